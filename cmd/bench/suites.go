@@ -1,0 +1,9 @@
+package main
+
+import "flag"
+
+func allSuites(flags *flag.FlagSet) []suite {
+	return []suite{
+		startupSuite(flags),
+	}
+}

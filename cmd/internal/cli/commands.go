@@ -1,0 +1,24 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// addCommands builds the command tree.
+func (a *app) addCommands(root *cobra.Command) {
+	libraryGroup := &cobra.Command{
+		Use:   "library",
+		Short: "Search, read and look after the library",
+		Long:  "Without a command, library shows the entries and the latest date for each kind and domain.",
+		Example: `  refshelf library
+  refshelf library search "advisory locks" --explain
+  refshelf library show advisory-locks`,
+	}
+	root.AddCommand(libraryGroup)
+
+	rulesGroup := &cobra.Command{
+		Use:   "rules",
+		Short: "List, test and promote the sanitizer's rules",
+		Example: `  refshelf rules list
+  refshelf rules test`,
+	}
+	root.AddCommand(rulesGroup)
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+)
+
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// failure is an error with its exit code and the next step.
+type failure struct {
+	err        error
+	suggestion string
+	code       int
+}
+
+func (f *failure) Error() string      { return f.err.Error() }
+func (f *failure) Unwrap() error      { return f.err }
+func (f *failure) Suggestion() string { return f.suggestion }
+
+// usageErrorf reports a wrong command line: exit 2, and a pointer to the command's help.
+func usageErrorf(format string, args ...any) error {
+	return &failure{err: fmt.Errorf(format, args...), code: exitUsage}
+}
+
+// withSuggestion gives err a next step.
+func withSuggestion(err error, suggestion string) error {
+	return &failure{err: err, suggestion: suggestion, code: exitCode(err)}
+}
+
+func asUsageError(err error) error {
+	if _, classified := errors.AsType[*failure](err); classified {
+		return err
+	}
+	return &failure{err: err, code: exitUsage}
+}
+
+func exitCode(err error) int {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.code
+	}
+	return exitFailed
+}
+
+// suggestionOf returns the first next step along the error's chain.
+func suggestionOf(err error) string {
+	type hinted interface {
+		error
+		Suggestion() string
+	}
+	for {
+		hint, ok := errors.AsType[hinted](err)
+		if !ok {
+			return ""
+		}
+		if hint.Suggestion() != "" {
+			return hint.Suggestion()
+		}
+		err = errors.Unwrap(hint)
+	}
+}
+
+// errorFields are the JSON fields of a failure.
+type errorFields struct {
+	Error      string `json:"error"`
+	Suggestion string `json:"suggestion"`
+}
+
+func (a *app) reportFailure(ctx context.Context, command *cobra.Command, err error) int {
+	code := exitCode(err)
+	fields := errorFields{Error: printable(err.Error()), Suggestion: printable(suggestionOf(err))}
+	switch {
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fields = errorFields{"interrupted", "What was finished is kept. Run the command again to do the rest."}
+	case fields.Suggestion == "" && code == exitUsage:
+		fields.Suggestion = fmt.Sprintf("Run `%s --help` for usage and examples.", command.CommandPath())
+	}
+	if a.json && a.out.Err() == nil {
+		a.printFailureJSON(err, fields)
+		return code
+	}
+	a.status.Println(a.errOut.Paint(term.Bad, "error:") + " " + fields.Error)
+	if fields.Suggestion != "" {
+		a.status.Println(fields.Suggestion)
+	}
+	return code
+}
+
+func asksForJSON(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+}
+
+// printable keeps a message that quotes a path or an argument from driving the terminal.
+func printable(message string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, message)
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+)
+
+// emit prints a command's result: as one JSON object with --json, else through printText.
+func emit[Result any](a *app, result Result, printText func(*term.Stream, Result)) error {
+	a.status.Clear()
+	if a.json {
+		return printJSON(a.out, result)
+	}
+	printText(a.out, result)
+	return nil
+}
+
+// emitFailed is emit for a command that has a result and still fails. With
+// --json, the error's fields join the result's object.
+func emitFailed[Result any](a *app, result Result, printText func(*term.Stream, Result), cause error) error {
+	a.status.Clear()
+	if !a.json {
+		printText(a.out, result)
+		return cause
+	}
+	object, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	return &failedResult{error: cause, object: object}
+}
+
+type failedResult struct {
+	error
+	object []byte
+}
+
+func (f *failedResult) Unwrap() error { return f.error }
+
+func (a *app) printFailureJSON(err error, fields errorFields) {
+	object := map[string]json.RawMessage{}
+	if failed, ok := errors.AsType[*failedResult](err); ok {
+		_ = json.Unmarshal(failed.object, &object) // emitFailed made it.
+	}
+	object["error"], _ = json.Marshal(fields.Error)
+	object["suggestion"], _ = json.Marshal(fields.Suggestion)
+	_ = printJSON(a.out, object) // The exit code already says that the command failed.
+}
+
+func printJSON[Value any](out *term.Stream, value Value) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if out.Terminal {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
+}
+
+// warn prints a warning on stderr. Like note and debug, it is safe for concurrent use.
+func (a *app) warn(message string) {
+	if !a.quiet {
+		a.status.Println(a.errOut.Paint(term.Warning, "warning:") + " " + printable(message))
+	}
+}
+
+// note prints progress or a hint on stderr.
+func (a *app) note(format string, args ...any) {
+	if !a.quiet {
+		a.status.Println(printable(fmt.Sprintf(format, args...)))
+	}
+}
+
+// debug prints a detail on stderr with --verbose.
+func (a *app) debug(message string) {
+	if a.verbose {
+		a.status.Println(a.errOut.Paint(term.Dim, printable(message)))
+	}
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/config"
+)
+
+// settingFlags are the global flags that override a setting.
+type settingFlags struct {
+	readOnly   bool
+	allowHosts []string
+	timeout    config.Duration
+}
+
+func (a *app) newRootCommand() *cobra.Command {
+	var overrides settingFlags
+	root := &cobra.Command{
+		Use:   "refshelf",
+		Short: "Research a topic once and keep the answer",
+		Long: `refshelf looks in a local Markdown library first, fetches only what is missing,
+strips prompt injection, and records where every passage came from.`,
+		Example: `  refshelf research --offline "go context cancellation"
+  refshelf library search "context cancel"
+  refshelf library context "how to cancel a context" --budget 1500`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			return a.start(command, overrides)
+		},
+	}
+	root.SetIn(a.in)
+	root.SetOut(a.out)
+	root.SetErr(a.errOut)
+	root.SetVersionTemplate("refshelf {{.Version}}\n")
+
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.libraryFlag, "library", "", "the library's `folder` (default: the nearest .library)")
+	flags.BoolVar(&a.json, "json", false, "print exactly one JSON object")
+	flags.BoolVar(&overrides.readOnly, "read-only", false, "refuse every command that writes")
+	flags.StringArrayVar(&overrides.allowHosts, "allow-host", nil, "trust this `host` even if it is private or an IP address (repeatable)")
+	flags.Var(&overrides.timeout, "timeout", "limit for one request, body included (default 30s)")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress or warnings")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "print each request and decision")
+	_ = root.MarkPersistentFlagDirname("library") // The flag is defined just above.
+
+	a.addCommands(root)
+	refuseUnknownCommands(root)
+	return root
+}
+
+// start runs once the command line has been parsed.
+func (a *app) start(command *cobra.Command, overrides settingFlags) error {
+	// Cobra checks these only after this hook, and they are errors of usage.
+	if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+		return err
+	}
+	a.started = true
+	settings, err := config.Load(os.Environ())
+	if err != nil {
+		return withSuggestion(err, "Correct or remove that setting.")
+	}
+	settings.ReadOnly = settings.ReadOnly || overrides.readOnly
+	settings.AllowHosts = append(settings.AllowHosts, overrides.allowHosts...)
+	if overrides.timeout > 0 {
+		settings.Timeout = overrides.timeout
+	}
+	a.settings = settings
+	return nil
+}
+
+// refuseUnknownCommands makes a mistyped subcommand an error of usage. Left
+// alone, cobra prints the group's help and exits 0.
+func refuseUnknownCommands(group *cobra.Command) {
+	if group.Runnable() && !group.HasSubCommands() {
+		return
+	}
+	group.SuggestionsMinimumDistance = 2
+	group.Args = func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		err := usageErrorf("unknown command %q for %q", args[0], command.CommandPath())
+		if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+			return withSuggestion(err, fmt.Sprintf("Did you mean %s?", strings.Join(near, " or ")))
+		}
+		return err
+	}
+	if !group.Runnable() {
+		group.RunE = func(command *cobra.Command, _ []string) error {
+			if wantsJSON, _ := command.Flags().GetBool("json"); wantsJSON {
+				return usageErrorf("%q needs a command", command.CommandPath())
+			}
+			return command.Help()
+		}
+	}
+	for _, command := range group.Commands() {
+		refuseUnknownCommands(command)
+	}
+}
+
+// requireWritable is the first call of every command that writes.
+func (a *app) requireWritable(command *cobra.Command) error {
+	if !a.settings.ReadOnly {
+		return nil
+	}
+	return withSuggestion(fmt.Errorf("`%s` writes, and refshelf is in read-only mode", command.CommandPath()),
+		"Drop --read-only, REFSHELF_READ_ONLY or the read_only setting, or leave this to the agent that may write.")
+}

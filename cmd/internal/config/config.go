@@ -1,0 +1,111 @@
+// Package config reads the user's settings: refshelf/config.yaml in the user's
+// config folder, overridden by REFSHELF_* variables. Nothing here comes from a
+// library, which may be a stranger's clone.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Settings are the values in effect before flags are applied.
+type Settings struct {
+	// File is where the settings file is looked for; Found says whether it is there.
+	File  string `yaml:"-"`
+	Found bool   `yaml:"-"`
+
+	ReadOnly    bool     `yaml:"read_only"`
+	Offline     bool     `yaml:"offline"`
+	Commit      bool     `yaml:"commit"`
+	Timeout     Duration `yaml:"timeout"`
+	LockTimeout Duration `yaml:"lock_timeout"`
+	Budget      int      `yaml:"budget"`
+	AllowHosts  List     `yaml:"allow_hosts"`
+	// Providers limits which providers may be asked; nil means all.
+	Providers    List              `yaml:"providers"`
+	ProviderURLs map[string]string `yaml:"provider_urls"`
+	Keys         map[string]string `yaml:"keys"`
+	// Headers are sent to a private documentation host, and only to it.
+	Headers map[string]map[string]string `yaml:"headers"`
+	// Converters maps a file ending to the command that converts such a file.
+	Converters map[string]string `yaml:"converters"`
+	Chromium   string            `yaml:"chromium"`
+	Queue      string            `yaml:"queue"`
+	Model      Model             `yaml:"model"`
+}
+
+// Model names the optional language model.
+type Model struct {
+	// Provider is openai, anthropic or command; empty means no model.
+	Provider string   `yaml:"provider"`
+	URL      string   `yaml:"url"`
+	Name     string   `yaml:"name"`
+	Key      string   `yaml:"key"`
+	Command  string   `yaml:"command"`
+	Timeout  Duration `yaml:"timeout"`
+}
+
+// Load reads the settings file, if there is one, and then environ, a list of NAME=value.
+func Load(environ []string) (Settings, error) {
+	settings := Settings{Commit: true, Timeout: Duration(30 * time.Second), LockTimeout: Duration(time.Minute)}
+	variables := ownVariables(environ)
+	if err := settings.readFile(variables["CONFIG"]); err != nil {
+		return settings, err
+	}
+	return settings, settings.applyVariables(variables)
+}
+
+func (s *Settings) readFile(named string) error {
+	s.File = named
+	if named == "" {
+		folder, err := os.UserConfigDir()
+		if err != nil {
+			return nil // No home folder, so no settings.
+		}
+		s.File = filepath.Join(folder, "refshelf", "config.yaml")
+	}
+	data, err := os.ReadFile(s.File)
+	if named == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the settings: %w", err)
+	}
+	s.Found = true
+	decoder := yaml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(s); err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %s", s.File, plainYAMLError(err))
+	}
+	return nil
+}
+
+// plainYAMLError drops Go's type names, and the quoted value, which may be a key.
+func plainYAMLError(err error) string {
+	var typeErr *yaml.TypeError
+	if !errors.As(err, &typeErr) {
+		return err.Error()
+	}
+	message := regexp.MustCompile(`field (\S+) not found in type .*`).ReplaceAllString(typeErr.Errors[0], `unknown setting "$1"`)
+	return regexp.MustCompile(`cannot unmarshal .*`).ReplaceAllString(message, "this setting takes another kind of value")
+}
+
+// CacheDir is refshelf's folder in the user's cache, or "" where there is none.
+func CacheDir() string {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(folder, "refshelf")
+}

@@ -1,0 +1,73 @@
+package config
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Duration is a positive length of time, written as 30s, 2m or a number of seconds.
+// It serves as a flag's value too.
+type Duration time.Duration
+
+// Set reads the duration from text.
+func (d *Duration) Set(text string) error {
+	withUnit := text
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		withUnit += "s"
+	}
+	value, err := time.ParseDuration(withUnit)
+	if err != nil || value <= 0 {
+		return fmt.Errorf("%q is not a length of time such as 30s or 2m", text)
+	}
+	*d = Duration(value)
+	return nil
+}
+
+func (d *Duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+// Type names the value in a command's help.
+func (*Duration) Type() string { return "duration" }
+
+// UnmarshalYAML reads the duration from a setting.
+func (d *Duration) UnmarshalYAML(node *yaml.Node) error {
+	if err := d.Set(node.Value); err != nil {
+		return fmt.Errorf("line %d: %w", node.Line, err)
+	}
+	return nil
+}
+
+// List is a YAML sequence, or its items separated by commas.
+type List []string
+
+// UnmarshalYAML reads either form.
+func (l *List) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*l = splitList(node.Value)
+		return nil
+	}
+	*l = List{}
+	return node.Decode((*[]string)(l))
+}
+
+func splitList(text string) List {
+	return append(List{}, strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })...)
+}
+
+func parseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "1", "true", "yes", "on":
+		return true, nil
+	case "0", "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither 1 nor 0", text)
+}
