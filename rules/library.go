@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Folder is where a library keeps its own rules, as <domain>/<stage>/<id>.yaml.
+const Folder = ".evolving-rules"
+
+// maxPatternBytes keeps a stranger's library from making every scan slow.
+const maxPatternBytes = 4096
+
+// LoadLibrary reads the enabled rules in .evolving-rules/*/active. A file that
+// cannot be used gives an error naming it, and the other files still load.
+func LoadLibrary(libraryRoot fs.FS) ([]Rule, []error) {
+	if libraryRoot == nil {
+		return nil, nil
+	}
+	domains, err := fs.ReadDir(libraryRoot, Folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, []error{err}
+	}
+	var loaded []Rule
+	var problems []error
+	for _, domain := range domains {
+		if domain.Type().IsRegular() {
+			continue
+		}
+		dir := path.Join(Folder, domain.Name(), "active")
+		files, err := fs.ReadDir(libraryRoot, dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, err)
+		}
+		for _, file := range files {
+			if ext := path.Ext(file.Name()); file.IsDir() || ext != ".yaml" && ext != ".yml" {
+				continue
+			}
+			rule, err := ReadFile(libraryRoot, path.Join(dir, file.Name()))
+			if err != nil {
+				problems = append(problems, err)
+			} else if rule.Enabled {
+				loaded = append(loaded, rule)
+			}
+		}
+	}
+	return loaded, problems
+}
+
+// ReadFile reads one of a library's rule files. A rule without an id takes the file's name.
+func ReadFile(libraryRoot fs.FS, name string) (Rule, error) {
+	data, err := fs.ReadFile(libraryRoot, name)
+	if err != nil {
+		return Rule{}, err
+	}
+	rule, err := parse(data, strings.TrimSuffix(path.Base(name), path.Ext(name)))
+	if err != nil {
+		return Rule{}, fmt.Errorf("rule %s: %w", name, err)
+	}
+	rule.Path = name
+	return rule, nil
+}
+
+// Parse reads one flat rule file: id, pattern, name, enabled, case_insensitive
+// and source, and optionally category, action, risk, match and no_match.
+// Unless the file says otherwise, the rule is enabled and removes the sentence
+// it matches as category 1, risk high.
+func Parse(data []byte) (Rule, error) { return parse(data, "") }
+
+func parse(data []byte, defaultID string) (Rule, error) {
+	file := struct {
+		ID, Name, Pattern, Source, Category, Action, Risk string
+		Enabled                                           bool
+		CaseInsensitive                                   bool `yaml:"case_insensitive"`
+		Match                                             []string
+		NoMatch                                           []string `yaml:"no_match"`
+	}{ID: defaultID, Action: "remove", Risk: "high", Source: "library", Enabled: true}
+	if err := yaml.Unmarshal([]byte(Decode(data)), &file); err != nil {
+		return Rule{}, fmt.Errorf("not valid YAML (put the pattern in single quotes): %w", err)
+	}
+	// Other tools use category for a free word, which says nothing to us.
+	category, err := strconv.Atoi(file.Category)
+	if err != nil {
+		category = 1
+	}
+	rule := Rule{
+		ID: file.ID, Name: file.Name, Category: category, Action: file.Action, Risk: file.Risk,
+		Pattern: file.Pattern, CaseInsensitive: file.CaseInsensitive, Enabled: file.Enabled,
+		Source: file.Source, Match: file.Match, NoMatch: file.NoMatch,
+	}
+	if _, err := rule.Compile(); err != nil {
+		return Rule{}, err
+	}
+	return rule, nil
+}
+
+// Compile checks a library's rule and returns its pattern, in which ^ and $ match at line ends.
+func (r Rule) Compile() (*regexp.Regexp, error) {
+	switch {
+	case !validID(r.ID):
+		return nil, errors.New("id must be 1 to 80 letters, digits, dots, dashes or underscores")
+	case r.Pattern == "":
+		return nil, errors.New("pattern is missing")
+	case len(r.Pattern) > maxPatternBytes:
+		return nil, fmt.Errorf("pattern is longer than %d bytes: split it into several rules", maxPatternBytes)
+	case r.Category < 0 || r.Category > 10:
+		return nil, errors.New("category must be 1 to 10")
+	case !slices.Contains([]string{"", "remove", "mark"}, r.Action):
+		return nil, errors.New("action must be remove or mark")
+	case !slices.Contains([]string{"", "low", "medium", "high"}, r.Risk):
+		return nil, errors.New("risk must be low, medium or high")
+	}
+	flags := "(?m)"
+	if r.CaseInsensitive {
+		flags = "(?mi)"
+	}
+	pattern, err := regexp.Compile(flags + r.Pattern)
+	if err != nil {
+		return nil, fmt.Errorf("pattern is not an RE2 expression: %w", err)
+	}
+	if pattern.MatchString("") {
+		return nil, errors.New("pattern matches empty text, so it would match everywhere")
+	}
+	return pattern, nil
+}
+
+// validID holds an id to characters that are inert in markers and front matter.
+func validID(id string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	return id != "" && len(id) <= 80 && strings.Trim(id, allowed) == ""
+}
+
+// Decode returns a rule or list file's text, whichever byte order mark its editor gave it.
+func Decode(data []byte) string {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return string(data)
+	}
+	return string(text)
+}
