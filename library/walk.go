@@ -1,0 +1,158 @@
+package library
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// File is a searchable file.
+type File struct {
+	Path string // relative to the library, with slashes
+	Size int64
+	// ModTime of a YAML reference is the later of its own and its _index.yaml's,
+	// which holds its search text. Compare it with [Library.Stat]'s.
+	ModTime time.Time
+}
+
+// Walk calls visit for every searchable file, in a fixed order. Symbolic links
+// and folders that can't be read are passed over. A missing library is empty.
+func (l *Library) Walk(ctx context.Context, visit func(File) error) error {
+	return l.WalkFolders(ctx, nil, visit)
+}
+
+// WalkFolders is Walk that also calls enter, before listing it, for each folder
+// that may hold entries; the root is ".". Either function may be nil.
+func (l *Library) WalkFolders(ctx context.Context, enter func(dir string) error, visit func(File) error) error {
+	if !l.Exists() {
+		return nil
+	}
+	return l.walk(ctx, ".", enter, visit)
+}
+
+func (l *Library) walk(ctx context.Context, dir string, enter func(string) error, visit func(File) error) error {
+	if enter != nil {
+		if err := enter(dir); err != nil {
+			return err
+		}
+	}
+	entries, err := os.ReadDir(l.Abs(dir))
+	if err != nil {
+		if dir != "." && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
+			return nil
+		}
+		return err
+	}
+	holdsEntries := holdsEntries(dir)
+	for _, entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		child := path.Join(dir, entry.Name())
+		switch {
+		case entry.IsDir() && isSearchedDir(child):
+			err = l.walk(ctx, child, enter, visit)
+		case visit != nil && holdsEntries && entry.Type().IsRegular() && l.isEntryName(child):
+			// A file may vanish between the listing and this look at it.
+			if file, statErr := l.Stat(child); statErr == nil {
+				err = visit(file)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Stat returns what Walk would report for a path. Anything but a regular file
+// counts as missing.
+func (l *Library) Stat(name string) (File, error) {
+	info, err := os.Lstat(l.Abs(name))
+	if err != nil {
+		return File{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return File{}, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
+	}
+	file := File{Path: name, Size: info.Size(), ModTime: info.ModTime()}
+	if isYAML(name) {
+		if list, err := os.Lstat(l.Abs(storeIndexPath(name))); err == nil && list.ModTime().After(file.ModTime) {
+			file.ModTime = list.ModTime()
+		}
+	}
+	return file, nil
+}
+
+// Searchable reports whether Walk would visit a file at this path.
+func (l *Library) Searchable(name string) bool {
+	if !fs.ValidPath(name) || !holdsEntries(path.Dir(name)) || !l.isEntryName(name) {
+		return false
+	}
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if !isSearchedDir(dir) {
+			return false
+		}
+	}
+	return true
+}
+
+// isSearchedDir judges a folder whose parent is searched.
+func isSearchedDir(dir string) bool {
+	switch dir {
+	case MemoryDir, ReferencesDir, TypeProfilesDir, ExperiencesDir, ".memory/.thinking", PatternsDir,
+		".meta-cc", ".meta-cc/prompts", promptStore, ".claude", ".claude/skills", ".claude/agents":
+		return true
+	case exportsDir, yamlStore + "/" + exportsDir:
+		return false
+	}
+	name := path.Base(dir)
+	return holdsEntries(path.Dir(dir)) && name[0] != '.' && name != "node_modules"
+}
+
+// holdsEntries is false for the folders that are entered only to reach a store.
+func holdsEntries(dir string) bool {
+	return !slices.Contains([]string{".memory/.thinking", ".meta-cc", ".meta-cc/prompts", ".claude"}, dir)
+}
+
+func (l *Library) isEntryName(name string) bool {
+	base := path.Base(name)
+	if base[0] == '.' {
+		return false
+	}
+	if isYAML(name) {
+		return base[0] != '_' && l.isStoreDomain(path.Dir(name))
+	}
+	return IsMarkdown(name)
+}
+
+// isStoreDomain tells a YAML store's folder from one that holds settings.
+func (l *Library) isStoreDomain(dir string) bool {
+	abs := l.Abs(dir)
+	if filepath.Base(filepath.Dir(abs)) == yamlStore || slices.Contains([]string{"design", "architecture", "content", "competitive"}, dir) {
+		return true
+	}
+	_, err := os.Lstat(filepath.Join(abs, StoreIndexName))
+	return err == nil
+}
+
+// IsMarkdown reports whether a file's name marks it as Markdown.
+func IsMarkdown(name string) bool { return hasExtension(name, ".md", ".markdown", ".mdx") }
+
+func isYAML(name string) bool { return hasExtension(name, ".yaml", ".yml") }
+
+func hasExtension(name string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+}
+
+// Stem returns a file's name without folder and ending.
+func Stem(name string) string {
+	base := path.Base(name)
+	return strings.TrimSuffix(base, path.Ext(base))
+}
