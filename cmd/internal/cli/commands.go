@@ -21,4 +21,6 @@ func (a *app) addCommands(root *cobra.Command) {
   refshelf rules test`,
 	}
 	root.AddCommand(rulesGroup)
+
+	root.AddCommand(a.newSkillCommand())
 }

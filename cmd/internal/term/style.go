@@ -31,6 +31,9 @@ func (s *Stream) Paint(style Style, text string) string {
 
 // Swatch returns a block of the colour and a space, or "" where the stream has no colour.
 func (s *Stream) Swatch(red, green, blue uint8) string {
+	if !s.Colour {
+		return ""
+	}
 	return s.Paint(Style(fmt.Sprintf("38;2;%d;%d;%d", red, green, blue)), "██ ")
 }
 
