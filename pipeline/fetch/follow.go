@@ -1,0 +1,231 @@
+package fetch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"path/filepath"
+
+	"github.com/gocolly/colly/v2"
+)
+
+const maxAttempts = 3
+
+// visit is one Get on its way through redirects.
+type visit struct {
+	Request
+	first *url.URL
+	// head, if set, is how much of the body is wanted.
+	head int64
+}
+
+// shown is target as errors and logs give it.
+func (v *visit) shown(target *url.URL) string {
+	if target.Scheme == "file" {
+		return filePath(target)
+	}
+	if target.Host == "" {
+		return target.Scheme + ":" // The rest of a data: or javascript: URL is a payload.
+	}
+	shown := *target
+	if v.API {
+		shown.RawQuery = ""
+	}
+	return public(&shown)
+}
+
+// reply is one answer, of any status.
+type reply struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (c *Client) follow(ctx context.Context, target *url.URL, v *visit) (*Response, error) {
+	for hop := 0; hop <= MaxRedirects; hop++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		step := c.stepRemote
+		if target.Scheme == "file" && !v.FromPage {
+			step = c.stepLocal
+		}
+		response, location, err := step(ctx, target, v)
+		if err != nil || location == nil {
+			return response, err
+		}
+		if target.Scheme != "file" {
+			v.FromPage = true
+		} else if v.Within == "" {
+			v.Within = filepath.Dir(filePath(target))
+		}
+		// The date belongs to one document. An ETag can only match its own.
+		v.LastModified = ""
+		target = location
+	}
+	return nil, fail(Refused, v.shown(v.first), "more than %d redirects, probably a loop", MaxRedirects).
+		suggest("open the address in a browser, and give the one where it ends")
+}
+
+// stepRemote makes one hop, and returns either the content or where to go next.
+func (c *Client) stepRemote(ctx context.Context, target *url.URL, v *visit) (*Response, *url.URL, error) {
+	verdict, err := c.admit(target, v)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !v.API {
+		if err := c.obeyRobots(ctx, target, v); err != nil {
+			return nil, nil, err
+		}
+	}
+	answer, err := c.retry(ctx, target, v)
+	if err != nil {
+		return nil, nil, err
+	}
+	if isRedirect(answer.status) {
+		location, err := v.redirect(target, answer)
+		return nil, location, err
+	}
+	response := &Response{
+		URL:          public(target),
+		Status:       answer.status,
+		NotModified:  answer.status == http.StatusNotModified,
+		Header:       answer.header,
+		ContentType:  contentType(answer.header.Get("Content-Type"), target.Path, answer.body),
+		Body:         answer.body,
+		ETag:         answer.header.Get("ETag"),
+		LastModified: answer.header.Get("Last-Modified"),
+		FetchedAt:    c.options.Now(),
+	}
+	if response.NotModified {
+		response.ETag, response.LastModified = cmp.Or(response.ETag, v.ETag), cmp.Or(response.LastModified, v.LastModified)
+	}
+	if !v.API {
+		if location := refreshTarget(target, response); location != nil {
+			return nil, location, nil
+		}
+		verdict = c.withAge(ctx, target, verdict)
+	}
+	response.Tier, response.TierReason = verdict.Tier, verdict.Reason
+	return response, nil, ctx.Err()
+}
+
+func (v *visit) redirect(from *url.URL, answer *reply) (*url.URL, error) {
+	reference := answer.header.Get("Location")
+	location, err := resolveURL(from, reference)
+	if err != nil || reference == "" {
+		return nil, fail(Refused, v.shown(from), "the server redirects to no valid address")
+	}
+	if answer.status != http.StatusTemporaryRedirect && answer.status != http.StatusPermanentRedirect {
+		if v.Body = nil; v.Method != http.MethodHead {
+			v.Method = http.MethodGet
+		}
+	} else if len(v.Body) > 0 && !sameServer(v.first, location) {
+		return nil, fail(Refused, v.shown(from), "the server redirects the request's content to another host")
+	}
+	return location, nil
+}
+
+func isRedirect(status int) bool {
+	switch status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return true
+	}
+	return false
+}
+
+// retry returns content, a redirect or "not modified", trying again after a passing fault.
+func (c *Client) retry(ctx context.Context, target *url.URL, v *visit) (*reply, error) {
+	for attempt, backoff := 1, c.options.Backoff; ; attempt, backoff = attempt+1, backoff*2 {
+		answer, err := c.collect(ctx, target, v)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		var failure *Error
+		switch {
+		case err != nil:
+			failure = networkError(v.shown(target), err, c.options.Timeout)
+		case answer.status/100 == 2, isRedirect(answer.status),
+			answer.status == http.StatusNotModified && v.ETag+v.LastModified != "":
+			return answer, nil
+		default:
+			failure = statusError(v.shown(target), answer)
+		}
+		wait := max(failure.RetryAfter, backoff+rand.N(backoff/2+1))
+		if !failure.passing || v.Once || attempt == maxAttempts || !worthWaiting(ctx, wait, c.options.Timeout) {
+			return nil, failure
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// collect makes one request with colly. A collector holds one context, so each request gets its own.
+func (c *Client) collect(ctx context.Context, target *url.URL, v *visit) (*reply, error) {
+	collector := &colly.Collector{} // NewCollector would let COLLY_* variables override what follows.
+	collector.Init()
+	collector.Context = context.WithValue(ctx, visitKey{}, v)
+	collector.AllowURLRevisit, collector.ParseHTTPErrorResponse, collector.MaxBodySize = true, true, 0
+	collector.SetClient(&http.Client{Transport: locationHider{c.transport}})
+
+	var answer reply
+	collector.OnResponseHeaders(func(r *colly.Response) {
+		answer.status, answer.header = r.StatusCode, r.Headers.Clone()
+		if location, ok := answer.header[hiddenLocation]; ok {
+			answer.header["Location"] = location
+			delete(answer.header, hiddenLocation)
+		}
+		// Without a type colly leaves the bytes alone; the charset is decided once, with <meta> in view.
+		r.Headers.Del("Content-Type")
+	})
+	collector.OnResponse(func(r *colly.Response) { answer.body = r.Body })
+	var body io.Reader
+	if len(v.Body) > 0 {
+		body = bytes.NewReader(v.Body)
+	}
+	err := collector.Request(cmp.Or(v.Method, http.MethodGet), public(target), body, nil, v.header(target))
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // The wrapper repeats the URL, query and all.
+	}
+	return &answer, err
+}
+
+const hiddenLocation = "Location-Hidden"
+
+// locationHider keeps http.Client from following a redirect, and from failing
+// on one that only a browser's URL parser can read.
+type locationHider struct{ next http.RoundTripper }
+
+func (h locationHider) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := h.next.RoundTrip(request)
+	if err == nil && isRedirect(response.StatusCode) {
+		response.Header[hiddenLocation] = response.Header["Location"]
+		response.Header.Del("Location")
+	}
+	return response, err
+}
+
+func (v *visit) header(target *url.URL) http.Header {
+	request := http.Request{Header: http.Header{}}
+	if sameServer(v.first, target) {
+		for name, values := range v.Header {
+			request.Header[http.CanonicalHeaderKey(name)] = values
+		}
+		if user := v.first.User; user != nil {
+			password, _ := user.Password()
+			request.SetBasicAuth(user.Username(), password)
+		}
+	}
+	for name, value := range map[string]string{"Accept": v.Accept, "If-None-Match": v.ETag, "If-Modified-Since": v.LastModified} {
+		if value != "" {
+			request.Header.Set(name, value)
+		}
+	}
+	return request.Header
+}

@@ -1,0 +1,124 @@
+package fetch
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// hostLimits keeps each host and port to MaxPerHost requests, and remembers
+// those that asked for a pause or did not answer.
+type hostLimits struct {
+	mu     sync.Mutex
+	busy   map[string]*hostSlots
+	paused expiring[struct{}]
+	silent expiring[*Error]
+}
+
+type hostSlots struct {
+	taken chan struct{}
+	users int
+}
+
+// acquire waits for a free slot and for the end of any pause. A pause longer
+// than patience, or than the context has left, is an error at once.
+func (h *hostLimits) acquire(ctx context.Context, host string, patience time.Duration) (release func(), err error) {
+	slots := h.join(host)
+	select {
+	case slots.taken <- struct{}{}:
+	case <-ctx.Done():
+		h.leave(host, slots)
+		return nil, ctx.Err()
+	}
+	release = func() {
+		<-slots.taken
+		h.leave(host, slots)
+	}
+	for wait := h.pauseLeft(host); wait > 0; wait = h.pauseLeft(host) {
+		if !worthWaiting(ctx, wait, patience) {
+			release()
+			failure := fail(Unreachable, "", "the server asked for a wait, of which %s is left", wait.Round(time.Second))
+			failure.RetryAfter = wait
+			return nil, failure.suggest("try again after that")
+		}
+		if err := sleep(ctx, wait); err != nil {
+			release()
+			return nil, err
+		}
+	}
+	return release, nil
+}
+
+func (h *hostLimits) join(host string) *hostSlots {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.busy[host] == nil {
+		h.busy[host] = &hostSlots{taken: make(chan struct{}, MaxPerHost)}
+	}
+	h.busy[host].users++
+	return h.busy[host]
+}
+
+func (h *hostLimits) leave(host string, slots *hostSlots) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if slots.users--; slots.users == 0 {
+		delete(h.busy, host)
+	}
+}
+
+func (h *hostLimits) pause(host string, length time.Duration) {
+	if length > h.pauseLeft(host) {
+		h.paused.put(host, struct{}{}, length)
+	}
+}
+
+func (h *hostLimits) pauseLeft(host string) time.Duration {
+	_, left := h.paused.get(host)
+	return left
+}
+
+func (h *hostLimits) silenced(host string, failure *Error) {
+	h.silent.put(host, failure, silentHostMemory)
+}
+
+func (h *hostLimits) silence(host string) *Error {
+	failure, _ := h.silent.get(host)
+	return failure
+}
+
+// retryAfter reads Retry-After, as seconds or as a date; 0 if there is none.
+func retryAfter(header http.Header) time.Duration {
+	const longest = 24 * time.Hour
+	value := strings.TrimSpace(header.Get("Retry-After"))
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	// The server's clock may differ from ours.
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return min(max(until.Sub(now), 0), longest)
+}
+
+func worthWaiting(ctx context.Context, wait, patience time.Duration) bool {
+	deadline, limited := ctx.Deadline()
+	return wait <= patience && (!limited || wait < time.Until(deadline))
+}
+
+func sleep(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
