@@ -1,0 +1,56 @@
+package typeprofile
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/refshelf/refshelf/typeprofile/phrase"
+)
+
+// outsideType classifies a target whose domain is known but not built in.
+func outsideType(e evidence, registered []Registered) Classification {
+	c := Classification{Type: Type{e.name}, Confidence: Low, Rationale: "No built-in type fits. The target names " + e.quoted() + "."}
+	if e.score >= highScore && slices.ContainsFunc(registered, func(r Registered) bool { return r.Type == e.name && r.SourceTask == "" }) {
+		c.Confidence = Medium // a person listed the type, and the target plainly is of it
+	}
+	return c
+}
+
+// unknownType classifies a target that holds too few cues for any type.
+func unknownType(target Target, best evidence) Classification {
+	if best.name == "software" {
+		return Classification{Type{best.name}, Low, "The target says little about its domain; it names " + best.quoted() + "."}
+	}
+	return Classification{Type{coinName(target)}, Low, "No known type fits, so this one is named after the target's subject."}
+}
+
+// coinName makes a type's name from the first subject words of the target.
+func coinName(target Target) string {
+	for _, text := range []string{target.Title, target.Objective, target.Details} {
+		opening, _ := splitOpening(text)
+		if words := subjectWords(opening); len(words) > 0 {
+			return strings.Join(words[:min(2, len(words))], "-")
+		}
+	}
+	// A name must be ASCII, and two unrelated Chinese targets must not share one.
+	sum := sha256.Sum256([]byte(target.Title + target.Objective))
+	return fmt.Sprintf("domain-%x", sum[:3])
+}
+
+const notSubjects = " the and for with from into that this these those our your their its are was will should must can need needs want wants " +
+	"would like have has make build create write plan design develop prepare produce organize organise improve update add get set put " +
+	"new next first small large simple good better best some any all each every about task project work objective goal thing things " +
+	"help find out how what which when where who learn start finish decide choose pick please year month week day type fits named "
+
+func subjectWords(text string) []string {
+	var words []string
+	for _, word := range phrase.Words(strings.ToLower(text)) {
+		letters := !strings.ContainsFunc(word.Text, func(r rune) bool { return r < 'a' || r > 'z' })
+		if letters && len(word.Text) > 2 && len(word.Text) < 30 && !strings.Contains(notSubjects, " "+word.Text+" ") {
+			words = append(words, word.Text)
+		}
+	}
+	return words
+}

@@ -1,0 +1,85 @@
+package typeprofile
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/refshelf/refshelf/typeprofile/phrase"
+)
+
+//go:embed vocabulary.txt
+var vocabularyText string
+
+// The weights of a cue.
+const (
+	decisive = 4.0
+	telling  = 2.0
+	weak     = 0.8
+)
+
+const (
+	fieldPrefix = "science:"
+	noType      = "none"
+)
+
+type cue struct {
+	name   string
+	weight float64
+}
+
+type vocabulary = phrase.Set[cue]
+
+var loadVocabulary = sync.OnceValue(func() *vocabulary {
+	words := phrase.NewSet[cue](phrase.Root)
+	weights := map[byte]float64{'!': decisive, '+': telling, '~': weak}
+	added := map[[2]string]bool{}
+	add := func(text string, c cue) {
+		// Two spellings of one cue must not count twice.
+		key := [2]string{c.name}
+		for _, word := range phrase.Words(text) {
+			key[1] += " " + phrase.Root(word.Text)
+		}
+		if !added[key] {
+			added[key] = true
+			words.Add(text, c)
+		}
+	}
+	name := ""
+	for line := range strings.Lines(vocabularyText) {
+		if line[0] == '[' {
+			name = strings.Trim(line, "[]\n")
+		}
+		weight, isCues := weights[line[0]]
+		if !isCues {
+			continue
+		}
+		for _, text := range phrase.List(line[1:]) {
+			if name == noType {
+				add(text, cue{name, 0})
+				continue
+			}
+			add(text, cue{name, weight})
+			if strings.HasPrefix(name, fieldPrefix) {
+				add(text, cue{"science", weight})
+			}
+		}
+	}
+	return words
+})
+
+// registryVocabulary makes cues of the names and descriptions of a library's own types.
+func registryVocabulary(registered []Registered) *vocabulary {
+	words := phrase.NewSet[cue](phrase.Root)
+	for _, row := range registered {
+		if slices.Contains(BuiltinTypes(), Family(row.Type)) {
+			continue
+		}
+		words.Add(strings.ReplaceAll(row.Type, ":", " "), cue{row.Type, decisive})
+		for _, word := range subjectWords(row.Description) {
+			words.Add(word, cue{row.Type, weak})
+		}
+	}
+	return words
+}
