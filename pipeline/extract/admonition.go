@@ -1,0 +1,125 @@
+package extract
+
+import (
+	"cmp"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// admonitionKind is the label for one word of a class, directive or alert name.
+func admonitionKind(word string) string {
+	switch word {
+	case "note", "tip", "warning", "caution", "important", "danger", "attention", "hint", "deprecated":
+		return strings.ToUpper(word[:1]) + word[1:]
+	case "warn":
+		return "Warning"
+	case "info", "notice":
+		return "Note"
+	case "seealso":
+		return "See also"
+	}
+	return ""
+}
+
+// admonitionLabel returns "Warning", "Note" and so on for a call-out box, else "".
+func admonitionLabel(n *html.Node) string {
+	switch n.DataAtom {
+	case atom.Div, atom.Aside, atom.Blockquote, atom.Details, atom.Dl, atom.P, atom.Section, atom.Table:
+	default:
+		return ""
+	}
+	label, boxed := "", false
+	for class := range strings.FieldsSeq(attr(n, "class")) {
+		if class != "info" && class != "notice" {
+			label = cmp.Or(label, admonitionKind(strings.ToLower(class)))
+		}
+	}
+	kind := ""
+	for word := range nameWords(attr(n, "class") + " " + attr(n, "data-type")) {
+		switch word {
+		case "admonition", "admonitionblock", "alert", "callout", "custom", "aside", "notecard", "box", "notice":
+			boxed = true
+		case "title", "heading", "content", "icon", "body", "list", "footnote":
+			return ""
+		}
+		kind = cmp.Or(kind, admonitionKind(word))
+	}
+	if boxed {
+		label = cmp.Or(label, kind)
+	}
+	if label == "" && hasClass(n, "admonition") {
+		label = "Note"
+	}
+	// A section named "deprecated" or "note" is no box.
+	if label != "" && !boxed && find(n, func(c *html.Node) bool { return isHeading(c) && !isAdmonitionTitle(c, label) }) != nil {
+		return ""
+	}
+	return label
+}
+
+func isAdmonitionTitle(n *html.Node, label string) bool {
+	if n.DataAtom == atom.Summary || n.DataAtom == atom.Th || n.DataAtom == atom.Dt || hasClassWord(n, "title", "heading", "icon") {
+		return true
+	}
+	text := textOf(n)
+	return len(text) < 40 && strings.EqualFold(strings.Trim(text, " \n\t\u00a0:.!"), label)
+}
+
+// admonition writes a box as a quote that starts with its label.
+func (r *renderer) admonition(n *html.Node, label string) {
+	r.flushLabel()
+	heading := attr(n, "data-title")
+	// The box's own title, and AsciiDoc's icon cell before it, give way to the label.
+	for range 2 {
+		title := leadingElement(n, func(c *html.Node) bool { return isAdmonitionTitle(c, label) })
+		if title == nil || len(textOf(title)) > 200 {
+			break
+		}
+		text := strings.TrimRight(collapse(r.plainText(title)), ":")
+		if admonitionKind(strings.ToLower(strings.ReplaceAll(text, " ", ""))) == "" {
+			heading = cmp.Or(heading, text)
+		}
+		remove(title)
+	}
+	// DocBook and AsciiDoc set the icon beside the text with a table.
+	box := n
+	if only := content(n.FirstChild); only != nil && only.DataAtom == atom.Table && content(only.NextSibling) == nil {
+		box = only
+	}
+	if box.DataAtom == atom.Table && (findTag(box, atom.Th) == nil || box == n) {
+		for _, row := range tableRows(box) {
+			for _, cell := range row {
+				if !hasText(cell) {
+					remove(cell)
+				}
+			}
+		}
+		box.DataAtom, box.Attr = atom.Div, nil
+	}
+	r.label = "**" + label + ":**"
+	if heading != "" {
+		r.label += " **" + r.oneLine(newElement(atom.Span, heading), inlineState{}) + "**"
+	} else if hasPrefixFold(strings.TrimSpace(textOf(n)), label+" ") && label == "Deprecated" {
+		r.label = "**Warning:**"
+	}
+	r.within(container{indent: "> ", quote: true}, n)
+}
+
+// leadingElement returns the outermost matching element that n's text starts with.
+func leadingElement(n *html.Node, match func(*html.Node) bool) *html.Node {
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		if !hasText(c) {
+			continue
+		}
+		if c.Type != html.ElementNode || c.DataAtom == atom.Pre {
+			return nil
+		}
+		if match(c) {
+			return c
+		}
+		return leadingElement(c, match)
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package extract
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/PuerkitoBio/goquery"
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// weight measures a part of a page.
+type weight struct {
+	prose, linked int // bytes of text outside and inside links
+	links         int
+	ownPage       int // links to anchors of this page
+	pagers        int // links to the previous, next or parent page
+	headings, h1  int
+	code          int
+	main          bool // holds the page's main landmark
+}
+
+func (w *weight) add(o weight) {
+	w.prose += o.prose
+	w.linked += o.linked
+	w.links += o.links
+	w.ownPage += o.ownPage
+	w.pagers += o.pagers
+	w.headings += o.headings
+	w.h1 += o.h1
+	w.code += o.code
+	w.main = w.main || o.main
+}
+
+// linkShare is the part of the text that lies in links, from 0 to 1.
+func (w weight) linkShare() float64 {
+	return float64(w.linked) / float64(max(w.linked+w.prose, 1))
+}
+
+// own is what an element adds to the weight of its children.
+func (p *page) own(n *html.Node, w weight) weight {
+	switch n.DataAtom {
+	case atom.A:
+		if hasAttr(n, "href") {
+			w.linked, w.prose = w.linked+w.prose, 0
+			w.links++
+			if p.links.fragmentOf(n) != "" {
+				w.ownPage++
+			}
+			if isPagerLink(n, w) {
+				w.pagers++
+			}
+		}
+	case atom.Pre:
+		w.code++
+	case atom.H1:
+		w.h1++
+		w.headings++
+	case atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		w.headings++
+	default:
+		w.main = w.main || isMain(n)
+	}
+	return w
+}
+
+func (p *page) weigh(n *html.Node) weight {
+	if n.Type == html.TextNode {
+		return weight{prose: textLength(n.Data)}
+	}
+	var w weight
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		w.add(p.weigh(c))
+	}
+	return p.own(n, w)
+}
+
+func isMain(n *html.Node) bool { return n.DataAtom == atom.Main || attr(n, "role") == "main" }
+
+// landmark is one way in which pages mark their content.
+type landmark struct {
+	matcher goquery.Matcher
+	share   float64 // of the enclosing prose, that a match must hold to be believed
+	// loose marks a name that sites use for less than the whole text.
+	loose bool
+}
+
+// landmarks are tried in order, each inside the last one that was believed.
+var landmarks = sync.OnceValue(func() []landmark {
+	return []landmark{
+		{matcher: cascadia.MustCompile(`main, [role=main]`), share: 0.2},
+		{matcher: cascadia.MustCompile(`article.markdown-body, [itemprop=articleBody]`), share: 0.4},
+		{matcher: cascadia.MustCompile(`article, #content, #main, #main-content, #maincontent, #page-content, #bodyContent, .main-content, .content, .markdown-body, .post-content, .entry-content`), share: 0.8, loose: true},
+	}
+})
+
+// selectContent prunes the page's furniture and returns the element that holds its content.
+func (p *page) selectContent() *html.Node {
+	labelTabs(p.body)
+	p.prune(p.body, false)
+	root, total := p.body, p.weigh(p.body)
+	for _, mark := range landmarks() {
+		best, most := (*html.Node)(nil), weight{}
+		for _, n := range goquery.NewDocumentFromNode(root).FindMatcher(mark.matcher).Nodes {
+			if best != nil && contains(best, n) {
+				continue
+			}
+			if w := p.weigh(n); best == nil || w.prose > most.prose {
+				best, most = n, w
+			}
+		}
+		if best == nil || float64(most.prose) < mark.share*float64(total.prose) || most.prose+most.linked == 0 && total.linked > 0 {
+			continue
+		}
+		if mark.loose && (most.code < total.code || most.h1 == 0 && total.h1 > 0 && total.prose-most.prose > 60 || total.main && most.headings < total.headings-1) {
+			continue
+		}
+		if most.h1 == 0 {
+			adoptTitle(root, best, p.title)
+		}
+		most.main = true
+		root, total = best, most
+	}
+	if !total.main {
+		p.trimEdges(root, total.prose)
+	}
+	return root
+}
+
+// adoptTitle moves the page's heading into the content where it stands outside.
+func adoptTitle(outer, content *html.Node, pageTitle string) {
+	h1 := findTag(outer, atom.H1)
+	if h1 == nil || !strings.Contains(pageTitle, collapse(textOf(h1))) || findTag(h1, atom.A) != nil && !strings.HasPrefix(pageTitle, collapse(textOf(h1))) {
+		return
+	}
+	remove(h1)
+	content.InsertBefore(h1, content.FirstChild)
+}
+
+// trimEdges removes the unlabelled menus of a page without landmarks: rows of
+// links that come before all of its content or after it.
+func (p *page) trimEdges(root *html.Node, prose int) {
+	if prose < shellText {
+		return // a page of links is what it is
+	}
+	p.trimEdge(root, prose, true)
+	p.trimEdge(root, prose, false)
+}
+
+func (p *page) trimEdge(n *html.Node, prose int, leading bool) (reachedContent bool) {
+	step := func(c *html.Node) *html.Node {
+		if leading {
+			return c.NextSibling
+		}
+		return c.PrevSibling
+	}
+	c := n.LastChild
+	if leading {
+		c = n.FirstChild
+	}
+	for next := c; c != nil; c = next {
+		next = step(c)
+		w := p.weigh(c)
+		switch {
+		case w.prose+w.linked == 0:
+		case p.isEdgeMenu(c, w, prose, leading):
+			remove(c)
+		case c.Type == html.TextNode || !isBlock(c):
+			if w.prose > 40 {
+				return true
+			}
+		case isHeading(c) || c.DataAtom == atom.Pre || c.DataAtom == atom.Dl || c.DataAtom == atom.Ul || c.DataAtom == atom.Ol:
+			return true
+		case c.DataAtom == atom.Table && findTag(c, atom.Th) != nil:
+			return true
+		case c.DataAtom == atom.P:
+			if w.prose > 40 {
+				return true
+			}
+		case p.trimEdge(c, prose, leading):
+			return true
+		}
+	}
+	return false
+}
+
+func (p *page) isEdgeMenu(n *html.Node, w weight, prose int, leading bool) bool {
+	if !isBlock(n) || isHeading(n) || w.code > 0 || w.prose*4 > prose {
+		return false
+	}
+	if !leading && w.prose < 300 && w.headings == 0 && (n.DataAtom == atom.Address || isLegalNotice(textOf(n))) {
+		return true
+	}
+	if w.links < 2 || w.linkShare() < 0.6 || w.h1 > 0 {
+		return false
+	}
+	if leading {
+		return true
+	}
+	// At the end, a list of links under a heading or a sentence is a "see also".
+	if n.DataAtom == atom.Td {
+		return previousContent(n) != nil && p.weigh(previousContent(n)).prose*2 > prose
+	}
+	before := previousContent(n)
+	return w.headings == 0 && before != nil && before.DataAtom == atom.Hr ||
+		w.headings == 0 && n.DataAtom != atom.Table && findTag(n, atom.Li) == nil && strings.Count(textOf(n), "|") >= w.links-1
+}
+
+func isLegalNotice(text string) bool {
+	text = strings.ToLower(collapse(text))
+	for _, start := range []string{"©", "copyright ©", "copyright (c)", "copyright 19", "copyright 20", "last updated", "last modified", "this page last modified", "generated by", "generated on", "powered by"} {
+		if strings.HasPrefix(text, start) {
+			return true
+		}
+	}
+	return strings.Contains(text, "all rights reserved")
+}

@@ -1,0 +1,210 @@
+package extract
+
+import (
+	"bytes"
+	"net/http"
+	"path"
+	"strings"
+)
+
+// Format is the kind of content that a Source holds.
+type Format int
+
+// The formats that Read takes, then those that need the convert package.
+const (
+	Text Format = iota
+	HTML
+	Markdown
+	ReStructuredText
+	SourceCode
+	PDF
+	Office
+	Binary
+)
+
+// IsText reports whether Read can extract the format.
+func (f Format) IsText() bool { return f < PDF }
+
+// Detect tells a source's format from its bytes, its type and its name, in that
+// order: servers call most files text/plain or application/octet-stream.
+func Detect(src Source) Format {
+	head := src.Body[:min(len(src.Body), 2048)]
+	media, extension := mediaType(src.ContentType), Extension(src.URL)
+	switch {
+	case bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \r\n"), []byte("%PDF-")):
+		return PDF
+	case OfficeExtension(src) != "":
+		return Office
+	case isBinary(head, src.ContentType):
+		return Binary
+	}
+	text := decode(head, src.ContentType, Text)
+	if startsLikeHTMLPage(text) && (media != "text/markdown" && !isMarkdownName(extension) || hasDoctype(text)) {
+		return HTML
+	}
+	switch {
+	case media == "text/markdown", media == "text/x-markdown", media == "text/mdx":
+		return Markdown
+	case media == "text/x-rst", media == "text/prs.fallenstein.rst":
+		return ReStructuredText
+	case (media == "text/html" || media == "application/xhtml+xml") && (!isMarkdownName(extension) || strings.HasPrefix(strings.TrimSpace(text), "<")):
+		return HTML
+	case isMarkdownName(extension):
+		return Markdown
+	case extension == ".html", extension == ".htm", extension == ".xhtml":
+		return HTML
+	case extension == ".rst", extension == ".rest", strings.HasSuffix(Name(src.URL), ".rst.txt"):
+		return ReStructuredText
+	case codeLanguage(src) != "":
+		return SourceCode
+	}
+	return sniffMarkup(decode(src.Body[:min(len(src.Body), 64<<10)], src.ContentType, Text))
+}
+
+// Extension is the lower-case ending of an address's file name, ".gz" aside.
+func Extension(address string) string {
+	return path.Ext(strings.TrimSuffix(strings.ToLower(Name(address)), ".gz"))
+}
+
+// OfficeExtension names the word-processor, spreadsheet or slide format of a
+// source, such as ".docx". It is empty for anything else.
+func OfficeExtension(src Source) string {
+	zipped := bytes.HasPrefix(src.Body, []byte("PK\x03\x04"))
+	switch {
+	case bytes.HasPrefix(src.Body, []byte(`{\rtf`)):
+		return ".rtf"
+	case !zipped && !bytes.HasPrefix(src.Body, []byte("\xd0\xcf\x11\xe0")):
+		return ""
+	}
+	switch extension := Extension(src.URL); extension {
+	case ".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub", ".doc", ".xls", ".ppt":
+		return extension
+	}
+	switch mediaType(src.ContentType) {
+	case "application/msword":
+		return ".doc"
+	case "application/vnd.ms-excel":
+		return ".xls"
+	case "application/vnd.ms-powerpoint":
+		return ".ppt"
+	}
+	// A zip file spells out its members' names, and OpenDocument its type.
+	for _, kind := range [][2]string{
+		{"word/document.xml", ".docx"}, {"ppt/presentation.xml", ".pptx"}, {"xl/workbook.xml", ".xlsx"},
+		{"opendocument.text", ".odt"}, {"opendocument.spreadsheet", ".ods"}, {"opendocument.presentation", ".odp"},
+		{"application/epub+zip", ".epub"},
+	} {
+		if zipped && bytes.Contains(src.Body, []byte(kind[0])) {
+			return kind[1]
+		}
+	}
+	return ""
+}
+
+func mediaType(contentType string) string {
+	media, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(media))
+}
+
+func isMarkdownName(extension string) bool {
+	return extension == ".md" || extension == ".markdown" || extension == ".mdx" || extension == ".mdown" || extension == ".mkd"
+}
+
+// isBinary tolerates a few control characters: text that holds some is the
+// sanitizer's business.
+func isBinary(head []byte, contentType string) bool {
+	if wideEncoding(head) != nil || strings.Contains(strings.ToLower(contentType), "utf-16") {
+		return false
+	}
+	control := 0
+	for _, b := range head {
+		if b < '\a' || b > '\x0f' && b < ' ' && b != '\x1b' {
+			control++
+		}
+	}
+	if control == 0 {
+		return false
+	}
+	sniffed := http.DetectContentType(head)
+	return control > 2 && control*25 > len(head) || !strings.HasPrefix(sniffed, "text/") && sniffed != "application/octet-stream"
+}
+
+func hasDoctype(text string) bool {
+	return hasPrefixFold(strings.TrimSpace(text), "<!doctype html")
+}
+
+func startsLikeHTMLPage(text string) bool {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if strings.HasPrefix(text, "<?xml") || strings.HasPrefix(text, "<!--") {
+		return strings.Contains(text, "<html") || strings.Contains(text, "<!doctype html")
+	}
+	return hasDoctype(text) || strings.HasPrefix(text, "<html") || strings.HasPrefix(text, "<head>") || strings.HasPrefix(text, "<body")
+}
+
+// sniffMarkup decides what a README, an llms.txt or a nameless reply is written in.
+func sniffMarkup(text string) Format {
+	if strings.HasPrefix(strings.TrimSpace(text), "<") && (strings.Contains(text, "</p>") || strings.Contains(text, "</h1>")) && !strings.Contains(text, "\n#") {
+		return HTML
+	}
+	markdown, rst := 0, 0
+	previous := ""
+	for line := range strings.Lines(text) {
+		switch {
+		case strings.HasPrefix(line, ".. ") && (strings.Contains(line, "::") || strings.HasPrefix(line, ".. _")), strings.Contains(line, ">`_"):
+			rst += 2
+		case strings.HasPrefix(line, "```"), strings.Contains(line, "](") && strings.Contains(line, "["):
+			markdown += 2
+		case previous == "" && strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
+			markdown += 2
+		}
+		previous = strings.TrimSpace(line)
+	}
+	switch {
+	case rst > markdown:
+		return ReStructuredText
+	case markdown >= 2:
+		return Markdown
+	}
+	return Text
+}
+
+// codeLanguage is the fence language of a source or data file, or empty.
+func codeLanguage(src Source) string {
+	switch extension := strings.TrimPrefix(Extension(src.URL), "."); extension {
+	case "go", "c", "cpp", "java", "json", "yaml", "toml", "xml", "sql", "css", "php", "lua", "swift", "ini", "csv", "tsv", "jsx", "tsx", "diff", "proto", "sh", "svg":
+		return extension
+	case "py":
+		return "python"
+	case "js", "mjs", "cjs":
+		return "javascript"
+	case "ts":
+		return "typescript"
+	case "rs":
+		return "rust"
+	case "rb":
+		return "ruby"
+	case "h":
+		return "c"
+	case "cc", "hpp":
+		return "cpp"
+	case "cs":
+		return "csharp"
+	case "kt":
+		return "kotlin"
+	case "yml":
+		return "yaml"
+	}
+	switch media := mediaType(src.ContentType); {
+	case strings.HasSuffix(media, "json"):
+		return "json"
+	case strings.HasSuffix(media, "/xml"), strings.HasSuffix(media, "+xml"):
+		return "xml"
+	case bytes.HasPrefix(src.Body, []byte("#!")):
+		return "text"
+	}
+	return ""
+}
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}

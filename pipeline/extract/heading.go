@@ -1,0 +1,160 @@
+package extract
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+func (r *renderer) heading(n *html.Node, level int) {
+	var text string
+	if hasClass(n, "code-header") {
+		text = r.signature(n)
+	} else {
+		text = r.oneLine(n, inlineState{noLinks: true, strong: true, emphasis: true})
+	}
+	if text == "" {
+		return
+	}
+	if r.title == "" || level == 1 && !r.titleIsH1 {
+		r.title, r.titleIsH1 = collapse(r.plainText(n)), level == 1
+	}
+	r.flushLabel()
+	r.block([]byte(strings.Repeat("#", level) + " " + text + r.anchorMark(n)))
+}
+
+// term writes what a description follows: a definition's term, a signature, a caption.
+func (r *renderer) term(n *html.Node) {
+	if find(n, func(c *html.Node) bool { return isHeading(c) || c.DataAtom == atom.Pre }) != nil {
+		r.children(n)
+		return
+	}
+	var text string
+	if isSignature(n) {
+		text = r.signature(n)
+	} else {
+		text = r.oneLine(n, inlineState{strong: true, emphasis: true})
+	}
+	if text == "" {
+		return
+	}
+	r.flushLabel()
+	r.block([]byte("**" + text + "**" + r.anchorMark(n)))
+}
+
+// isSignature recognises the declaration of a function, class or option.
+func isSignature(n *html.Node) bool {
+	if n.DataAtom == atom.Dt && findTag(n, atom.Code) != nil && find(n, func(c *html.Node) bool { return hasClass(c, "descname", "sig-name") }) != nil {
+		return true
+	}
+	return hasClassWord(n, "sig", "signature", "memproto") && findTag(n, atom.Pre) == nil && findTag(n, atom.P) == nil && find(n, isHeading) == nil
+}
+
+func isCaption(n *html.Node) bool {
+	return hasClass(n, "title", "caption", "rubric", "code-block-caption") && len(textOf(n)) < 300 && find(n, func(c *html.Node) bool { return isBlock(c) && c.DataAtom != atom.P }) == nil
+}
+
+// signature renders n as one span of code, however it is marked up inside.
+func (r *renderer) signature(n *html.Node) string {
+	text := collapse(r.plainText(n))
+	if findTag(n, atom.Table) != nil {
+		text = strings.NewReplacer(" ( ", "(", " )", ")", " ,", ",").Replace(text)
+	}
+	span := renderer{}
+	span.codeSpan(text)
+	return string(span.line)
+}
+
+// plainText is n's text without its permalink.
+func (r *renderer) plainText(n *html.Node) string {
+	var text []byte
+	var walk func(*html.Node)
+	walk = func(n *html.Node) {
+		for c := n.FirstChild; c != nil; c = c.NextSibling {
+			switch {
+			case c.Type == html.TextNode:
+				text = append(text, c.Data...)
+			case c.DataAtom == atom.A && r.isPermalink(c):
+			case c.DataAtom == atom.Br || isBlock(c):
+				text = append(text, ' ')
+				walk(c)
+				text = append(text, ' ')
+			default:
+				walk(c)
+			}
+		}
+	}
+	walk(n)
+	return string(text)
+}
+
+func (r *renderer) anchorMark(n *html.Node) string {
+	if anchor := r.anchorOf(n); anchor != "" {
+		return " {#" + escapeAddress(anchor) + "}"
+	}
+	return ""
+}
+
+// anchorOf finds the fragment that leads to a heading or term: its own id, its
+// permalink, a target inside or just before it, or the id of a section that it opens.
+func (r *renderer) anchorOf(n *html.Node) string {
+	if id := attr(n, "id"); id != "" {
+		return id
+	}
+	if a := find(n, func(c *html.Node) bool {
+		return c.DataAtom == atom.A && r.links.fragmentOf(c) != "" && r.isPermalink(c)
+	}); a != nil {
+		return r.links.fragmentOf(a)
+	}
+	if next := content(n.NextSibling); next != nil && next.DataAtom == atom.A && r.links.fragmentOf(next) != "" && r.isPermalink(next) && content(next.NextSibling) == nil {
+		return r.links.fragmentOf(next)
+	}
+	inner := find(n, func(c *html.Node) bool { return targetName(c) != "" })
+	if inner != nil && !hasClass(inner, "indexterm") {
+		return targetName(inner)
+	}
+	levels := 5
+	if !isHeading(n) {
+		levels = 2
+	}
+	for at := n; levels > 0 && at.DataAtom != atom.Body && !isMain(at); at, levels = at.Parent, levels-1 {
+		if id := attr(at, "id"); id != "" && (at.DataAtom != atom.Dl || at == n.Parent) {
+			return id
+		}
+		before := previousContent(at)
+		for ; before != nil && (!hasText(before) || before.DataAtom == atom.A && r.isPermalink(before)); before = previousContent(before) {
+			if name := targetName(before); name != "" && attr(at.Parent, "id") == "" {
+				return name
+			}
+		}
+		if before != nil && !hasClass(before, "rightside") || at.Parent == nil {
+			break
+		}
+	}
+	if inner != nil {
+		return targetName(inner)
+	}
+	return ""
+}
+
+func targetName(n *html.Node) string {
+	if name := attr(n, "name"); name != "" && n.DataAtom == atom.A {
+		return name
+	}
+	return attr(n, "id")
+}
+
+// slug is the anchor that GitHub, and most generators after it, give a heading.
+func slug(heading string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsLetter(r), unicode.IsDigit(r), r == '-', r == '_':
+			return unicode.ToLower(r)
+		case r == ' ':
+			return '-'
+		}
+		return -1
+	}, collapse(heading))
+}

@@ -1,0 +1,202 @@
+package extract
+
+import (
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// hiddenText collects, once each, the texts that a person would not see.
+type hiddenText struct {
+	texts []string
+	seen  map[string]bool
+}
+
+func (h *hiddenText) add(text string) {
+	text = strings.TrimSpace(text)
+	if text == "" || h.seen[text] {
+		return
+	}
+	if h.seen == nil {
+		h.seen = map[string]bool{}
+	}
+	h.seen[text] = true
+	h.texts = append(h.texts, text)
+}
+
+// addMarkup adds text that may hold tags, as a commented-out block does: as it
+// stands, and without them, since a tag can split a sentence.
+func (h *hiddenText) addMarkup(markup string) {
+	h.add(markup)
+	if strings.Contains(markup, "</") {
+		h.add(collapse(html.UnescapeString(textPolicy().Sanitize(markup))))
+	}
+}
+
+// sift removes from below n all that is not visible text, and records the
+// page's links and hidden text on the way.
+func (p *page) sift(n *html.Node, inLink bool) {
+	for c, next := n.FirstChild, (*html.Node)(nil); c != nil; c = next {
+		next = c.NextSibling
+		switch c.Type {
+		case html.TextNode:
+			if !inLink {
+				p.prose += textLength(c.Data)
+			}
+		case html.ElementNode:
+			if !p.siftElement(c, inLink) {
+				n.RemoveChild(c)
+			}
+		case html.CommentNode:
+			p.hidden.addMarkup(c.Data)
+			fallthrough
+		default:
+			n.RemoveChild(c)
+		}
+	}
+}
+
+func (p *page) siftElement(n *html.Node, inLink bool) (keep bool) {
+	switch n.DataAtom {
+	case atom.Script:
+		kind := attr(n, "type")
+		p.scripts = p.scripts || kind == "" || kind == "module" || strings.Contains(kind, "javascript")
+		return strings.HasPrefix(kind, "math/tex")
+	case atom.Noscript:
+		p.noscript = append(p.noscript, textOf(n))
+		p.hidden.add(collapse(html.UnescapeString(textPolicy().Sanitize(textOf(n)))))
+		return false
+	case atom.Meta:
+		if content := attr(n, "content"); strings.Count(content, " ") > 3 {
+			p.hidden.add(content)
+		}
+		return false
+	case atom.Frame, atom.Iframe:
+		p.links.add(n, attr(n, "src"), attr(n, "title"))
+		return false
+	case atom.Style, atom.Title, atom.Link, atom.Select, atom.Datalist, atom.Canvas, atom.Embed, atom.Noembed, atom.Noframes, atom.Rp:
+		return false
+	case atom.Input:
+		p.hidden.add(attr(n, "value"))
+		return attr(n, "type") == "checkbox" && hasAttr(n, "disabled") || attr(n, "type") == "checkbox" && n.Parent.DataAtom == atom.Li
+	}
+	concealed := p.conceals(n)
+	prose := p.prose
+	href := ""
+	if n.DataAtom == atom.A || n.DataAtom == atom.Area {
+		href = attr(n, "href")
+	}
+	p.sift(n, inLink || href != "")
+	if href != "" {
+		p.links.add(n, href, linkLabel(n))
+	}
+	if concealed {
+		p.prose = prose
+		p.hidden.add(textOf(n))
+	}
+	return !concealed
+}
+
+func linkLabel(a *html.Node) string {
+	if text := collapse(textOf(a)); text != "" {
+		return text
+	}
+	if img := findTag(a, atom.Img); img != nil {
+		return attr(img, "alt")
+	}
+	return attr(a, "title")
+}
+
+// conceals reports whether a browser would keep n out of sight for good. It
+// also records the text in n's attributes.
+func (p *page) conceals(n *html.Node) bool {
+	var class, id, style string
+	hidden, decorative := false, false
+	for _, a := range n.Attr {
+		switch a.Key {
+		case "class":
+			class = a.Val
+		case "id":
+			id = a.Val
+		case "style":
+			style = a.Val
+		case "hidden":
+			hidden = a.Val != "until-found"
+		case "aria-hidden":
+			decorative = a.Val == "true"
+		case "alt", "title", "aria-label", "aria-description", "placeholder":
+			// One plain word, such as the name of a link's target, can't instruct anybody.
+			if strings.ContainsFunc(a.Val, func(r rune) bool { return r <= ' ' || r > '~' || r == '<' }) || len(a.Val) > 40 {
+				p.hidden.add(a.Val)
+			}
+		}
+	}
+	switch n.DataAtom {
+	case atom.Html, atom.Body, atom.Head:
+		return false
+	case atom.Svg, atom.Video, atom.Audio:
+		return true
+	case atom.Template:
+		return !hasAttr(n, "shadowrootmode")
+	case atom.Dialog:
+		return !hasAttr(n, "open")
+	}
+	look := p.styles.lookOf(n, class, id, style)
+	switch {
+	case look.invisible() || p.styles.blendsIn(n, look):
+		return !isPanel(n) || !look.switchedOff()
+	case hidden || look.display == "" && hidesByName(class):
+		return !isPanel(n)
+	case decorative:
+		// A page behind a dialog is marked so too, and is still the page.
+		return !isPanel(n) && find(n, func(c *html.Node) bool { return c.DataAtom == atom.Main || c.DataAtom == atom.H1 }) == nil
+	}
+	return false
+}
+
+// hidesByName knows the utility classes of the common style sheets, which are not fetched.
+func hidesByName(class string) bool {
+	hides := false
+	for name := range strings.FieldsSeq(class) {
+		switch name {
+		case "hidden", "d-none", "is-hidden", "invisible", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only":
+			hides = true
+		}
+	}
+	// "hidden md:block" and "d-none d-lg-flex" show on a wide screen.
+	return hides && !strings.Contains(class, ":block") && !strings.Contains(class, ":flex") && !strings.Contains(class, ":grid") &&
+		!strings.Contains(class, ":inline") && !strings.Contains(class, ":table") && strings.Count(" "+class, " d-") < 2
+}
+
+// isPanel reports whether n is something a click reveals: a tab or a folded section.
+func isPanel(n *html.Node) bool {
+	named := func(n *html.Node) bool {
+		return hasClassWord(n, "tab", "tabs", "tabbed", "tabpanel", "tabpane", "tabcontent", "tabset", "collapse", "collapsible", "accordion", "dyncontent") ||
+			strings.Contains(attr(n, "class"), "code-group")
+	}
+	if attr(n, "role") == "tabpanel" || hasAttr(n, "data-tab") || attr(n, "data-state") == "inactive" || attr(n, "data-state") == "closed" && attr(n, "role") == "region" {
+		return true
+	}
+	if !isBlock(n) || n.DataAtom == atom.P {
+		return false
+	}
+	if named(n) {
+		return true
+	}
+	// An unnamed panel is known by its container, unless that is itself a panel.
+	parent := n.Parent
+	return attr(parent, "role") != "tabpanel" && !hasClassWord(parent, "pane", "panel", "item", "block") &&
+		(named(parent) || hasClass(parent, "blocks") && named(parent.Parent))
+}
+
+// textLength counts the bytes of s that are not white space.
+func textLength(s string) int {
+	length := 0
+	for i := range len(s) {
+		if s[i] > ' ' {
+			length++
+		}
+	}
+	return length
+}

@@ -1,0 +1,365 @@
+package extract
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+const lineBreak = "  \n"
+
+// inlineState says what markup is open around the text being written.
+type inlineState struct {
+	oneLine          bool // a heading, term or table cell: blocks are run together
+	cell             bool
+	noLinks          bool
+	inLink           bool
+	strong, emphasis bool
+}
+
+// oneLine renders n's children as a single line.
+func (r *renderer) oneLine(n *html.Node, state inlineState) string {
+	state.oneLine = true
+	line, space, outer := r.line, r.space, r.inline
+	r.line, r.space, r.inline = nil, false, state
+	r.children(n)
+	text := strings.TrimSuffix(string(r.line), "<br>")
+	r.line, r.space, r.inline = line, space, outer
+	return text
+}
+
+// flatBlock renders a block where Markdown allows only one line.
+func (r *renderer) flatBlock(n *html.Node) {
+	r.breakLine()
+	switch n.DataAtom {
+	case atom.Pre:
+		r.codeSpan(codeText(n))
+	case atom.Li:
+		if r.inline.cell {
+			r.raw("•")
+			r.space = true
+		}
+		r.children(n)
+	default:
+		r.children(n)
+	}
+	r.breakLine()
+}
+
+func (r *renderer) breakLine() {
+	switch {
+	case len(r.line) == 0:
+	case r.inline.cell:
+		if !bytes.HasSuffix(r.line, []byte("<br>")) && !bytes.HasSuffix(r.line, []byte("•")) {
+			r.line, r.space = append(r.line, "<br>"...), false
+		}
+	case r.inline.oneLine || r.inline.inLink:
+		r.space = true
+	case bytes.HasSuffix(r.line, []byte(lineBreak)):
+		r.endParagraph()
+	default:
+		r.line = append(r.line, lineBreak...)
+	}
+}
+
+func (r *renderer) atLineStart() bool {
+	return len(r.line) == 0 || r.line[len(r.line)-1] == '\n'
+}
+
+// settleSpace writes the white space that is due.
+func (r *renderer) settleSpace() {
+	if r.space && !r.atLineStart() && !bytes.HasSuffix(r.line, []byte("<br>")) {
+		r.line = append(r.line, ' ')
+	}
+	r.space = false
+}
+
+func (r *renderer) raw(markdown string) {
+	r.settleSpace()
+	r.line = append(r.line, markdown...)
+}
+
+// text writes prose. It escapes only what Markdown would take for markup, since
+// the result is read as source more often than it is rendered.
+func (r *renderer) text(s string) {
+	for i := 0; i < len(s); i++ {
+		c := s[i]
+		if isSpace(c) {
+			r.space = true
+			continue
+		}
+		if c == 0xc2 && i+1 < len(s) && s[i+1] == 0xa0 {
+			r.space = true
+			i++
+			continue
+		}
+		if r.space {
+			r.settleSpace()
+		}
+		if c < 0x80 && !isAlphanumeric(c) && r.needsEscape(s, i) {
+			r.line = append(r.line, '\\')
+		}
+		r.line = append(r.line, c)
+	}
+}
+
+func (r *renderer) needsEscape(s string, i int) bool {
+	next := byte(0) // unknown: another element follows
+	if i+1 < len(s) {
+		next = s[i+1]
+	}
+	previous := byte(' ')
+	if len(r.line) > 0 {
+		previous = r.line[len(r.line)-1]
+	}
+	starts := r.atLineStart() && !r.inline.oneLine
+	near := s[i+1 : min(len(s), i+400)]
+	switch s[i] {
+	case '`':
+		return true
+	case '*':
+		return starts || !isSpace(previous) || !isSpace(next)
+	case '_':
+		return !isAlphanumeric(previous) && previous < 0x80 && !isSpace(next) && (closesEmphasis(near) || starts && next == '_')
+	case '\\':
+		return next == 0 || next > ' ' && next < 0x80 && !isAlphanumeric(next)
+	case '<':
+		return isLetter(next) || next == '/' || next == '!' || next == '?'
+	case '[':
+		return r.inline.inLink && !strings.Contains(near, "]") || starts && strings.Contains(near, "]:")
+	case ']':
+		return next == '(' || r.inline.inLink && !strings.Contains(s[max(0, i-400):i], "[")
+	case '&':
+		name, _, closed := strings.Cut(near[:min(len(near), 10)], ";")
+		return closed && name != "" && !strings.ContainsAny(name, " &\n")
+	case '#':
+		return starts && (next == '#' || next == 0 || isSpace(next))
+	case '>', '|':
+		return starts
+	case '-', '+', '=':
+		return starts && (next == 0 || isSpace(next) || isBlank(strings.Trim(near, "-= ")))
+	case '~':
+		return next == '~' && (starts || strings.Contains(near[1:], "~~"))
+	case '.', ')':
+		digits := r.line[max(0, len(r.line)-10):]
+		digits = digits[bytes.LastIndexByte(digits, '\n')+1:]
+		return isDigit(previous) && (next == 0 || isSpace(next)) && !r.inline.oneLine && len(digits) < 10 && len(bytes.Trim(digits, "0123456789")) == 0
+	}
+	return false
+}
+
+// closesEmphasis reports whether a word in s ends with an underscore.
+func closesEmphasis(s string) bool {
+	for i := 1; i < len(s); i++ {
+		if s[i] == '_' && !isSpace(s[i-1]) && s[i-1] != '_' && (i+1 == len(s) || !isAlphanumeric(s[i+1])) {
+			return true
+		}
+	}
+	return false
+}
+
+func isCode(n *html.Node) bool {
+	return n.DataAtom == atom.Code || n.DataAtom == atom.Tt || n.DataAtom == atom.Kbd || n.DataAtom == atom.Samp
+}
+
+func (r *renderer) inlineElement(n *html.Node) {
+	switch n.DataAtom {
+	case atom.Code, atom.Tt, atom.Kbd, atom.Samp:
+		r.inlineCode(n)
+	case atom.A:
+		r.link(n)
+	case atom.Strong, atom.B:
+		r.emphasize(n, "**", &r.inline.strong)
+	case atom.Em, atom.I, atom.Var, atom.Cite, atom.Dfn:
+		r.emphasize(n, "*", &r.inline.emphasis)
+	case atom.Del, atom.S, atom.Strike:
+		r.wrap(n, "~~", "~~")
+	case atom.Q:
+		r.wrap(n, "“", "”")
+	case atom.Sup:
+		// Run together, 2<sup>31</sup> would read as 231.
+		if text := collapse(textOf(n)); findTag(n, atom.A) != nil || n.Parent.DataAtom == atom.A || strings.HasPrefix(text, "[") || slices.Contains([]string{"st", "nd", "rd", "th", "®", "™", "TM"}, text) {
+			r.children(n)
+		} else if strings.ContainsAny(text, " +") {
+			r.wrap(n, "^(", ")")
+		} else {
+			r.wrap(n, "^", "")
+		}
+	case atom.Br:
+		r.breakLine()
+	case atom.Img:
+		r.image(n)
+	case atom.Input:
+		if r.atLineStart() && hasAttr(n, "checked") {
+			r.raw("[x]")
+		} else if r.atLineStart() {
+			r.raw("[ ]")
+		}
+	case atom.Math, atom.Script:
+		r.formula(n)
+	case atom.Textarea:
+		r.blockOrSpan(n, textOf(n))
+	default:
+		if n.DataAtom == atom.Span && hasClass(n, "lang") && n.NextSibling != nil && n.NextSibling.DataAtom == atom.Pre {
+			return // the fence names the language
+		}
+		r.children(n)
+	}
+}
+
+func (r *renderer) emphasize(n *html.Node, mark string, open *bool) {
+	// Code is set off already, and marks around it only get in the way.
+	if only := content(n.FirstChild); *open || only != nil && isCode(only) && content(only.NextSibling) == nil && mark == "*" {
+		r.children(n)
+		return
+	}
+	*open = true
+	r.wrap(n, mark, mark)
+	*open = false
+}
+
+// wrap puts markup around n's children, unless they are empty or hold a block.
+func (r *renderer) wrap(n *html.Node, before, after string) {
+	start, paragraph := len(r.line), r.paragraphs
+	r.children(n)
+	if paragraph != r.paragraphs {
+		return
+	}
+	for start < len(r.line) && isSpace(r.line[start]) {
+		start++
+	}
+	end := len(bytes.TrimSuffix(bytes.TrimSuffix(r.line, []byte(lineBreak)), []byte("<br>")))
+	if start >= end {
+		return
+	}
+	r.line = slices.Insert(r.line, end, []byte(after)...)
+	// *a**b* would be misread: two runs of one emphasis become one.
+	if lead := r.line[:start]; before[0] == '*' && len(lead) > len(before) && bytes.HasSuffix(lead, []byte(before)) && !strings.ContainsRune(`*\ `, rune(lead[start-len(before)-1])) {
+		r.line = slices.Delete(r.line, start-len(before), start)
+		return
+	}
+	r.line = slices.Insert(r.line, start, []byte(before)...)
+}
+
+func (r *renderer) link(n *html.Node) {
+	address := r.links.use(n)
+	if address != "" && r.isPermalink(n) {
+		return
+	}
+	if address == "" || r.inline.noLinks || r.inline.inLink || find(n, isBlock) != nil && find(n, isHeading) == nil && !r.inline.oneLine && len(textOf(n)) > 400 {
+		r.children(n)
+		return
+	}
+	if find(n, isBlock) != nil && !r.inline.oneLine {
+		if findTag(n, atom.Pre) != nil || r.links.fragmentOf(n) != "" {
+			r.children(n)
+		} else if card := r.oneLine(n, inlineState{inLink: true}); card != "" {
+			r.endParagraph()
+			r.raw("[" + card + "](" + escapeAddress(address) + ")")
+			r.endParagraph()
+		}
+		return
+	}
+	if text := n.FirstChild; text != nil && text == n.LastChild && text.Data == address && strings.HasPrefix(address, "http") {
+		r.raw(address)
+		return
+	}
+	r.inline.inLink = true
+	r.wrap(n, "[", "]("+escapeAddress(address)+")")
+	r.inline.inLink = false
+}
+
+// isPermalink recognises the ¶ or # beside a heading, and a footnote's way back.
+func (r *renderer) isPermalink(a *html.Node) bool {
+	if c := a.FirstChild; c != nil && len(c.Data) > 12 {
+		return false
+	}
+	if r.links.fragmentOf(a) == "" && !hasClassWord(a, "headerlink", "anchor", "permalink") {
+		return false
+	}
+	text := strings.Trim(textOf(a), " \n\t\u00a0\u200b\ufe0e\ufe0f¶#§🔗⚓◆↩↑ⓘ\uf0c1")
+	return text == "" || strings.EqualFold(text, "permalink") || strings.EqualFold(text, "link") && hasAttr(a, "class")
+}
+
+// image keeps a picture's description. The picture itself would load from its host whenever the reference is viewed.
+func (r *renderer) image(n *html.Node) {
+	alt := strings.TrimSpace(attr(n, "alt"))
+	if alt == "" || strings.HasSuffix(attr(n, "src"), alt) {
+		return
+	}
+	r.text(alt)
+}
+
+func (r *renderer) formula(n *html.Node) {
+	source := attr(n, "alttext")
+	if tex := find(n, func(c *html.Node) bool { return c.Data == "annotation" }); tex != nil {
+		source = textOf(tex)
+	} else if source == "" {
+		source = textOf(n)
+	}
+	if source = collapse(source); source != "" {
+		r.raw("$" + source + "$")
+	}
+}
+
+func (r *renderer) inlineCode(n *html.Node) {
+	if find(n, func(c *html.Node) bool { return c.DataAtom == atom.Pre || isHeading(c) || c.DataAtom == atom.P }) != nil {
+		r.children(n)
+		return
+	}
+	if only := content(n.FirstChild); only != nil && only.DataAtom == atom.A && content(only.NextSibling) == nil && !r.inline.noLinks && !r.inline.inLink {
+		if address := r.links.use(only); address != "" && hasText(only) {
+			r.raw("[")
+			r.codeSpan(textOf(only))
+			r.line = append(r.line, "]("+escapeAddress(address)+")"...)
+			return
+		}
+	}
+	if len(r.line) == 0 && content(n.NextSibling) == nil && isBlock(n.Parent) && (n.Parent.DataAtom != atom.P || findTag(n, atom.Br) != nil) && n.Parent.DataAtom != atom.Li {
+		r.blockOrSpan(n, codeText(n))
+		return
+	}
+	r.codeSpan(textOf(n))
+}
+
+// blockOrSpan fences code that has several lines, where a fence may stand.
+func (r *renderer) blockOrSpan(n *html.Node, code string) {
+	if r.inline.oneLine || !strings.Contains(strings.TrimSpace(code), "\n") {
+		r.codeSpan(code)
+		return
+	}
+	if findTag(n, atom.Br) != nil {
+		code = flowedCode(n)
+	}
+	r.endParagraph()
+	r.code(n, code)
+}
+
+func (r *renderer) codeSpan(code string) {
+	if code == "" {
+		return
+	}
+	r.space = r.space || isSpace(code[0])
+	trailing := isSpace(code[len(code)-1])
+	if strings.ContainsAny(code, "\n\t\u00a0") {
+		code = collapse(code)
+	}
+	if code = strings.TrimSpace(code); code == "" {
+		return
+	}
+	r.settleSpace()
+	marks := longestRun(code, '`') + 1
+	switch n := len(r.line); {
+	case marks > 1:
+		ticks := strings.Repeat("`", marks)
+		r.line = append(r.line, ticks+" "+code+" "+ticks...)
+	case n > 1 && r.line[n-1] == '`' && r.line[n-2] != '`' && r.line[n-2] != '\\':
+		r.line = append(append(r.line[:n-1], code...), '`') // two spans side by side are one
+	default:
+		r.line = append(append(append(r.line, '`'), code...), '`')
+	}
+	r.space = trailing
+}

@@ -1,0 +1,211 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	markup "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/net/html"
+)
+
+var markdownEngine = sync.OnceValue(func() goldmark.Markdown {
+	return goldmark.New(
+		goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList, extension.Footnote, extension.DefinitionList),
+		goldmark.WithParserOptions(parser.WithHeadingAttribute()),
+		goldmark.WithRendererOptions(markup.WithUnsafe()), // cleanHTML follows
+	)
+})
+
+func readMarkdown(source string, base *url.URL) (Document, error) {
+	frontMatter, body := cutFrontMatter(source)
+	body, hidden := plainMarkdown(body, Extension(base.String()) == ".mdx")
+	if tooDeep(body) {
+		return Document{}, ErrTooDeep
+	}
+	raw := []byte(body)
+	context := parser.NewContext()
+	tree := markdownEngine().Parser().Parse(text.NewReader(raw), parser.WithContext(context))
+	anchorHeadings(tree, raw)
+	styles := keepStrayTags(tree, raw)
+	var page bytes.Buffer
+	if err := markdownEngine().Renderer().Render(&page, raw, tree); err != nil {
+		return Document{}, fmt.Errorf("reading Markdown: %w", err)
+	}
+	doc, err := readFragment(styles+cleanHTML(closeEmptyTags(page.String())), base)
+	if err != nil {
+		return Document{}, err
+	}
+	// A link definition that nothing uses is the usual way to write a comment.
+	var definitions []string
+	for _, ref := range context.References() {
+		definitions = append(definitions, strings.TrimSpace(string(ref.Label())+" "+string(ref.Title())))
+	}
+	slices.Sort(definitions)
+	doc.Hidden = slices.Concat(doc.Hidden, hidden, definitions)
+	if frontMatter != "" {
+		doc.Hidden = append(doc.Hidden, frontMatter)
+	}
+	if title := frontMatterTitle(frontMatter); title != "" && !strings.HasPrefix(doc.Markdown, "# ") {
+		heading, err := readFragment("<h1>"+html.EscapeString(title)+"</h1>", base)
+		doc.Title, doc.Markdown = title, heading.Markdown+"\n"+doc.Markdown
+		return doc, err
+	}
+	return doc, nil
+}
+
+// tooDeep spares the parser, whose time grows with the square of the nesting.
+func tooDeep(markdown string) bool {
+	var fences fenceTracker
+	for line := range strings.Lines(markdown) {
+		rest := strings.TrimLeft(line, ">-*+ \t")
+		if !fences.inside(line) && strings.Count(line[:len(line)-len(rest)], ">")+strings.Count(line[:len(line)-len(rest)], " ")/2 > 1024 && strings.ContainsAny(line[:len(line)-len(rest)], ">-*+") {
+			return true
+		}
+	}
+	return false
+}
+
+// cutFrontMatter splits off a leading YAML or TOML block.
+func cutFrontMatter(source string) (frontMatter, body string) {
+	for _, mark := range []string{"---", "+++"} {
+		rest, ok := strings.CutPrefix(source, mark+"\n")
+		if !ok {
+			continue
+		}
+		block, after, closed := strings.Cut(rest+"\n", "\n"+mark+"\n")
+		first, _, _ := strings.Cut(strings.TrimSpace(block), "\n")
+		key, _, _ := strings.Cut(strings.Replace(first, " =", ":", 1), ":")
+		if closed && (key != first && !strings.Contains(key, " ") || strings.HasPrefix(block, "#")) {
+			return block, after
+		}
+	}
+	return "", source
+}
+
+func frontMatterTitle(frontMatter string) string {
+	for line := range strings.Lines(frontMatter) {
+		rest, ok := strings.CutPrefix(line, "title")
+		if rest = strings.TrimSpace(rest); !ok || rest == "" || rest[0] != ':' && rest[0] != '=' {
+			continue
+		}
+		// One line at a time, so that a mistake elsewhere in the block costs nothing.
+		var title string
+		if yaml.Unmarshal([]byte(rest[1:]), &title) != nil {
+			title = rest[1:]
+		}
+		return collapse(title)
+	}
+	return ""
+}
+
+// anchorHeadings gives each heading without an id the one that GitHub would.
+func anchorHeadings(tree ast.Node, source []byte) {
+	used := map[string]int{}
+	for n := range descendants(tree) {
+		if _, named := n.AttributeString("id"); n.Kind() != ast.KindHeading || named {
+			continue
+		}
+		var words []byte
+		for d := range descendants(n) {
+			if t, ok := d.(*ast.Text); ok {
+				words = append(words, t.Value(source)...)
+			}
+		}
+		id := cmp.Or(slug(string(words)), "section")
+		if used[id]++; used[id] > 1 {
+			id += "-" + strconv.Itoa(used[id]-1)
+		}
+		n.SetAttributeString("id", []byte(id))
+	}
+}
+
+func descendants(root ast.Node) func(func(ast.Node) bool) {
+	return func(yield func(ast.Node) bool) {
+		_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+			if entering && !yield(n) {
+				return ast.WalkStop, nil
+			}
+			return ast.WalkContinue, nil
+		})
+	}
+}
+
+// keepStrayTags turns what only looks like HTML, as in Vec<T> or <your-token>,
+// back into text. It returns the document's <style> blocks, which cleanHTML would drop.
+func keepStrayTags(tree ast.Node, source []byte) (styles string) {
+	var stray []ast.Node
+	for n := range descendants(tree) {
+		switch n := n.(type) {
+		case *ast.RawHTML:
+			if !isHTMLTag(string(n.Segments.Value(source))) {
+				stray = append(stray, n)
+			}
+		case *ast.HTMLBlock:
+			block := string(n.Lines().Value(source))
+			if hasPrefixFold(strings.TrimSpace(block), "<style") {
+				if n.HasClosure() {
+					block += string(n.ClosureLine.Value(source))
+				}
+				_, css, _ := strings.Cut(block, ">")
+				css, _, _ = strings.Cut(css, "</")
+				styles += "<style>" + css + "</style>"
+			} else if n.HTMLBlockType == ast.HTMLBlockType7 && !isHTMLTag(block) {
+				stray = append(stray, n)
+			}
+		}
+	}
+	for _, n := range stray {
+		var replacement ast.Node
+		if raw, ok := n.(*ast.RawHTML); ok {
+			replacement = literal(raw.Segments.Value(source))
+		} else {
+			replacement = ast.NewParagraph()
+			replacement.AppendChild(replacement, literal(n.Lines().Value(source)))
+		}
+		n.Parent().ReplaceChild(n.Parent(), n, replacement)
+	}
+	return styles
+}
+
+func literal(value []byte) ast.Node {
+	s := ast.NewString(value)
+	s.SetRaw(true)
+	return s
+}
+
+func isHTMLTag(markup string) bool {
+	name := tagName(markup)
+	if name == "" {
+		return true // a comment or a declaration
+	}
+	if name != strings.ToLower(name) && name != strings.ToUpper(name) || len(name) == 1 && name[0] < 'a' && !strings.Contains(markup, "=") {
+		return false
+	}
+	name = strings.ToLower(name)
+	if name == "script" || name == "style" || name == "iframe" || name == "svg" || name == "video" || name == "object" {
+		return true
+	}
+	return slices.Contains(strings.Fields(contentTags), name)
+}
+
+// tagName is the name in the opening or closing tag that markup starts with.
+func tagName(markup string) string {
+	name := strings.TrimLeft(strings.TrimSpace(markup), "</")
+	end := strings.IndexFunc(name, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) && r != '-' && r != '.' })
+	if end < 0 {
+		return name
+	}
+	return name[:end]
+}

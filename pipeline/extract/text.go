@@ -1,0 +1,251 @@
+package extract
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+var (
+	numberedTitle = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(\d{1,2}(?:\.\d+)*)\.?|(?:Appendix )?([A-Z](?:\.\d+)*)\.)\s+\pL`)
+	})
+	listMarker = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*(?:[-*+•]|o |(\d{1,3})[.)]|\((\d{1,3})\))\s+`)
+	})
+	bareAddress = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`https?://[^\s<>"'` + "`" + `]*[^\s<>"'.,;:)\]` + "`" + `]`)
+	})
+)
+
+// plainText finds the structure that people give to plain text: underlined and
+// numbered titles, wrapped paragraphs, lists, and indented or drawn blocks.
+type plainText struct {
+	out        strings.Builder
+	margin     int      // of the running text
+	underlines []string // in order of first use, which gives their levels
+	code       []string // gathered so far, since a sample may hold blank lines
+}
+
+func readText(source string, base *url.URL) (Document, error) {
+	blocks := textBlocks(withoutPageBreaks(source))
+	t := plainText{margin: proseMargin(blocks)}
+	for _, block := range blocks {
+		t.block(block)
+	}
+	t.endCode()
+	doc, err := readFragment(t.out.String(), base)
+	if len(blocks) > 0 && len(t.underlines) == 0 {
+		doc.Title = textTitle(blocks)
+	}
+	return doc, err
+}
+
+// textTitle is a short first line, or the centred line under a memo's header.
+func textTitle(blocks [][]string) string {
+	if first := blocks[0]; len(first) == 1 && len(first[0]) < 100 && !strings.HasSuffix(first[0], ".") && len(blocks) > 1 {
+		return collapse(first[0])
+	}
+	if len(blocks) > 2 && len(blocks[1]) <= 2 && strings.Contains(strings.Join(blocks[0], ""), "      ") {
+		return collapse(strings.Join(blocks[1], " "))
+	}
+	return ""
+}
+
+// withoutPageBreaks drops the footer and header around each form feed of a paginated text.
+func withoutPageBreaks(source string) []string {
+	var lines []string
+	afterFooter := false
+	for line := range strings.SplitSeq(source, "\n") {
+		line = strings.TrimRight(strings.ReplaceAll(line, "\f", ""), " \t")
+		switch {
+		case strings.HasSuffix(line, "]") && strings.Contains(line, "   [Page "):
+			for len(lines) > 0 && lines[len(lines)-1] == "" {
+				lines = lines[:len(lines)-1]
+			}
+			afterFooter = true
+		case afterFooter && (line == "" || indentOf(line) == 0 && strings.Contains(line, "   ") && !numberedTitle().MatchString(line)):
+		default:
+			// A sentence that runs over the page break stays one paragraph.
+			if text := strings.TrimSpace(line); afterFooter && (text[0] < 'a' || text[0] > 'z' || strings.HasPrefix(text, "o  ")) {
+				lines = append(lines, "")
+			}
+			lines, afterFooter = append(lines, line), false
+		}
+	}
+	return lines
+}
+
+func textBlocks(lines []string) [][]string {
+	var blocks [][]string
+	for len(lines) > 0 {
+		end := slices.Index(lines, "")
+		if end < 0 {
+			end = len(lines)
+		}
+		if end > 0 {
+			blocks = append(blocks, lines[:end])
+		}
+		lines = lines[min(end+1, len(lines)):]
+	}
+	return blocks
+}
+
+// proseMargin is the indent that most of the running text has.
+func proseMargin(blocks [][]string) int {
+	var lengths [9]int
+	for _, block := range blocks {
+		if indent := commonIndent(block); indent < len(lengths) && isProse(block) && block[0][0] != '\t' {
+			lengths[indent] += len(block)
+		}
+	}
+	return slices.Index(lengths[:], slices.Max(lengths[:]))
+}
+
+// isProse tells sentences from code, tables and drawings.
+func isProse(block []string) bool {
+	words, odd := 0, 0
+	for _, line := range block {
+		text := strings.TrimSpace(listMarker().ReplaceAllString(line, ""))
+		if strings.Contains(text, "    ") || strings.Contains(text, "\t") || strings.HasPrefix(text, "$ ") || strings.HasSuffix(text, "{") || strings.Contains(text, "+--") || text == "}" {
+			return false
+		}
+		for word := range strings.FieldsSeq(text) {
+			words++
+			if strings.ContainsAny(word, "={}|\\$") || strings.HasSuffix(word, ");") {
+				odd++
+			}
+		}
+	}
+	return odd*5 < words
+}
+
+func (t *plainText) block(lines []string) {
+	if len(lines) >= 3 && isRule(lines[0]) && isRule(lines[2]) {
+		lines = lines[1:]
+	}
+	indent := commonIndent(lines)
+	if len(lines) >= 2 && isRule(lines[1]) && !isRule(lines[0]) && len(lines[1]) >= min(len(strings.TrimSpace(lines[0]))/2, 20) {
+		if !slices.Contains(t.underlines, lines[1][:1]) {
+			t.underlines = append(t.underlines, lines[1][:1])
+		}
+		t.heading(slices.Index(t.underlines, lines[1][:1])+1, lines[0], "")
+		if len(lines) > 2 {
+			t.block(lines[2:])
+		}
+		return
+	}
+	if t.title(lines) {
+		return
+	}
+	last := lines[len(lines)-1]
+	sentence := strings.ContainsAny(last[len(last)-1:], ".:") && len(strings.Fields(strings.Join(lines, " "))) > 5
+	listed := listMarker().MatchString(lines[0])
+	if !isProse(lines) || (indent > t.margin+1 || lines[0][0] == '\t') && !sentence && !listed {
+		if t.code != nil {
+			t.code = append(t.code, "")
+		}
+		t.code = append(t.code, lines...)
+		return
+	}
+	t.endCode()
+	t.prose(lines)
+}
+
+// title writes a line that stands out to the left of the text, or in capitals, as a heading.
+func (t *plainText) title(lines []string) bool {
+	first := lines[0]
+	if indentOf(first) > 0 || len(first) > 80 || strings.Contains(first, ". . .") || strings.Contains(first, "....") || strings.Contains(first, "      ") {
+		return false
+	}
+	alone := len(lines) == 1 && !strings.ContainsAny(first[len(first)-1:], ".:,;")
+	if m := numberedTitle().FindStringSubmatch(first); m != nil && (t.margin > 0 && len(lines) <= 2 || alone && strings.Contains(m[1], ".")) {
+		anchor := "section-" + m[1]
+		if m[1] == "" {
+			anchor = "appendix-" + m[2]
+		}
+		t.heading(2+strings.Count(anchor, "."), strings.Join(lines, " "), anchor)
+		return true
+	}
+	capitals := len(first) > 3 && strings.Trim(first, "ABCDEFGHIJKLMNOPQRSTUVWXYZ ") == ""
+	if t.margin > 0 && alone && isProse(lines) || capitals && (alone || len(lines) > 1 && commonIndent(lines[1:]) > 0) {
+		t.heading(2, first, "")
+		if len(lines) > 1 {
+			t.block(lines[1:])
+		}
+		return true
+	}
+	return false
+}
+
+func (t *plainText) heading(level int, text, anchor string) {
+	t.endCode()
+	fmt.Fprintf(&t.out, `<h%d id="%s">%s</h%[1]d>`, min(level, 6), anchor, html.EscapeString(text))
+}
+
+func (t *plainText) endCode() {
+	if t.code != nil {
+		t.out.WriteString("<pre>\n" + html.EscapeString(strings.Join(dedent(t.code), "\n")) + "</pre>")
+		t.code = nil
+	}
+}
+
+func (t *plainText) prose(lines []string) {
+	closing, list := "</p>", ""
+	t.out.WriteString("<p>")
+	for i, line := range lines {
+		// A wrapped sentence can put a dash or a number first on a line.
+		if m := listMarker().FindStringSubmatch(line); m != nil && (i == 0 || list != "" || strings.HasSuffix(lines[i-1], ":")) {
+			if list == "" {
+				if list = "ul"; m[1]+m[2] != "" {
+					list = "ol"
+				}
+				fmt.Fprintf(&t.out, `</p><%s start="%s">`, list, m[1]+m[2])
+				closing = "</" + list + ">"
+			}
+			t.out.WriteString("<li>")
+			line = line[len(m[0]):]
+		} else if i > 0 && len(lines[i-1])+len(strings.Fields(line + " .")[0]) < 45 {
+			t.out.WriteString("<br>") // the next word would have fitted: the break is meant
+		}
+		t.out.WriteString(linkAddresses(line) + "\n")
+	}
+	t.out.WriteString(closing)
+}
+
+// linkAddresses escapes text as HTML and makes links of the addresses in it.
+func linkAddresses(text string) string {
+	if !strings.Contains(text, "://") {
+		return html.EscapeString(text)
+	}
+	var out strings.Builder
+	done := 0
+	for _, at := range bareAddress().FindAllStringIndex(text, -1) {
+		fmt.Fprintf(&out, `%s<a href="%s">%[2]s</a>`, html.EscapeString(text[done:at[0]]), html.EscapeString(text[at[0]:at[1]]))
+		done = at[1]
+	}
+	return out.String() + html.EscapeString(text[done:])
+}
+
+// preformattedDocument returns the text of a page that is one paginated plain
+// document in <pre>, as the older RFCs are.
+func preformattedDocument(root *html.Node) (string, bool) {
+	first := findTag(root, atom.Pre)
+	if first == nil || !strings.Contains(textOf(first), "   [Page ") {
+		return "", false
+	}
+	var text []byte
+	find(root, func(n *html.Node) bool {
+		if n.DataAtom == atom.Pre {
+			text = append(appendCode(text, n), '\n')
+		}
+		return false
+	})
+	return string(text), len(text)*2 > len(textOf(root))
+}

@@ -1,0 +1,94 @@
+package extract
+
+import (
+	"bytes"
+	"strings"
+)
+
+// container is an open list item or quote.
+type container struct {
+	marker string // for its first line; empty once written
+	indent string // for the others
+	quote  bool
+}
+
+// writer lays blocks out as Markdown inside nested lists and quotes.
+type writer struct {
+	out        []byte
+	containers []container
+	shared     int  // how many containers the last block had in common with the next
+	tight      bool // the next block follows without a blank line
+	blocks     int  // written so far
+}
+
+func (w *writer) open(c container) { w.containers = append(w.containers, c) }
+
+func (w *writer) close() {
+	w.containers = w.containers[:len(w.containers)-1]
+	w.shared = min(w.shared, len(w.containers))
+}
+
+// block writes one paragraph, heading or table.
+func (w *writer) block(text []byte) { w.write(text, true) }
+
+// codeBlock steps out of any quotes: "> " before each line would spoil a copy.
+func (w *writer) codeBlock(fenced string) {
+	w.write([]byte(strings.TrimSuffix(fenced, "\n")), false)
+	for i, c := range w.containers {
+		if c.quote {
+			w.shared = min(w.shared, i)
+		}
+	}
+}
+
+func (w *writer) write(text []byte, quoted bool) {
+	if len(w.out) > 0 && !w.tight {
+		start := len(w.out)
+		for _, c := range w.containers[:w.shared] {
+			if quoted || !c.quote {
+				w.out = append(w.out, c.indent...)
+			}
+		}
+		w.out = append(w.out[:start+len(bytes.TrimRight(w.out[start:], " "))], '\n')
+	}
+	for line := range bytes.SplitSeq(text, []byte("\n")) {
+		start := len(w.out)
+		for i := range w.containers {
+			switch c := &w.containers[i]; {
+			case c.quote && !quoted:
+			case c.marker != "":
+				w.out = append(w.out, c.marker...)
+				c.marker = ""
+			default:
+				w.out = append(w.out, c.indent...)
+			}
+		}
+		if len(line) == 0 {
+			w.out = w.out[:start+len(bytes.TrimRight(w.out[start:], " "))]
+		}
+		w.out = append(append(w.out, line...), '\n')
+	}
+	w.shared, w.tight = len(w.containers), false
+	w.blocks++
+}
+
+// fence wraps code in a fence that nothing in it can close.
+func fence(code, language string) string {
+	marks := strings.Repeat("`", max(3, longestRun(code, '`')+1))
+	return marks + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + marks + "\n"
+}
+
+func longestRun(s string, c byte) int {
+	longest := 0
+	for {
+		at := strings.IndexByte(s, c)
+		if at < 0 {
+			return longest
+		}
+		run := 1
+		for at+run < len(s) && s[at+run] == c {
+			run++
+		}
+		longest, s = max(longest, run), s[at+run:]
+	}
+}
