@@ -1,0 +1,173 @@
+// Package page reads one source from end to end: it fetches it, converts or
+// renders it where that is needed, extracts its content, and sanitizes that.
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/refshelf/refshelf/pipeline/convert"
+	"github.com/refshelf/refshelf/pipeline/extract"
+	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/sanitize"
+	"github.com/refshelf/refshelf/sanitize/trust"
+)
+
+// Page is one source, sanitized.
+type Page struct {
+	URL, Title string
+	// Clean is the content as Markdown, in the dialect that package extract describes.
+	Clean sanitize.Result
+	// Links are for finding other pages. Their text is not sanitized.
+	Links []extract.Link
+	Tier  trust.Tier
+	// Risk is the highest of the findings and the tier's floor.
+	Risk               sanitize.Risk
+	ETag, LastModified string
+	// NotModified answers a conditional request; the page then has no content.
+	NotModified bool
+	FetchedAt   time.Time
+
+	// The caller fills these in from what led it to the page.
+	Official                       bool
+	Subject, Package, Version, Via string
+
+	// Note says why the page has little or no content, in a sentence fit for a reference.
+	Note string
+	// Converter names what turned a file of the Format, such as ".docx", into text.
+	Converter, Format string
+}
+
+// Options configure a Reader. The zero value is ready to use.
+type Options struct {
+	// Converters maps a file ending to the command that converts such a file; see convert.Options.
+	Converters map[string]string
+	// ConvertTimeout bounds the conversion of one file.
+	ConvertTimeout time.Duration
+	// Chromium is the browser's path or name. Empty looks on PATH; "off" renders nothing.
+	Chromium string
+	// CacheDir keeps the compiled PDF reader. It must not lie in a library.
+	CacheDir string
+	Warn     func(string)
+}
+
+// ConverterInfo describes a converter and says whether it is installed.
+type ConverterInfo = convert.Info
+
+// Reader reads pages. It is safe for concurrent use.
+type Reader struct {
+	client    *fetch.Client
+	sanitizer *sanitize.Sanitizer
+	converter *convert.Converter
+	warn      func(string)
+}
+
+// NewReader returns a Reader. It starts no program until a page needs one.
+func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
+	r := &Reader{client: c, sanitizer: s, warn: o.Warn}
+	if r.warn == nil {
+		r.warn = func(string) {}
+	}
+	r.converter = convert.New(convert.Options{Commands: o.Converters, CacheDir: o.CacheDir, Timeout: o.ConvertTimeout})
+	return r
+}
+
+// Close ends the browser and the PDF reader, if they were started.
+func (r *Reader) Close() {
+	r.converter.Close()
+}
+
+// Client returns the client that the Reader fetches with.
+func (r *Reader) Client() *fetch.Client { return r.client }
+
+// Converters lists the converters, installed or not.
+func (r *Reader) Converters() []ConverterInfo { return r.converter.List() }
+
+// Read fetches and decodes a source. Its error is a *fetch.Error, an *Error or the context's.
+func (r *Reader) Read(ctx context.Context, request fetch.Request) (*Page, error) {
+	response, err := r.client.Get(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return r.Decode(ctx, response)
+}
+
+// Decode makes a Page of bytes already in hand. A file that nothing here can
+// read is no error: its Page has a Note and no text.
+func (r *Reader) Decode(ctx context.Context, response *fetch.Response) (*Page, error) {
+	p := &Page{
+		URL: r.sanitizer.Line(response.URL).String(), Tier: response.Tier, Risk: response.Tier.Floor(),
+		ETag: r.sanitizer.Line(response.ETag).String(), LastModified: r.sanitizer.Line(response.LastModified).String(),
+		NotModified: response.NotModified, FetchedAt: response.FetchedAt,
+	}
+	if p.NotModified {
+		return p, nil
+	}
+	doc, err := r.extract(ctx, extract.Source{URL: response.URL, ContentType: response.ContentType, Body: response.Body}, p)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, &Error{URL: p.URL, reason: r.sanitizer.Line(err.Error()).String(), cause: err}
+	}
+	if p.Clean, err = r.sanitizer.Page(ctx, sanitize.Page{Title: doc.Title, Markdown: doc.Markdown, Hidden: doc.Hidden}); err != nil {
+		return nil, err
+	}
+	p.Title, p.Links, p.Risk = r.sanitizer.Line(doc.Title).String(), doc.Links, max(p.Risk, p.Clean.Risk)
+	p.Note = r.sanitizer.Line(p.Note).String()
+	return p, nil
+}
+
+func (r *Reader) extract(ctx context.Context, source extract.Source, p *Page) (extract.Document, error) {
+	format, ending := extract.Detect(source), extract.Extension(source.URL)
+	switch format {
+	case extract.PDF:
+		ending = ".pdf"
+	case extract.Office:
+		ending = extract.OfficeExtension(source)
+	}
+	if format.IsText() && !r.converter.Configured(ending) {
+		return extract.Read(source)
+	}
+	name := extract.Name(source.URL)
+	converted, err := r.converter.Convert(ctx, ending, source.Body)
+	if errors.Is(err, convert.ErrNoConverter) {
+		p.Note = fmt.Sprintf("Binary file %s skipped — no parser plugin available", name)
+		return extract.Document{Title: name}, nil
+	}
+	if err != nil {
+		return extract.Document{}, err
+	}
+	p.Converter, p.Format = converted.Converter, ending
+	doc, err := extract.Read(extract.Source{URL: source.URL, ContentType: converted.ContentType, Body: converted.Body})
+	if err == nil && doc.Markdown == "" {
+		p.Note = fmt.Sprintf("File %s holds no text — scanned pages and pictures are not read", name)
+	}
+	return doc, err
+}
+
+// Error is a source that was fetched and could not be read.
+type Error struct {
+	URL    string
+	reason string // sanitized: a converter may quote the file
+	cause  error
+}
+
+func (e *Error) Error() string {
+	if path, ok := fetch.LocalPath(e.URL); ok {
+		return path + ": cannot be read: " + e.reason
+	}
+	return e.URL + ": cannot be read: " + e.reason
+}
+
+func (e *Error) Unwrap() error { return e.cause }
+
+// Suggestion is the user's next step.
+func (e *Error) Suggestion() string {
+	if errors.Is(e.cause, extract.ErrTooDeep) {
+		return "use another copy of the page, such as its Markdown source or print version"
+	}
+	return "check that the file opens in its own program, or save it as PDF, HTML or text"
+}
