@@ -41,11 +41,13 @@ type Converter struct {
 	commands map[string]string
 	timeout  time.Duration
 	programs []program
+	pdf      *pdfReader
 }
 
 // New returns a Converter.
 func New(o Options) *Converter {
 	c := &Converter{commands: map[string]string{}, timeout: cmp.Or(o.Timeout, DefaultTimeout), programs: knownPrograms()}
+	c.pdf = &pdfReader{cacheDir: o.CacheDir, ready: make(chan struct{})}
 	for ending, command := range o.Commands {
 		if strings.TrimSpace(command) != "" {
 			c.commands["."+strings.ToLower(strings.TrimPrefix(ending, "."))] = command
@@ -55,7 +57,7 @@ func New(o Options) *Converter {
 }
 
 // Close frees the PDF reader.
-func (c *Converter) Close() {}
+func (c *Converter) Close() { c.pdf.close() }
 
 // Configured reports whether the user named a command for a file ending such as ".docx".
 func (c *Converter) Configured(ending string) bool { return c.commands[ending] != "" }
@@ -81,6 +83,9 @@ func (c *Converter) convert(ctx context.Context, ending string, file []byte) (Re
 	if command := c.commands[ending]; command != "" {
 		return runConfigured(ctx, command, ending, file)
 	}
+	if ending == ".pdf" {
+		return c.pdf.read(ctx, file)
+	}
 	var firstErr error
 	for _, p := range c.programs {
 		path := p.path()
@@ -88,6 +93,9 @@ func (c *Converter) convert(ctx context.Context, ending string, file []byte) (Re
 			continue
 		}
 		result, err := inFolder(ending, file, func(input string) (Result, error) { return p.run(ctx, path, input) })
+		if err == nil && result.ContentType == "application/pdf" {
+			result, err = c.pdf.read(ctx, result.Body)
+		}
 		if err == nil {
 			result.Converter = p.name
 			return result, nil
@@ -112,6 +120,7 @@ func (c *Converter) List() []Info {
 		words := splitCommand(c.commands[ending])
 		list = append(list, Info{Name: programName(words[0]), Formats: []string{ending}, Path: lookPath(words[0])})
 	}
+	list = append(list, Info{Name: pdfReaderName, Formats: []string{".pdf"}, Path: "built in"})
 	for _, p := range c.programs {
 		path := p.path()
 		list = append(list, Info{Name: p.name, Formats: p.formats(path), Path: path})
