@@ -12,6 +12,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
+// Decode returns a source's text as it stands, in UTF-8.
+func Decode(src Source) string { return decode(src.Body, src.ContentType, Detect(src)) }
+
 // decode returns the body as UTF-8 with "\n" line ends and no byte order mark.
 func decode(body []byte, contentType string, format Format) string {
 	if enc := encodingOf(body, contentType, format); enc != nil {

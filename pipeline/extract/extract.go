@@ -71,6 +71,8 @@ func Read(src Source) (Document, error) {
 		doc, err = readHTML(text, base)
 	case Markdown:
 		doc, err = readMarkdown(text, base)
+	case ReStructuredText:
+		doc, err = readRST(text, base)
 	case SourceCode:
 		doc.Markdown = fence(text, codeLanguage(src))
 	default:

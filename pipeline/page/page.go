@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
+	"github.com/refshelf/refshelf/pipeline/browser"
 	"github.com/refshelf/refshelf/pipeline/convert"
 	"github.com/refshelf/refshelf/pipeline/extract"
 	"github.com/refshelf/refshelf/pipeline/fetch"
@@ -61,12 +63,15 @@ type Reader struct {
 	client    *fetch.Client
 	sanitizer *sanitize.Sanitizer
 	converter *convert.Converter
+	browser   *browser.Browser
 	warn      func(string)
+	// noBrowser warns once, not for each page of a site.
+	noBrowser sync.Once
 }
 
 // NewReader returns a Reader. It starts no program until a page needs one.
 func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
-	r := &Reader{client: c, sanitizer: s, warn: o.Warn}
+	r := &Reader{client: c, sanitizer: s, browser: browser.New(c, o.Chromium), warn: o.Warn}
 	if r.warn == nil {
 		r.warn = func(string) {}
 	}
@@ -76,6 +81,7 @@ func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
 
 // Close ends the browser and the PDF reader, if they were started.
 func (r *Reader) Close() {
+	r.browser.Close()
 	r.converter.Close()
 }
 
@@ -84,6 +90,9 @@ func (r *Reader) Client() *fetch.Client { return r.client }
 
 // Converters lists the converters, installed or not.
 func (r *Reader) Converters() []ConverterInfo { return r.converter.List() }
+
+// Chromium returns the path of the browser that would render pages, or "" if there is none.
+func (r *Reader) Chromium() string { return r.browser.Path() }
 
 // Read fetches and decodes a source. Its error is a *fetch.Error, an *Error or the context's.
 func (r *Reader) Read(ctx context.Context, request fetch.Request) (*Page, error) {
@@ -97,6 +106,11 @@ func (r *Reader) Read(ctx context.Context, request fetch.Request) (*Page, error)
 // Decode makes a Page of bytes already in hand. A file that nothing here can
 // read is no error: its Page has a Note and no text.
 func (r *Reader) Decode(ctx context.Context, response *fetch.Response) (*Page, error) {
+	return r.decode(ctx, response, 0)
+}
+
+// decode takes the number of redirects by script that led to the response.
+func (r *Reader) decode(ctx context.Context, response *fetch.Response, redirects int) (*Page, error) {
 	p := &Page{
 		URL: r.sanitizer.Line(response.URL).String(), Tier: response.Tier, Risk: response.Tier.Floor(),
 		ETag: r.sanitizer.Line(response.ETag).String(), LastModified: r.sanitizer.Line(response.LastModified).String(),
@@ -106,6 +120,12 @@ func (r *Reader) Decode(ctx context.Context, response *fetch.Response) (*Page, e
 		return p, nil
 	}
 	doc, err := r.extract(ctx, extract.Source{URL: response.URL, ContentType: response.ContentType, Body: response.Body}, p)
+	if err == nil && doc.NeedsScript {
+		var movedTo string
+		if doc, movedTo, err = r.render(ctx, response, doc, p); movedTo != "" {
+			return r.follow(ctx, response, movedTo, redirects)
+		}
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

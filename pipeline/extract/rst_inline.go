@@ -1,0 +1,110 @@
+package extract
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/html"
+)
+
+// rstMarkup matches, by group: an escape; a literal; a role, its text and a link's
+// underscores; strong text; emphasis; a substitution; a one-word link; an address.
+var rstMarkup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.ReplaceAll(`(?s)\\(.)|''(.+?'*)''|(?:\B:([\w:.+-]+):)?'([^'\s][^']*)'(_{0,2})|`+
+		`\B\*\*([^\s*](?:.*?\S)??)\*\*\B|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|\|([^\s|][^|]*)\|_{0,2}|\b([[:alnum:]][\w.-]*)_\b|(https?://[^\s<>']*[^\s<>'.,;:)])`, "'", "`"))
+})
+
+func (r *rst) inline(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, at := range rstMarkup().FindAllStringSubmatchIndex(text, -1) {
+		group := func(i int) string { return text[max(at[2*i], 0):max(at[2*i+1], 0)] }
+		out.WriteString(html.EscapeString(text[done:at[0]]))
+		done = at[1]
+		substitute, isSubstitution := r.substitutions[group(8)]
+		switch {
+		case group(1) != "":
+			out.WriteString(html.EscapeString(strings.TrimSpace(group(1))))
+		case group(2) != "":
+			out.WriteString(tagged("code", group(2)))
+		case group(4) != "" && group(5) != "":
+			out.WriteString(r.link(group(4)))
+		case group(4) != "":
+			out.WriteString(role(group(3), group(4)))
+		case group(6) != "":
+			out.WriteString(tagged("b", group(6)))
+		case group(7) != "":
+			out.WriteString(tagged("i", group(7)))
+		case isSubstitution && group(8) != "":
+			out.WriteString((&rst{targets: r.targets}).inline(substitute))
+		case group(9) != "" && r.targets[referenceName(group(9))] != "":
+			out.WriteString(r.link(group(9)))
+		default:
+			out.WriteString(linkAddresses(group(0)))
+		}
+	}
+	return out.String() + html.EscapeString(text[done:])
+}
+
+func tagged(tag, text string) string {
+	return "<" + tag + ">" + html.EscapeString(text) + "</" + tag + ">"
+}
+
+// cutTarget splits "label <target>".
+func cutTarget(text string) (label, target string) {
+	at := strings.LastIndexByte(text, '<')
+	if at < 0 || !strings.HasSuffix(text, ">") {
+		return text, ""
+	}
+	target = strings.Join(strings.Fields(text[at+1:len(text)-1]), "")
+	if at == 0 {
+		return target, target
+	}
+	return strings.TrimSpace(text[:at]), target
+}
+
+func (r *rst) link(text string) string {
+	label, address := cutTarget(text)
+	if address == "" {
+		address = r.targets[referenceName(label)]
+	}
+	if name, indirect := strings.CutSuffix(address, "_"); indirect && !strings.Contains(name, "/") {
+		address = r.targets[referenceName(name)]
+	}
+	return `<a href="` + html.EscapeString(address) + `">` + html.EscapeString(label) + "</a>"
+}
+
+// role writes interpreted text. A cross-reference keeps its label: only Sphinx knows where it leads.
+func role(name, text string) string {
+	label, target := cutTarget(text)
+	label = strings.ReplaceAll(label, `\`, "")
+	switch name = name[strings.LastIndex(name, ":")+1:]; name {
+	case "":
+		return tagged("code", text)
+	case "ref", "doc", "term", "abbr", "guilabel", "menuselection", "download", "numref", "issue", "pr":
+		return html.EscapeString(label)
+	case "pep", "rfc":
+		if target == "" {
+			label = strings.ToUpper(name) + " " + label
+		}
+		return html.EscapeString(label)
+	case "emphasis", "dfn":
+		return tagged("i", text)
+	case "strong":
+		return tagged("b", text)
+	case "sub", "sup":
+		return tagged(name, text)
+	case "math":
+		return html.EscapeString("$" + text + "$")
+	case "code", "literal", "samp", "file", "command", "kbd", "expr":
+		return tagged("code", strings.ReplaceAll(text, `\*`, "*"))
+	}
+	if short, ok := strings.CutPrefix(label, "~"); ok {
+		label = short[strings.LastIndex(short, ".")+1:]
+	}
+	if label = strings.TrimLeft(label, "!."); (name == "func" || name == "meth") && target == "" && !strings.HasSuffix(label, ")") {
+		label += "()"
+	}
+	return tagged("code", label)
+}
