@@ -17,8 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/refshelf/refshelf/library"
 )
 
 // The values of Dependency.Ecosystem.
@@ -89,8 +88,7 @@ func readText(path string) (text []byte, found bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	return text, err == nil, err
+	return []byte(library.DecodeText(raw)), true, nil
 }
 
 // decodeFile reads path into the value that into points at.
