@@ -1,0 +1,172 @@
+package compose
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	// NothingFound is the one line of a section that has no passage.
+	NothingFound = "Nothing on this in the sources."
+
+	sourcesHeading = "## Sources"
+	omission       = "[…]\n\n"
+)
+
+// frameSize is the size of a reference without passages, at its largest.
+func frameSize() int {
+	size := len(sourcesHeading + "\n\n")
+	for _, s := range readingOrder() {
+		size += len(s.heading() + "\n\n")
+	}
+	return size + 3*len(NothingFound+"\n\n")
+}
+
+// render lays the chosen passages out. With links they keep those that lead to other pages.
+func render(sources []*source, chosen []*passage, notes string, links bool) (markdown string, quoted []Quoted) {
+	var out strings.Builder
+	texts := map[*source][]string{}
+	for _, s := range readingOrder() {
+		out.WriteString(s.heading() + "\n\n")
+		passages := inReadingOrder(sources, chosen, s)
+		if len(passages) == 0 {
+			out.WriteString(NothingFound + "\n\n")
+		}
+		for i, p := range passages {
+			g := group{s, p.node}
+			if i == 0 || passages[i-1].node != p.node {
+				out.WriteString(g.label())
+			} else if passages[i-1].index+1 != p.index {
+				out.WriteString(omission)
+			}
+			text := p.text
+			if links {
+				text = joinBlocks(p.blocks, p.node.source.leadsElsewhere).text
+			}
+			out.WriteString(text + "\n\n")
+			texts[p.node.source] = append(texts[p.node.source], text)
+			if i == len(passages)-1 || passages[i+1].node != p.node {
+				out.WriteString(g.citation())
+			}
+		}
+	}
+	out.WriteString(sourcesHeading + "\n\n")
+	for _, s := range sources {
+		if len(texts[s]) > 0 {
+			out.WriteString(s.listing())
+			quoted = append(quoted, Quoted{Page: s.page, Text: strings.Join(texts[s], "\n\n")})
+		}
+	}
+	return out.String() + notes, quoted
+}
+
+// inReadingOrder returns a section's passages page by page and, within a page,
+// in the author's order, but with the part that is most about the topic first.
+func inReadingOrder(sources []*source, chosen []*passage, s section) []*passage {
+	var ordered []*passage
+	for _, source := range sources {
+		var passages []*passage
+		for _, p := range chosen {
+			if p.section == s && p.node.source == source {
+				passages = append(passages, p)
+			}
+		}
+		var focus *node
+		if s != overview && len(passages) > 1 {
+			focus = source.focus()
+		}
+		aside := func(p *passage) int {
+			if focus != nil && focus.level > 1 && !p.node.within(focus) {
+				return 1
+			}
+			return 0
+		}
+		slices.SortFunc(passages, func(a, b *passage) int {
+			return cmp.Or(cmp.Compare(aside(a), aside(b)), cmp.Compare(a.index, b.index))
+		})
+		ordered = append(ordered, passages...)
+	}
+	return ordered
+}
+
+// label is the heading over a group: the source's own, and its parent's where that alone says nothing.
+func (g group) label() string {
+	if g.section == overview {
+		return ""
+	}
+	n := g.node
+	name := n.shortTitle()
+	if n.parent != nil && isStockHeading(name) && n.parent.shortTitle() != "" {
+		name = n.parent.shortTitle() + ": " + name
+	}
+	return "### " + escape(shorten(cmp.Or(name, n.source.name()), 80)) + "\n\n"
+}
+
+// shortTitle leaves out a signature's parameters, which its passage shows.
+func (n *node) shortTitle() string {
+	if at := strings.IndexAny(n.title, "(["); at > 2 && n.level >= termLevel {
+		return strings.TrimSpace(n.title[:at])
+	}
+	return n.title
+}
+
+func isStockHeading(title string) bool {
+	switch strings.ToLower(title) {
+	case "synopsis", "options", "parameters", "notes", "example", "examples", "usage", "commands", "outputs", "compatibility", "caveats":
+		return true
+	}
+	return isIntroduction(title)
+}
+
+func (g group) citation() string {
+	s := g.node.source
+	address := s.page.URL
+	if g.node.anchor != "" {
+		address, _, _ = strings.Cut(address, "#")
+		address += "#" + g.node.anchor
+	}
+	return "Source: " + link(shorten(s.name(), 48), address) + "\n\n"
+}
+
+// listing is a source's line under "## Sources".
+func (s *source) listing() string {
+	line := "- " + link(shorten(cmp.Or(s.title, s.name()), 100), s.page.URL)
+	if s.page.Package != "" && s.page.Version != "" {
+		line += ", " + escape(s.page.Package+" "+s.page.Version)
+	}
+	return line + "\n"
+}
+
+// name is a page's title without the site's name after it.
+func (s *source) name() string {
+	name := s.title
+	for _, separator := range []string{" — ", " | ", " · ", " - "} {
+		if at := strings.LastIndex(name, separator); at > 0 {
+			return name[:at]
+		}
+	}
+	if u, err := url.Parse(s.page.URL); name == "" && err == nil {
+		return strings.Trim(u.Host+"/"+path.Base("/"+u.Path), "/")
+	}
+	return name
+}
+
+func (s *source) leadsElsewhere(address string) bool {
+	target, _, _ := strings.Cut(address, "#")
+	return target != s.page.URL && hasAnyPrefix(target, "http://", "https://")
+}
+
+func link(label, address string) string {
+	var out strings.Builder
+	for i := range len(address) {
+		if c := address[i]; c <= ' ' || strings.IndexByte("()<>\\`", c) >= 0 {
+			out.WriteString(strings.ReplaceAll(url.QueryEscape(address[i:i+1]), "+", "%20"))
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return "[" + escape(label) + "](" + out.String() + ")"
+}

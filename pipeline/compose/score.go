@@ -1,0 +1,218 @@
+package compose
+
+import (
+	"math"
+	"strings"
+
+	"github.com/refshelf/refshelf/pipeline/topic"
+)
+
+// How much a word of the topic counts for a passage, by where it stands.
+const (
+	inOwnHeading   = 0.95
+	inHeadingAbove = 0.8
+	inPageTitle    = 0.7
+	inOwnText      = 0.85 // when repeated; less for one mention
+	inSiblings     = 0.55 // when every passage under the same heading has it
+)
+
+// scorePassages gives every passage its relevance, the best about 1.
+func scorePassages(sources []*source, phase string) {
+	var holding [topic.MaxWords]int
+	total := 0
+	for _, s := range sources {
+		for _, p := range s.passages {
+			p.match = s.topic.Match(p.text)
+			for i := range p.match.Words.All() {
+				holding[i]++
+			}
+			total++
+		}
+	}
+	for _, s := range sources {
+		weights := s.topic.Weights(total, &holding)
+		s.score(&weights)
+	}
+	followNames(sources)
+	aim := aimOf(phase)
+	for _, s := range sources {
+		for _, p := range s.passages {
+			if p.score > 0 {
+				p.section = p.classify()
+				p.score *= aim.factor(p)
+			}
+		}
+	}
+}
+
+// credit says, for each word of the topic, how sure it is that a text concerns it.
+type credit [topic.MaxWords]float64
+
+// raise adds one more independent sign for each of the words.
+func (c *credit) raise(words topic.Set, by float64) {
+	for i := range words.All() {
+		c[i] += (1 - c[i]) * by
+	}
+}
+
+// relevance is squared so that half of the topic is worth far less than half.
+func (c *credit) relevance(weights *topic.Weights) float64 {
+	var share float64
+	for i, weight := range weights {
+		share += weight * c[i]
+	}
+	return share * share
+}
+
+func (s *source) score(weights *topic.Weights) {
+	titled := s.topic.Match(s.title).Words
+	if s.topic.IsSubject() {
+		titled |= s.topic.Required()
+	}
+	for position, n := range s.nodes {
+		n.heading = s.topic.Match(n.name())
+		context, named := n.context(titled)
+		n.focus = context.relevance(weights)
+		shared := n.sharedWords()
+		for i := range s.topic.Counted().All() {
+			context.raise(1<<i, inSiblings*shared[i])
+		}
+		// Of two equal passages the earlier is the more basic, on the page and under a heading.
+		early := 1 - 0.12*float64(position)/float64(len(s.nodes))
+		for i, p := range n.passages {
+			if !s.fit.Covers && s.topic.Required()&^(named|p.match.Words) != 0 {
+				continue
+			}
+			p.score = p.relevance(context, weights) * s.standing * early * (0.8 + 0.2/(1+float64(i)/3)) * p.economy()
+		}
+		n.shareWithNeighbours()
+	}
+}
+
+// context returns the credit that headings give the passages under a node, and the words they name.
+func (n *node) context(titled topic.Set) (credit, topic.Set) {
+	var above topic.Set
+	for a := n.parent; a != nil; a = a.parent {
+		if a.level > 1 {
+			above |= a.heading.Words
+		} else {
+			titled |= a.heading.Words
+		}
+	}
+	var c credit
+	c.raise(titled&^above, inPageTitle)
+	c.raise(above, inHeadingAbove)
+	if n.level > 1 {
+		// One parameter of many says less of a function than its name does.
+		c.raise(n.heading.Words, inOwnHeading*max(0.7, min(1, float64(2*n.heading.Words.Len()+3)/float64(n.heading.Length+1))))
+	} else {
+		c.raise(n.heading.Words&^titled, inPageTitle)
+		c.raise(n.heading.Words|titled, 0.4) // the page's introduction
+	}
+	return c, titled | above | n.heading.Words
+}
+
+// sharedWords returns, for each word, how much of a node's text has it.
+func (n *node) sharedWords() (shared credit) {
+	for _, p := range n.passages {
+		for i := range p.match.Words.All() {
+			shared[i]++
+		}
+	}
+	for i, holding := range shared {
+		shared[i] = math.Sqrt(holding / float64(len(n.passages)+1))
+	}
+	return shared
+}
+
+func (p *passage) relevance(c credit, weights *topic.Weights) float64 {
+	// A long table holds every word somewhere.
+	dilution := 0.35 + float64(p.match.Length)/350
+	for i := range p.match.Words.All() {
+		count := float64(p.match.Count[i])
+		c.raise(1<<i, inOwnText*count/(count+dilution))
+	}
+	return c.relevance(weights) * (0.85 + 0.15*weights.Of(p.match.Beside|p.node.heading.Beside))
+}
+
+// economy marks down what tells little for its size.
+func (p *passage) economy() float64 {
+	switch {
+	case isBoilerplate(p):
+		return 0
+	case len(p.text) < 160 && hasAnyPrefix(strings.TrimLeft(p.text, "*_> "), "New in version", "Added in", "Changed in version", "Since version"):
+		return 0.5
+	case len(p.text) > 2500:
+		return math.Pow(2500/float64(len(p.text)), 0.3)
+	}
+	return 1
+}
+
+func isBoilerplate(p *passage) bool {
+	if len(p.text) < 400 && hasAnyPrefix(strings.ToLower(strings.TrimLeft(p.text, "*_> ")), "source code:", "see also", "table of contents", "last updated", "copyright ", "©", "edit this page") {
+		return true
+	}
+	title := strings.ToLower(p.node.title)
+	switch title {
+	case "see also", "license", "licence", "copyright", "author", "authors", "contributors", "contributing", "sponsors", "backers",
+		"acknowledgements", "acknowledgments", "table of contents", "contents", "reporting bugs", "colophon":
+		return p.node.heading.Words == 0
+	}
+	return false
+}
+
+// shareWithNeighbours lifts the passages around a relevant one: an explanation
+// names its subject once, and then goes on.
+func (n *node) shareWithNeighbours() {
+	own := make([]float64, len(n.passages))
+	for i, p := range n.passages {
+		own[i] = p.score
+	}
+	for i, p := range n.passages {
+		var near float64
+		if i > 0 {
+			near = 0.7 * own[i-1]
+			if p.continued() != nil || p.has(code) {
+				near = 0.85 * own[i-1]
+			}
+		}
+		if i+1 < len(own) {
+			near = max(near, 0.5*own[i+1])
+		}
+		if own[i] > 0 {
+			p.score = max(own[i], (own[i]+3*near*p.economy())/4)
+		}
+	}
+}
+
+// followNames lifts the definitions of what the best passages name. A section
+// on cancellation speaks of Done, whose own entry may never say "cancel".
+func followNames(sources []*source) {
+	var best float64
+	for _, s := range sources {
+		for _, p := range s.passages {
+			best = max(best, p.score)
+		}
+	}
+	named := map[string]float64{}
+	for _, s := range sources {
+		for _, p := range s.passages {
+			if p.score > 0 && p.score >= 0.7*best {
+				for _, name := range namesIn(p.text) {
+					named[name] += p.score / best
+				}
+			}
+		}
+	}
+	for _, s := range sources {
+		for _, n := range s.nodes {
+			if !n.defines || len(n.passages) == 0 || !s.fit.Covers {
+				continue
+			}
+			if votes := named[definedName(n.title)]; votes > 0 {
+				p := n.passages[0]
+				p.score += max(0, 0.8*best*s.standing-p.score) * votes / (votes + 2) * p.economy()
+			}
+		}
+	}
+}

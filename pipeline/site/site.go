@@ -1,0 +1,215 @@
+// Package site finds the pages of a documentation site or folder that answer a topic.
+//
+// It reads the site's own indexes where there are any (llms.txt, sitemaps,
+// Sphinx's and MkDocs'), and follows the most promising links first. A fetched
+// page is only skimmed, which costs a fraction of converting and sanitizing it;
+// the few that are returned get the full treatment. Skimmed text steers the
+// search and never leaves this package. Start at [Explorer.Find].
+package site
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/page"
+	"github.com/refshelf/refshelf/pipeline/topic"
+)
+
+const (
+	// DefaultMaxRequests is how many requests one topic may cost, robots.txt included.
+	DefaultMaxRequests = 40
+
+	maxPages = 4
+	// nearBest is the share of the best page's score that another needs to be returned.
+	nearBest = 0.55
+)
+
+// Explorer searches sites. It remembers what it fetched, and what was missing,
+// for a few minutes, so that topics on one site share their requests. It is
+// safe for concurrent use.
+type Explorer struct {
+	reader    *page.Reader
+	documents memory[*document]
+	pages     memory[*page.Page]
+	folders   memory[*folder]
+}
+
+// NewExplorer returns an explorer that fetches and converts with r.
+func NewExplorer(r *page.Reader) *Explorer {
+	e := &Explorer{reader: r}
+	e.documents.limit, e.pages.limit, e.folders.limit = 48<<20, 16<<20, 96<<20
+	return e
+}
+
+// Request asks for one topic's pages.
+type Request struct {
+	Root    string // a URL or a folder; it may be a content page
+	Topic   string
+	Subject string // what the site is about, if known; its front page is asked too
+	Phase   string // the pages are the same for every phase; package compose chooses among their passages
+	// MaxRequests bounds the requests; 0 is DefaultMaxRequests.
+	MaxRequests int
+	// Fresh uses nothing that was fetched before this call.
+	Fresh bool
+}
+
+// Found is what a search brought. No pages means that the site does not cover the topic.
+type Found struct {
+	// Pages are content pages, best first. Their Subject says what the site is about.
+	Pages    []*page.Page
+	Requests int
+	// Failures are the linked pages that could not be read.
+	Failures []error
+}
+
+// Find searches a site or folder. Its error is the root's own, a *fetch.Error, or the context's.
+func (e *Explorer) Find(ctx context.Context, r Request) (Found, error) {
+	root, err := fetch.Normalize(r.Root)
+	if err != nil {
+		return Found{}, err
+	}
+	s := e.newSearch(r)
+	if isFolder(root) {
+		err = s.searchFolder(ctx, root)
+	} else {
+		err = s.searchSite(ctx, root)
+	}
+	var pages []*page.Page
+	if err == nil {
+		pages = s.bestPages(ctx)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return Found{Requests: int(s.requests.Load())}, err
+	}
+	return Found{Pages: pages, Requests: int(s.requests.Load()), Failures: s.failures}, nil
+}
+
+func isFolder(root string) bool {
+	path, local := fetch.LocalPath(root)
+	if !local {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// search is the state of one call.
+type search struct {
+	*Explorer
+	topic   *topic.Topic
+	subject string
+	since   time.Time // nothing remembered from before is used
+	scope   scope
+
+	// allowance counts remembered replies too, so that an answer never depends on what other topics asked.
+	allowance int
+	requests  atomic.Int32
+	failures  []error
+
+	frontier frontier
+	readings []reading
+	hints    hints
+	hasLLMs  bool // the site has an llms.txt, so its pages may have Markdown twins
+	listed   bool // an index of the site's own has named its pages
+}
+
+// reading is a skimmed page and how well it answers the topic.
+type reading struct {
+	*document
+	fit topic.Fit
+}
+
+func (e *Explorer) newSearch(r Request) *search {
+	s := &search{Explorer: e, topic: topic.Parse(r.Topic), subject: r.Subject, allowance: cmp.Or(r.MaxRequests, DefaultMaxRequests)}
+	if r.Fresh {
+		s.since = time.Now()
+	}
+	return s
+}
+
+// learnSubject notes what the site is about, so that its pages need not say it.
+func (s *search) learnSubject(root *document) {
+	if root != nil {
+		s.subject += " " + root.subject()
+	}
+	s.topic = s.topic.Within(s.subject).At(s.scope.prefix, false)
+}
+
+func (s *search) assess(d *document) {
+	if d.isIndex || slices.ContainsFunc(s.readings, func(r reading) bool { return r.digest == d.digest && r.prose == d.prose }) {
+		return
+	}
+	fit := s.topic.Assess(d.title, d.sections)
+	if s.topic.IsHistory(d.title + " " + s.scope.relative(d.url)) {
+		fit.Score *= 0.4
+		fit.Headed = false
+	}
+	if s.topic.IsSubject() {
+		fit.Score = introduces(d, len(s.readings))
+		fit.Headed = len(s.readings) >= maxPages
+	}
+	s.readings = append(s.readings, reading{d, fit})
+}
+
+// bestPages converts and sanitizes the best of the pages that were skimmed.
+func (s *search) bestPages(ctx context.Context) []*page.Page {
+	if !slices.ContainsFunc(s.readings, func(r reading) bool { return r.fit.Covers }) {
+		return nil
+	}
+	best := slices.DeleteFunc(slices.Clone(s.readings), func(r reading) bool { return !r.fit.Covers && r.fit.Mentions < 1 })
+	worth := func(r reading) float64 {
+		if r.fit.Covers {
+			return r.fit.Score
+		}
+		return 0.6 * r.fit.Score
+	}
+	slices.SortStableFunc(best, func(a, b reading) int { return cmp.Compare(worth(b), worth(a)) })
+	floor := nearBest * worth(best[0])
+	best = slices.DeleteFunc(best[:min(maxPages, len(best))], func(r reading) bool { return worth(r) < floor })
+
+	documents := s.preferTwins(ctx, best)
+	results := each(documents, func(d *document) (*page.Page, error) { return s.decode(ctx, d) })
+	var pages []*page.Page
+	for _, result := range results {
+		if result.err != nil {
+			s.failures = append(s.failures, result.err)
+			continue
+		}
+		own := *result.value // the remembered page is shared
+		own.Subject = s.subject
+		pages = append(pages, &own)
+	}
+	return pages
+}
+
+func (s *search) decode(ctx context.Context, d *document) (*page.Page, error) {
+	return s.pages.get(ctx, d.url+" "+d.response.FetchedAt.String()+string(d.digest[:]), time.Time{}, func() (*page.Page, int, error) {
+		p, err := s.reader.Decode(ctx, d.response)
+		if err != nil {
+			return nil, 0, err
+		}
+		return p, len(p.Clean.Text.String()) + linkSize*len(p.Links), nil
+	})
+}
+
+type outcome[V any] struct {
+	value V
+	err   error
+}
+
+// each runs do on all inputs at once, and returns the outcomes in the inputs' order.
+func each[In, Out any](inputs []In, do func(In) (Out, error)) []outcome[Out] {
+	outcomes := make([]outcome[Out], len(inputs))
+	var running sync.WaitGroup
+	for i, input := range inputs {
+		running.Go(func() { outcomes[i].value, outcomes[i].err = do(input) })
+	}
+	running.Wait()
+	return outcomes
+}

@@ -1,0 +1,151 @@
+package topic
+
+import (
+	"math"
+	"strings"
+)
+
+// Section is a heading, or the term of a definition, and the text up to the next one.
+type Section struct {
+	Level   int // 1 to 6 for a heading, more for a term; 0 for text before any heading
+	Heading string
+	Text    string // one paragraph a line; navigation left out
+}
+
+// Fit says how well a page answers a topic.
+type Fit struct {
+	// Score orders pages. It is about 1 for a page with a section on the topic.
+	Score float64
+	// Covers is set when the page treats the topic and does not just mention it.
+	Covers bool
+	// Headed is set when a section's headings name the whole topic: there is little point in looking further.
+	Headed bool
+	// Mentions counts the paragraphs that speak of the whole topic; scattered words count for less than one.
+	Mentions float64
+}
+
+const (
+	leastText = 40   // bytes under a heading that make it more than a label
+	smallPage = 3000 // bytes within which every word is near every other
+)
+
+// extent is what a section holds together with those under it.
+type extent struct {
+	level         int
+	heading       Match
+	named         Set // by its heading and those above, the title included
+	namedBeside   Set
+	words, beside Set // in the text
+	bytes         int
+	mentions      float64
+}
+
+// Assess judges a page by where the topic's words stand on it. That all of them
+// occur somewhere says little on a long page: they must head a section, or
+// meet in paragraphs more than once.
+func (t *Topic) Assess(title string, sections []Section) Fit {
+	if t.required == 0 {
+		return Fit{}
+	}
+	weights := t.Weights(0, nil)
+	var fit Fit
+	var best float64
+	titled := t.Match(title)
+	open := []extent{{level: -1, heading: titled, named: titled.Words, namedBeside: titled.Beside}}
+	closeDownTo := func(level int) {
+		for len(open) > 1 && open[len(open)-1].level >= level {
+			e, parent := open[len(open)-1], &open[len(open)-2]
+			open = open[:len(open)-1]
+			best = max(best, t.judge(&e, &weights, &fit))
+			parent.words |= e.words | e.heading.Words
+			parent.beside |= e.beside | e.heading.Beside
+			parent.bytes += e.bytes
+			parent.mentions += e.mentions
+		}
+	}
+	for _, s := range sections {
+		level := s.Level
+		if level == 0 {
+			level = math.MaxInt
+		}
+		closeDownTo(level)
+		parent := open[len(open)-1]
+		e := extent{level: level, heading: t.Match(s.Heading), bytes: len(s.Text)}
+		e.named, e.namedBeside = parent.named|e.heading.Words, parent.namedBeside|e.heading.Beside
+		for line := range strings.Lines(s.Text) {
+			m := t.Match(line)
+			e.words |= m.Words
+			e.beside |= m.Beside
+			e.mentions += t.mention(m, e.named)
+		}
+		open = append(open, e)
+	}
+	closeDownTo(0)
+	page := open[0]
+	best = max(best, t.judge(&page, &weights, &fit))
+
+	fit.Mentions = page.mentions
+	onPage := page.words | page.named
+	if page.bytes >= leastText {
+		whole := t.required&^onPage == 0
+		fit.Covers = fit.Covers || t.IsSubject() || page.mentions >= 2.5 ||
+			whole && page.bytes <= smallPage && (page.mentions >= 0.7 || t.required.Len() > 1 && page.named&t.required != 0)
+	}
+	if t.technologies&t.required&^onPage != 0 {
+		fit.Covers = false
+	}
+	fit.Score = 0.75*best + 0.35*page.mentions/(page.mentions+6) + 0.05*weights.Of(onPage) + 0.1*weights.Of(titled.Words)
+	return fit
+}
+
+// mention says how far a paragraph speaks of the whole topic, given what its headings name.
+func (t *Topic) mention(m Match, named Set) float64 {
+	open := t.required &^ named
+	switch {
+	case open&^m.Words != 0 || m.Words&t.required == 0:
+		return 0
+	case open.Len() <= 1 && named&t.required != 0, m.Beside&open == open:
+		return 1
+	case m.Beside&t.required != 0 || t.required.Len() == 1:
+		return 0.7
+	case named&t.required != 0:
+		return 0.5
+	}
+	return 0.25
+}
+
+// judge scores one section from 0 to 1, and records in fit what it proves.
+func (t *Topic) judge(e *extent, weights *Weights, fit *Fit) float64 {
+	if e.bytes < leastText || e.heading.Words&t.required == 0 {
+		return 0
+	}
+	named := weights.Of(e.named&t.required) / weights.Of(t.required)
+	missing := t.required &^ e.named &^ e.words
+	phrase := (e.beside|e.namedBeside)&t.required != 0
+	switch {
+	case missing == 0 && named > 0.99:
+		fit.Covers, fit.Headed = true, true
+	case missing == 0 && named > 0.6 && (e.mentions >= 0.5 || phrase):
+		fit.Covers = true
+	case missing == 0 && (e.mentions >= 1.5 || e.mentions >= 0.7 && phrase):
+		fit.Covers = true
+	case t.forgives(missing, e):
+		fit.Covers = true
+	}
+	inText := 0.3 + 0.4*e.mentions/(e.mentions+1.5)
+	share := weights.Of(e.named) + inText*weights.Of(e.words&^e.named)
+	// "Advisory Locks" is more about them than "Viewing the advisory locks of a standby".
+	precision := min(1, float64(e.heading.Words.Len()+1)/float64(e.heading.Length+1))
+	substance := float64(e.bytes) / float64(e.bytes+150)
+	return share * share * (0.8 + 0.2*precision) * (0.6 + 0.4*substance)
+}
+
+// forgives lets a section lack one word in three where its headings hold the
+// rest as a phrase: people add words of their own to a feature's name.
+func (t *Topic) forgives(missing Set, e *extent) bool {
+	phrase := e.namedBeside & t.required
+	if t.unspaced&t.required != 0 {
+		return missing.Len()*3 <= t.required.Len() && (e.named&t.required).Len()*2 >= t.required.Len()
+	}
+	return missing.Len()*3 <= t.required.Len() && missing&t.technologies == 0 && phrase.Len() >= 2
+}
