@@ -36,6 +36,9 @@ func Kinds() []Kind {
 // MaxFileSize is the size past which a file's text is not read.
 const MaxFileSize = 20 << 20
 
+// ProblemNotText is the Problem of a binary file.
+const ProblemNotText = "the file is not text"
+
 // Entry is one file of a library, as stored: none of its text has been sanitized.
 type Entry struct {
 	ID          string
@@ -109,7 +112,7 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 	var err error
 	switch {
 	case strings.IndexByte(text, 0) >= 0 && strings.Count(text, "\x00") > len(text)/100:
-		entry.Problem = "the file is not text"
+		entry.Problem = ProblemNotText
 	case isYAML(name):
 		if entry.Meta, err = parseMapping(text); err != nil {
 			entry.Problem, entry.Body = "the YAML does not parse: "+err.Error(), text
@@ -128,7 +131,7 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 	case entry.IsYAML():
 		l.fillStoreReference(entry, stored)
 	case entry.Kind == KindReference:
-		entry.fillReference(stored)
+		entry.fillReference()
 	}
 	entry.Missing = missingFields(entry, stored)
 	entry.SchemaValid = entry.Problem == "" && len(entry.Missing) == 0
@@ -199,14 +202,14 @@ func (e *Entry) fill(stored fields) {
 	}
 }
 
-func (e *Entry) fillReference(stored fields) {
-	e.Reference = readFrontMatter(stored)
+func (e *Entry) fillReference() {
+	e.Reference = ReadFrontMatter(e.Meta)
 	for _, topic := range e.Topics() {
 		if e.Expires.IsZero() || !topic.Expires.IsZero() && topic.Expires.Before(e.Expires) {
 			e.Expires = topic.Expires
 		}
 	}
-	if version, ok := parseVersionName(Stem(e.Path)); ok && e.Updated.IsZero() {
+	if version, ok := ParseVersionName(Stem(e.Path)); ok && e.Updated.IsZero() {
 		e.Updated = version.Date
 	}
 }

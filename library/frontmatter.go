@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -38,6 +40,9 @@ type FrontMatter struct {
 	Provenance        []Provenance
 	Consulted         []Consulted
 	Sections          []SectionRecord
+	// PagePart counts from 1 in a file that keeps a whole page, or a part of one.
+	// It is 0 in a file of chosen passages or notes.
+	PagePart int
 }
 
 // Provenance is one source of one topic.
@@ -151,7 +156,9 @@ func expiry(start time.Time, ttlDays int) time.Time {
 	return start.AddDate(0, 0, ttlDays)
 }
 
-func readFrontMatter(stored fields) *FrontMatter {
+// ReadFrontMatter reads the keys that refshelf knows from a mapping, which may be nil.
+func ReadFrontMatter(mapping *yaml.Node) *FrontMatter {
+	stored := fields{mapping}
 	front := &FrontMatter{
 		Title:             stored.text("title"),
 		Topic:             stored.text("topic"),
@@ -175,6 +182,7 @@ func readFrontMatter(stored fields) *FrontMatter {
 	}
 	front.Format, _ = stored.number("format")
 	front.Version, _ = stored.number("version")
+	front.PagePart, _ = stored.number("page_part")
 	if days, ok := stored.number("staleness_threshold_days"); ok {
 		front.TTLDays = days
 	}

@@ -142,6 +142,12 @@ func (l *Library) ReadFile(path string) ([]byte, error) {
 	return fs.ReadFile(l.FS(), path)
 }
 
+// ReadOptional is ReadFile that gives nil, and no error, for a missing file.
+func (l *Library) ReadOptional(path string) ([]byte, error) {
+	data, err := l.ReadFile(path)
+	return data, ignoreMissing(err)
+}
+
 // readBounded returns a file's bytes, or none if there are more than limit.
 func (l *Library) readBounded(path string, limit int64) ([]byte, fs.FileInfo, error) {
 	file, err := l.FS().Open(path)

@@ -34,7 +34,7 @@ func (l *Library) Versions(name string) ([]Version, error) {
 		if !strings.HasPrefix(file.Name(), stem) || !IsMarkdown(file.Name()) {
 			continue
 		}
-		if version, ok := parseVersionName(Stem(file.Name())); ok && version.Name == stem {
+		if version, ok := ParseVersionName(Stem(file.Name())); ok && version.Name == stem {
 			version.Path = path.Join(dir, file.Name())
 			versions = append(versions, version)
 		}
@@ -43,8 +43,9 @@ func (l *Library) Versions(name string) ([]Version, error) {
 	return versions, nil
 }
 
-// parseVersionName reads <topic>-v<N>-<date>.
-func parseVersionName(stem string) (Version, bool) {
+// ParseVersionName reads <topic>-v<N>-<date>, the name of an archived version
+// and of some of task-ai's references.
+func ParseVersionName(stem string) (Version, bool) {
 	cut := strings.LastIndex(stem, "-v")
 	if cut <= 0 {
 		return Version{}, false

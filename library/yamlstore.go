@@ -85,3 +85,12 @@ func StoreIndexFile(item *yaml.Node) string {
 	}
 	return Slug(row.text("name")) + ".yaml"
 }
+
+// StoreIndex returns the paths that a folder's _index.yaml lists, in no order.
+func (l *Library) StoreIndex(dir string) []string {
+	var paths []string
+	for file := range l.storeIndexes.rows(l, path.Join(dir, StoreIndexName)) {
+		paths = append(paths, path.Join(dir, file))
+	}
+	return paths
+}

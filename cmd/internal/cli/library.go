@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"os"
+	"time"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/write"
 )
 
 // openLibrary opens the library that the flags, the variables or the working
@@ -14,4 +17,29 @@ func (a *app) openLibrary() (*library.Library, error) {
 		return nil, err
 	}
 	return library.Open(dir)
+}
+
+// writeOptions returns the writer's options under the settings and a command's --no-commit.
+func (a *app) writeOptions(noCommit bool) write.Options {
+	return write.Options{
+		LockTimeout: time.Duration(a.settings.LockTimeout),
+		Warn:        a.warn,
+		NoCommit:    noCommit || !a.settings.Commit,
+	}
+}
+
+// commit ends a run that may have written. The files are safe whatever git does,
+// so a commit that fails is a warning, and the next run takes it up again.
+func (a *app) commit(ctx context.Context, writer *write.Writer, message string) write.CommitResult {
+	result, err := writer.Commit(ctx, message)
+	switch {
+	case err != nil:
+		result.Skipped = err.Error()
+		a.warn("saved, but not committed: " + result.Skipped)
+	case result.Skipped != "":
+		a.note("Saved, but not committed: %s.", result.Skipped)
+	case result.Hash != "":
+		a.debug("committed " + result.Hash)
+	}
+	return result
 }

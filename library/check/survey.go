@@ -1,0 +1,142 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/sanitize"
+	"github.com/refshelf/refshelf/sanitize/trust"
+)
+
+// Status sums up a library. Its text has been sanitized.
+type Status struct {
+	Entries int                  `json:"entries"`
+	Kinds   map[library.Kind]int `json:"kinds"`
+	// Risks counts the entries by the risk recorded when they were stored.
+	Risks      map[string]int   `json:"risks"`
+	HighRisk   []string         `json:"high_risk"`
+	Expired    []Expired        `json:"expired"`
+	Converging []Converging     `json:"converging_domains"`
+	Blocked    []Blocked        `json:"blocked_sources"`
+	Loosened   []trust.Override `json:"loosened_overrides"`
+	Warnings   []string         `json:"warnings"`
+}
+
+// Expired is an entry with at least one topic that is out of date.
+type Expired struct {
+	Path   string    `json:"path"`
+	Topics []string  `json:"topics"`
+	Since  time.Time `json:"since"`
+}
+
+// Blocked is a stored source that the library's lists would now reject.
+type Blocked struct {
+	Path   string `json:"path"`
+	URL    string `json:"url"`
+	Reason string `json:"reason"`
+}
+
+type survey struct {
+	Status
+	now       time.Time
+	policy    *trust.Policy
+	sanitizer *sanitize.Sanitizer
+	links     linkCounts
+}
+
+// Survey reads every entry and sums them up. visit, which may be nil, sees each.
+func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func(*library.Entry)) (Status, error) {
+	s := survey{now: now, links: linkCounts{}, Status: Status{
+		Kinds: map[library.Kind]int{}, Risks: map[string]int{},
+		HighRisk: []string{}, Expired: []Expired{}, Blocked: []Blocked{}, Warnings: []string{},
+	}}
+	for risk := sanitize.None; risk <= sanitize.High; risk++ {
+		s.Risks[risk.String()] = 0
+	}
+	var err error
+	if s.sanitizer, err = lib.Sanitizer(); err != nil {
+		return Status{}, err
+	}
+	if s.policy, err = trust.LoadPolicy(lib.FS()); err != nil {
+		s.warn(err.Error())
+	}
+	for _, problem := range lib.RuleProblems() {
+		s.warn(problem.Error())
+	}
+	s.Loosened = append([]trust.Override{}, s.policy.Loosened()...)
+	err = lib.Walk(ctx, func(file library.File) error {
+		entry, err := lib.Read(file.Path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			s.warn(err.Error())
+		default:
+			s.add(entry)
+			if visit != nil {
+				visit(entry)
+			}
+		}
+		return nil
+	})
+	s.Converging = s.links.converging(s.policy)
+	return s.Status, err
+}
+
+func (s *survey) line(text string) string { return s.sanitizer.Line(text).String() }
+
+func (s *survey) warn(message string) { s.Warnings = append(s.Warnings, s.line(message)) }
+
+func (s *survey) add(entry *library.Entry) {
+	s.Entries++
+	s.Kinds[entry.Kind]++
+	s.Risks[entry.Risk.String()]++
+	if entry.Risk == sanitize.High {
+		s.HighRisk = append(s.HighRisk, entry.Path)
+	}
+	if entry.Problem != "" {
+		s.warn(entry.Path + ": " + entry.Problem)
+	}
+	if entry.Expired(s.now) {
+		expired := Expired{Path: entry.Path, Since: entry.Expires}
+		for _, topic := range entry.Topics() {
+			if topic.Expired(s.now) {
+				expired.Topics = append(expired.Topics, s.line(topic.Name))
+			}
+		}
+		s.Expired = append(s.Expired, expired)
+	}
+
+	front := entry.Reference
+	if front == nil {
+		front = library.ReadFrontMatter(entry.Meta)
+	}
+	if front.Format > library.Format && entry.Reference != nil {
+		s.warn(fmt.Sprintf("%s has format %d: it is read, but only a newer refshelf can change it", entry.Path, front.Format))
+	}
+	addresses := []string{entry.Source}
+	for _, source := range front.Provenance {
+		if !slices.Contains(addresses, source.URL) {
+			addresses = append(addresses, source.URL)
+		}
+	}
+	var sourceHosts []string
+	for _, text := range addresses {
+		address, err := url.Parse(text)
+		if err != nil || address.Hostname() == "" {
+			continue
+		}
+		sourceHosts = append(sourceHosts, address.Hostname())
+		// What the built-in lists reject was let in on purpose, with --allow-host.
+		var builtin *trust.Policy
+		if verdict := s.policy.Classify(address); verdict.Tier == trust.Reject && verdict != builtin.Classify(address) {
+			s.Blocked = append(s.Blocked, Blocked{Path: entry.Path, URL: s.line(text), Reason: s.line(verdict.Reason)})
+		}
+	}
+	s.links.add(entry, front.OutboundDomains, sourceHosts)
+}

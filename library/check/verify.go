@@ -1,0 +1,188 @@
+// Package check looks a library over without changing it: [Verify] compares the
+// files with their hashes and lists, and [Survey] sums up their age and risk.
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/internal/table"
+	"github.com/refshelf/refshelf/sanitize"
+)
+
+// ProblemKind says what is wrong with a file.
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	Edited     ProblemKind = "edited"
+	Missing    ProblemKind = "missing"
+	Unlisted   ProblemKind = "unlisted"
+	Unreadable ProblemKind = "unreadable"
+)
+
+// Problem is one file that is not as the library recorded it.
+type Problem struct {
+	Path   string      `json:"path"`
+	Kind   ProblemKind `json:"problem"`
+	Detail string      `json:"detail"`
+}
+
+// Verdict is the result of [Verify].
+type Verdict struct {
+	Entries int `json:"entries"`
+	// Hashed counts the entries that have a hash to check: those that refshelf wrote.
+	Hashed   int       `json:"hashed"`
+	Problems []Problem `json:"problems"`
+	// Unfinished lists files that are being written, or whose writer was killed.
+	// They are whole, and the next write lists them.
+	Unfinished []string `json:"unfinished"`
+}
+
+// Verify recomputes every hash, and compares the files with the tables and with
+// each _index.yaml. It takes no lock, and a write in progress is not a problem.
+func Verify(ctx context.Context, lib *library.Library) (Verdict, error) {
+	verdict := Verdict{Problems: []Problem{}, Unfinished: []string{}}
+	present := map[string]bool{}
+	err := lib.Walk(ctx, func(file library.File) error {
+		entry, err := lib.Read(file.Path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		verdict.Entries++
+		present[file.Path] = true
+		if err != nil {
+			verdict.Problems = append(verdict.Problems, Problem{file.Path, Unreadable, err.Error()})
+		} else {
+			verdict.checkEntry(entry)
+		}
+		return nil
+	})
+	if err != nil {
+		return verdict, err
+	}
+
+	// A writer notes a file in the journal, changes it, lists it, and empties the
+	// journal. Reading in that order, a file in flight is in one or the other.
+	inFlight, err := unfinished(lib)
+	if err != nil {
+		return verdict, err
+	}
+	listed, err := listedPaths(ctx, lib, present)
+	if err != nil {
+		return verdict, err
+	}
+	var suspects []Problem
+	for name, list := range listed {
+		if _, err := lib.Stat(name); errors.Is(err, fs.ErrNotExist) {
+			suspects = append(suspects, Problem{name, Missing, "listed in " + list + ", but not there"})
+		}
+	}
+	for name := range present {
+		if list := listFor(lib, name); list != "" && listed[name] == "" {
+			if _, err := lib.Stat(name); err == nil {
+				suspects = append(suspects, Problem{name, Unlisted, "not listed in " + list})
+			}
+		}
+	}
+	if len(suspects) > 0 {
+		// A deletion may have begun, or even ended, since the journal was read.
+		later, err := unfinished(lib)
+		if err != nil {
+			return verdict, err
+		}
+		inFlight = append(inFlight, later...)
+		if listed, err = listedPaths(ctx, lib, present); err != nil {
+			return verdict, err
+		}
+	}
+	for _, suspect := range suspects {
+		if !slices.Contains(inFlight, suspect.Path) && (suspect.Kind == Missing) == (listed[suspect.Path] != "") {
+			verdict.Problems = append(verdict.Problems, suspect)
+		}
+	}
+	slices.Sort(inFlight)
+	verdict.Unfinished = append(verdict.Unfinished, slices.Compact(inFlight)...)
+	slices.SortFunc(verdict.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
+	return verdict, nil
+}
+
+func (v *Verdict) checkEntry(entry *library.Entry) {
+	if entry.Problem != "" {
+		if entry.Kind == library.KindReference {
+			v.Problems = append(v.Problems, Problem{entry.Path, Unreadable, entry.Problem})
+		}
+		return
+	}
+	// Another tool's hash, or a newer format's, may cover other bytes.
+	front := cmp.Or(entry.Reference, library.ReadFrontMatter(entry.Meta))
+	if front.Format != library.Format || entry.IsYAML() || front.SanitizedHash == "" && entry.Reference == nil {
+		return
+	}
+	v.Hashed++
+	// The body is decoded, so a checkout that turned LF into CRLF is no edit.
+	if sanitize.Hash([]byte(entry.Body)) != front.SanitizedHash {
+		v.Problems = append(v.Problems, Problem{entry.Path, Edited, "the body does not match content_hash_sanitized"})
+	}
+}
+
+func unfinished(lib *library.Library) ([]string, error) {
+	intents, err := lib.Unfinished()
+	var paths []string
+	for _, intent := range intents {
+		paths = append(paths, intent.Path)
+	}
+	return paths, err
+}
+
+// listFor returns the list that should name a file; "" for a person's own documents.
+func listFor(lib *library.Library, name string) string {
+	if strings.HasPrefix(name, library.ReferencesDir+"/") {
+		return library.SummaryFile
+	}
+	if !library.IsMarkdown(name) {
+		list := path.Join(path.Dir(name), library.StoreIndexName)
+		if _, err := lib.Stat(list); err == nil {
+			return list
+		}
+	}
+	return ""
+}
+
+// listedPaths maps each listed entry to a list that names it.
+func listedPaths(ctx context.Context, lib *library.Library, present map[string]bool) (map[string]string, error) {
+	byTopic := map[string][]string{}
+	for name := range present {
+		if strings.HasPrefix(name, library.ReferencesDir+"/") {
+			byTopic[table.TopicKey(name)] = append(byTopic[table.TopicKey(name)], name)
+		}
+	}
+	listed := map[string]string{}
+	for _, file := range []table.File{table.Versions(), table.Master(), table.Summary()} {
+		text, err := file.Read(lib)
+		if err != nil {
+			return nil, err
+		}
+		for row := range file.Rows(text) {
+			if lib.Searchable(row.Key) {
+				listed[row.Key] = file.Path
+			}
+			for _, name := range byTopic[row.Key] {
+				listed[name] = cmp.Or(listed[name], file.Path)
+			}
+		}
+	}
+	err := lib.WalkFolders(ctx, func(dir string) error {
+		for _, name := range lib.StoreIndex(dir) {
+			listed[name] = path.Join(dir, library.StoreIndexName)
+		}
+		return nil
+	}, nil)
+	return listed, err
+}

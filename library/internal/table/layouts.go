@@ -1,0 +1,83 @@
+package table
+
+import (
+	"path"
+	"strings"
+
+	"github.com/refshelf/refshelf/library"
+)
+
+// File is one of the tables that list entries. A row's key is a path relative
+// to the library or, where the table has no paths, a topic's slug.
+type File struct {
+	Path string
+	Layout
+}
+
+// Summary is the references' table for people.
+func Summary() File {
+	return File{library.SummaryFile, Layout{
+		Title: "References", Columns: []string{"File", "Topic", "Keywords", "Phase", "Updated"},
+		Keys: []string{"file", "file_path", "path", "topic"}, Key: referenceKey,
+	}}
+}
+
+// Versions is the references' table of versions and freshness.
+func Versions() File {
+	return File{library.ReferenceIndexFile, Layout{
+		Title:   "Reference index",
+		Columns: []string{"topic", "versions", "marked_version", "source_domain", "last_verified", "stale", "injection_risk"},
+		Keys:    []string{"file", "file_path", "path", "topic"}, Key: referenceKey,
+	}}
+}
+
+// Master is the table of every entry.
+func Master() File {
+	return File{library.MasterIndexFile, Layout{
+		Title: "Master index", Columns: []string{"Topic", "Type", "Keywords", "File Path", "Source"},
+		Keys: []string{"file_path", "path", "file"},
+		Key:  func(_, cell string) string { return library.NormalizePath(cell) },
+	}}
+}
+
+// Domains is the table of converging domains.
+func Domains() File {
+	return File{library.IOCFile, Layout{
+		Title: "Converging domains", Columns: []string{"domain", "doc_count", "first_seen", "last_seen", "risk", "note"},
+		Keys: []string{"domain"},
+		Key:  func(_, cell string) string { return strings.ToLower(cell) },
+	}}
+}
+
+func referenceKey(column, cell string) string {
+	if column == "topic" {
+		if isSlug(cell) {
+			return cell
+		}
+		return library.Slug(cell)
+	}
+	name := library.NormalizePath(cell)
+	if strings.HasPrefix(name, library.MemoryDir+"/") {
+		return name
+	}
+	if !library.IsMarkdown(name) && isSlug(name) && name != "-" {
+		name += ".md"
+	}
+	return path.Join(library.ReferencesDir, name)
+}
+
+// TopicKey returns the key of a reference in a table without paths. task-ai
+// keeps one such row for all the files <topic>-v<N>-<date>.md.
+func TopicKey(name string) string {
+	stem := library.Stem(name)
+	if version, ok := library.ParseVersionName(stem); ok {
+		stem = version.Name
+	}
+	return referenceKey("topic", stem)
+}
+
+// Read returns the file's text; "" if it is missing.
+func (f File) Read(lib *library.Library) (string, error) {
+	data, err := lib.ReadOptional(f.Path)
+	return library.DecodeText(data), err
+}

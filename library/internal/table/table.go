@@ -1,0 +1,308 @@
+// Package table reads and edits the Markdown tables that list a library's files.
+//
+// Other tools write to the same files, with columns of their own. So a table is
+// addressed by the names in its header, and every line that an edit does not
+// concern stays byte for byte as it was.
+package table
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Layout describes one of the library's tables.
+type Layout struct {
+	Title   string   // the heading of a new file
+	Columns []string // the header of a new table
+	// Keys names the columns that may identify a row, the best first.
+	Keys []string
+	// Key turns such a column's cell into the row's identity.
+	Key func(column, cell string) string
+}
+
+// Row is one row to write.
+type Row struct {
+	// Keys are the identities under which the row may be listed.
+	Keys []string
+	// Cells holds the values by column name, in lower case with "_" for a space.
+	Cells map[string]string
+	// Keep leaves a row that is already there as it is.
+	Keep bool
+}
+
+// Edit is a set of changes to one file.
+type Edit struct {
+	Put []Row
+	// Drop reports whether a row that is not in Put should go. It may be nil.
+	Drop func(Listed) bool
+}
+
+// Listed is a row as found in a file.
+type Listed struct {
+	Key    string
+	header []string
+	cells  []string
+}
+
+// Cell returns the text in a column, or "".
+func (l Listed) Cell(column string) string {
+	if i := slices.Index(l.header, column); i >= 0 && i < len(l.cells) {
+		return unescape(l.cells[i])
+	}
+	return ""
+}
+
+// line is a line of the file. header is set for the lines of a table that has a
+// key column, from the rule under its header on.
+type line struct {
+	text   string
+	header []string
+	keyAt  int
+	isRow  bool
+}
+
+func (l Layout) lines(text string) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		var current line
+		previous, inTable := "", false
+		for raw := range strings.Lines(text) {
+			switch {
+			case !strings.HasPrefix(strings.TrimLeft(raw, " "), "|"):
+				current, inTable = line{}, false
+			case inTable:
+				current.isRow = current.header != nil
+			case strings.Trim(raw, "|-: \n") == "":
+				current, inTable = l.readHeader(previous), true
+			}
+			current.text, previous = raw, raw
+			if !yield(current) {
+				return
+			}
+		}
+	}
+}
+
+func (l Layout) readHeader(text string) line {
+	header := split(text)
+	for i, name := range header {
+		header[i] = columnName(name)
+	}
+	for _, key := range l.Keys {
+		if at := slices.Index(header, key); at >= 0 {
+			return line{header: header, keyAt: at}
+		}
+	}
+	return line{}
+}
+
+func columnName(title string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.Trim(title, "*` ")), " ", "_")
+}
+
+func (l Layout) listed(row line) Listed {
+	found := Listed{header: row.header, cells: split(row.text)}
+	if row.keyAt < len(found.cells) {
+		found.Key = l.Key(row.header[row.keyAt], plain(found.cells[row.keyAt]))
+	}
+	return found
+}
+
+// Rows yields the rows of every table in text that has a key column.
+func (l Layout) Rows(text string) iter.Seq[Listed] {
+	return func(yield func(Listed) bool) {
+		for line := range l.lines(text) {
+			if line.isRow && !yield(l.listed(line)) {
+				return
+			}
+		}
+	}
+}
+
+// Apply returns text with the edit made. New rows go at the end of the first
+// table that fits, so that adding one mostly just makes the file longer.
+func (l Layout) Apply(text string, edit Edit) string {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	wanted := map[string]int{}
+	for i, row := range edit.Put {
+		for _, key := range row.Keys {
+			wanted[key] = i
+		}
+	}
+	mayConcern := prefilter(edit)
+	found := make([]bool, len(edit.Put))
+	var out strings.Builder
+	out.Grow(len(text) + 256*len(edit.Put))
+	var header []string
+	tableEnd, ended := 0, false
+	for line := range l.lines(text) {
+		if line.isRow && mayConcern(line) {
+			row := l.listed(line)
+			if i, ok := wanted[row.Key]; ok {
+				line.text = update(line.text, row, edit.Put[i], line.keyAt)
+				if found[i] && !edit.Put[i].Keep {
+					line.text = "" // A merge of two branches has left the row twice.
+				}
+				found[i] = true
+			} else if edit.Drop != nil && edit.Drop(row) {
+				line.text = ""
+			}
+		}
+		out.WriteString(line.text)
+		ended = ended || header != nil && line.header == nil
+		if line.header != nil && !ended {
+			header, tableEnd = line.header, out.Len()
+		}
+	}
+	if !slices.Contains(found, false) {
+		return out.String()
+	}
+	if header == nil {
+		header = l.writeHeader(&out)
+		tableEnd = out.Len()
+	}
+	var added strings.Builder
+	for i, row := range edit.Put {
+		if !found[i] {
+			added.WriteString(format(header, row))
+		}
+	}
+	return out.String()[:tableEnd] + added.String() + out.String()[tableEnd:]
+}
+
+// prefilter spares a write of one entry from parsing every row of a large table:
+// a path's cell must hold the file's name as it is.
+func prefilter(edit Edit) func(line) bool {
+	if edit.Drop != nil || len(edit.Put) != 1 {
+		return func(line) bool { return true }
+	}
+	key := edit.Put[0].Keys[0]
+	name := strings.TrimSuffix(key[strings.LastIndexByte(key, '/')+1:], ".md")
+	if escape(name) != name {
+		return func(line) bool { return true }
+	}
+	return func(row line) bool {
+		return strings.Contains(row.text, name) || row.header[row.keyAt] == "topic" && !isSlug(firstCells(row))
+	}
+}
+
+func firstCells(row line) string {
+	text := strings.TrimLeft(row.text, " |")
+	if row.keyAt > 0 {
+		return text
+	}
+	cell, _, _ := strings.Cut(text, " |")
+	return cell
+}
+
+func isSlug(cell string) bool {
+	return !strings.ContainsFunc(cell, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+}
+
+func (l Layout) writeHeader(out *strings.Builder) []string {
+	if out.Len() == 0 {
+		out.WriteString("# " + l.Title + "\n")
+	}
+	title := join(l.Columns)
+	out.WriteString("\n" + title + "|" + strings.Repeat("---|", len(l.Columns)) + "\n")
+	return l.readHeader(title).header
+}
+
+func format(header []string, row Row) string {
+	cells := make([]string, len(header))
+	for i, column := range header {
+		if cells[i] = escape(row.Cells[column]); cells[i] == "" {
+			cells[i] = "-"
+		}
+	}
+	return join(cells)
+}
+
+// update sets the cells for which the row has a value, and leaves the others.
+func update(text string, old Listed, row Row, keyAt int) string {
+	if row.Keep {
+		return text
+	}
+	if len(old.cells) < len(old.header) {
+		return format(old.header, row) // Cut short.
+	}
+	cells := slices.Clone(old.cells)
+	for i, column := range old.header {
+		if value := escape(row.Cells[column]); value != "" && i != keyAt {
+			cells[i] = value
+		}
+	}
+	if slices.Equal(cells, old.cells) {
+		return text
+	}
+	return join(cells)
+}
+
+func join(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+// split returns a row's cells, still escaped.
+func split(text string) []string {
+	text = strings.TrimPrefix(strings.TrimSpace(text), "|")
+	var cells []string
+	start := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '|':
+			cells = append(cells, strings.TrimSpace(text[start:i]))
+			start = i + 1
+		}
+	}
+	if start < len(text) {
+		cells = append(cells, strings.TrimSpace(text[start:]))
+	}
+	return cells
+}
+
+// escape keeps a value text within its cell. A bar becomes an entity, not "\|",
+// because task-ai cuts rows at every bar.
+func escape(value string) string {
+	var out strings.Builder
+	for _, letter := range strings.Join(strings.Fields(value), " ") {
+		switch {
+		case letter == '|':
+			out.WriteString("&#124;")
+		case letter == '<':
+			out.WriteString("&lt;")
+		case strings.ContainsRune("\\`[]", letter):
+			out.WriteString(`\` + string(letter))
+		case !unicode.IsControl(letter):
+			out.WriteRune(letter)
+		}
+	}
+	return out.String()
+}
+
+func unescape(cell string) string {
+	if !strings.ContainsAny(cell, `\&`) {
+		return cell
+	}
+	return strings.NewReplacer("&#124;", "|", "&lt;", "<", `\|`, "|", `\\`, `\`, "\\`", "`", `\[`, "[", `\]`, "]").Replace(cell)
+}
+
+// plain returns the name in a cell that may be code or a link.
+func plain(cell string) string {
+	if _, target, isLink := strings.Cut(cell, "]("); isLink && strings.HasPrefix(cell, "[") {
+		cell = strings.TrimSuffix(target, ")")
+	}
+	if strings.HasPrefix(cell, "`") {
+		cell = strings.Trim(cell, "`")
+	}
+	return unescape(cell)
+}
+
+// Empty returns a file with the table's header and no row.
+func (l Layout) Empty() string {
+	var out strings.Builder
+	l.writeHeader(&out)
+	return out.String()
+}

@@ -1,0 +1,132 @@
+package write
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	fileMode = 0o666 // less the umask, so that a group can share a library
+	dirMode  = 0o777
+	// tempName is the same for every write under the lock, so that what a killed
+	// writer left is found without listing the folder.
+	tempName = ".refshelf.tmp"
+)
+
+// ReplaceFile gives the file at name new content, durably and in one step. It is
+// for files outside a library, and takes no lock.
+func ReplaceFile(name string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	if err := os.MkdirAll(filepath.Dir(name), dirMode); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(filepath.Dir(name))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := replace(root, filepath.Base(name), "."+rand.Text()+tempName, data, nil); err != nil {
+		return err
+	}
+	return syncDir(root, ".")
+}
+
+// replace writes data to temp and renames that to name. The caller syncs the
+// folder. failpoint may be nil.
+func replace(root *os.Root, name, temp string, data []byte, failpoint func(step) error) (err error) {
+	if failpoint == nil {
+		failpoint = func(step) error { return nil }
+	}
+	if err := removeIfThere(root, temp); err != nil {
+		return err
+	}
+	file, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = file.Close()
+			_ = root.Remove(temp)
+		}
+	}()
+	if old, err := root.Stat(name); err == nil {
+		_ = file.Chmod(old.Mode().Perm()) // Not every file system has modes.
+	}
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	if err := failpoint(stepTempWritten); err != nil {
+		return err
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := failpoint(stepTempSynced); err != nil {
+		return err
+	}
+	return rename(root, temp, name)
+}
+
+func tempBeside(name string) string { return path.Join(path.Dir(name), tempName) }
+
+// appendLines adds whole lines to a file, durably, or leaves it as it was.
+func appendLines(root *os.Root, name, lines string) error {
+	file, err := root.OpenFile(name, os.O_RDWR|os.O_CREATE, fileMode)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	end, fragment, err := lastFragment(file)
+	if err != nil {
+		return err
+	}
+	switch {
+	case fragment == "":
+	case strings.HasPrefix(lines, fragment):
+		lines = lines[len(fragment):] // A killed writer got this far with the same lines.
+	default:
+		lines = "\n" + lines
+	}
+	if _, err = file.WriteAt([]byte(lines), end); err == nil {
+		err = file.Sync()
+	}
+	if err != nil {
+		_ = file.Truncate(end) // Shrinking needs no space.
+	}
+	return err
+}
+
+// lastFragment returns a file's size and the text after its last line break.
+func lastFragment(file *os.File) (int64, string, error) {
+	end, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return 0, "", err
+	}
+	tail := make([]byte, min(end, 4096))
+	if _, err := file.ReadAt(tail, end-int64(len(tail))); err != nil {
+		return 0, "", err
+	}
+	return end, string(tail[bytes.LastIndexByte(tail, '\n')+1:]), nil
+}
+
+func removeIfThere(root *os.Root, name string) error {
+	if err := root.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func exists(root *os.Root, name string) bool {
+	_, err := root.Lstat(name)
+	return err == nil
+}

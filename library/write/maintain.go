@@ -1,0 +1,265 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/check"
+	"github.com/refshelf/refshelf/library/internal/table"
+)
+
+// cursorFile holds how much of the changelog has been maintained.
+const cursorFile = library.DerivedDir + "/maintained"
+
+// MaintainOptions choose the upkeep. The zero value is quick mode, which follows
+// only the changelog's new lines: those that other tools or a git pull brought.
+type MaintainOptions struct {
+	// Full rebuilds the tables and .ioc.md from the files, and does all of the next four.
+	Full             bool
+	RebuildIndex     bool
+	RebuildRelations bool
+	// Compact moves changelog lines older than 90 days to .changelog-archive.
+	Compact bool
+	// CheckStaleness lists what has expired, and marks it in the table.
+	CheckStaleness bool
+	// AcceptEdits records the hashes of files that people have edited.
+	AcceptEdits bool
+	// Progress follows the rebuilding of the index. It may be nil.
+	Progress func(done, total int)
+}
+
+// MaintainReport says what upkeep did.
+type MaintainReport struct {
+	Mode string `json:"mode"`
+	// NewChanges counts the changelog lines that had not been seen.
+	NewChanges int `json:"new_changes"`
+	// Entries counts the files that were read.
+	Entries          int                `json:"entries"`
+	IndexRebuilt     bool               `json:"index_rebuilt"`
+	RelationsRebuilt bool               `json:"relations_rebuilt"`
+	ArchivedLines    int                `json:"archived_lines"`
+	Accepted         []string           `json:"accepted"`
+	Expired          []check.Expired    `json:"expired"`
+	Converging       []check.Converging `json:"converging_domains"`
+}
+
+// Maintain brings what is derived from the files into line with them.
+func (w *Writer) Maintain(ctx context.Context, options MaintainOptions) (MaintainReport, error) {
+	report := MaintainReport{Mode: "quick", Accepted: []string{}, Expired: []check.Expired{}, Converging: []check.Converging{}}
+	if options.Full {
+		report.Mode = "full"
+		options.RebuildIndex, options.RebuildRelations, options.Compact, options.CheckStaleness = true, true, true, true
+	}
+	if !w.lib.Exists() {
+		return report, nil
+	}
+	err := w.transact(ctx, func(tx *transaction) error { return tx.maintain(ctx, options, &report) })
+	return report, err
+}
+
+func (tx *transaction) maintain(ctx context.Context, options MaintainOptions, report *MaintainReport) (err error) {
+	if err := tx.prepare(ctx); err != nil {
+		return err
+	}
+	tx.wrote = true // What upkeep makes is to stay, even if that is only an index.
+	changed, end, err := tx.newChanges(report)
+	if err != nil {
+		return err
+	}
+	if options.AcceptEdits {
+		if report.Accepted, err = tx.acceptEdits(ctx); err != nil {
+			return err
+		}
+	}
+	if tx.keepsBooks() && !options.Full && len(changed) > 0 {
+		report.Entries = len(changed)
+		if err := tx.updateTables(ctx, changed); err != nil {
+			return err
+		}
+	}
+	if options.RebuildRelations || options.CheckStaleness {
+		if err := tx.rebuildFromFiles(ctx, options, report); err != nil {
+			return err
+		}
+	}
+	if options.Compact && exists(tx.root, library.ChangelogFile) {
+		if report.ArchivedLines, err = tx.compactChangelog(ctx); err != nil {
+			return err
+		}
+		if report.ArchivedLines > 0 {
+			end = tx.lib.ChangelogSize()
+		}
+	}
+	if options.RebuildIndex {
+		if err = tx.releaseFolders(); err == nil {
+			err = indexRebuild(ctx, tx.lib, options.Progress)
+		}
+		report.IndexRebuilt = err == nil
+	} else {
+		err = tx.updateIndex(ctx, changed)
+	}
+	if err != nil {
+		return err
+	}
+	old, _ := tx.lib.ReadOptional(cursorFile)
+	return tx.save(cursorFile, string(old), strconv.FormatInt(end, 10))
+}
+
+// newChanges returns the paths in the changelog's lines since the last upkeep,
+// and where those lines end.
+func (tx *transaction) newChanges(report *MaintainReport) (paths []string, end int64, err error) {
+	cursor, _ := tx.lib.ReadOptional(cursorFile)
+	offset, _ := strconv.ParseInt(string(cursor), 10, 64) // Without a cursor, start at the top.
+	changes, end, err := tx.lib.Changes(offset)
+	if errors.Is(err, library.ErrOffsetPastEnd) {
+		changes, end, err = tx.lib.Changes(0)
+	}
+	report.NewChanges = len(changes)
+	for _, change := range changes {
+		if tx.lib.Searchable(change.Path) {
+			paths = append(paths, change.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), end, err
+}
+
+// acceptEdits makes each edited file's hash that of its present body. The text
+// stays as it was typed; what the sanitizer finds in it is recorded.
+func (tx *transaction) acceptEdits(ctx context.Context) ([]string, error) {
+	verdict, err := check.Verify(ctx, tx.lib)
+	if err != nil {
+		return nil, err
+	}
+	sanitizer, err := tx.lib.Sanitizer()
+	if err != nil {
+		return nil, err
+	}
+	accepted := []string{}
+	for _, problem := range verdict.Problems {
+		if problem.Kind != check.Edited {
+			continue
+		}
+		file, err := tx.load(ctx, problem.Path)
+		if err != nil {
+			return nil, err
+		}
+		if file.head == nil || checkFormat(file.entry) != nil {
+			continue
+		}
+		scan, err := sanitizer.Document(ctx, file.body)
+		if err != nil {
+			return nil, err
+		}
+		set(file.head, "injection_risk", max(file.front.Risk, scan.Risk))
+		file.head.addFindings(scan.Findings)
+		file.head.addToList("outbound_domains", file.front.OutboundDomains, scan.OutboundDomains)
+		data, err := file.render()
+		if err == nil {
+			err = tx.change(ctx, tx.plainIntent(problem.Path, ""), file.data, data)
+		}
+		if err != nil {
+			return nil, err
+		}
+		accepted = append(accepted, problem.Path)
+	}
+	return accepted, tx.settle(ctx)
+}
+
+// rebuildFromFiles is the part of upkeep that reads every entry.
+func (tx *transaction) rebuildFromFiles(ctx context.Context, options MaintainOptions, report *MaintainReport) error {
+	rows, err := tx.newListing()
+	if err != nil {
+		return err
+	}
+	listsEntries := tx.keepsBooks() && options.CheckStaleness
+	var relations []library.Relation
+	names := map[string]bool{}
+	status, err := check.Survey(ctx, tx.lib, tx.now(), func(entry *library.Entry) {
+		if listsEntries {
+			rows.add(entry)
+		}
+		for _, name := range append(namesOf(entry), table.TopicKey(entry.Path)) {
+			names[name] = true
+		}
+		if entry.Reference != nil {
+			relations = append(relations, relatedTo(entry.Path, entry.Reference.RelatedReferences)...)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, warning := range status.Warnings {
+		tx.options.Warn(warning)
+	}
+	report.Entries = status.Entries
+	if options.CheckStaleness {
+		report.Expired = status.Expired
+	}
+	if options.Full {
+		report.Converging = status.Converging
+	}
+	if !tx.keepsBooks() {
+		return nil
+	}
+	switch {
+	case options.Full:
+		err = tx.writeTables(ctx, rows, func(row table.Listed) bool {
+			return tx.isGone(row.Key) || !strings.ContainsAny(row.Key, "./") && !names[row.Key]
+		})
+		if err == nil {
+			err = tx.listDomains(status.Converging)
+		}
+	case options.CheckStaleness:
+		err = tx.writeTables(ctx, &listing{versions: rows.versions}, nil)
+	}
+	if err != nil || !options.RebuildRelations {
+		return err
+	}
+	// Uses by tasks are recorded nowhere else, so the file is mended, not replaced.
+	if err := tx.dropRelations(ctx, func(relation library.Relation) bool { return tx.isGone(library.NormalizePath(relation.Subject)) }); err != nil {
+		return err
+	}
+	report.RelationsRebuilt = true
+	return tx.addRelations(ctx, slices.DeleteFunc(relations, func(relation library.Relation) bool { return !names[library.Slug(relation.Object)] }))
+}
+
+// isGone reports whether name is the path of an entry that is not there. Rows
+// and edges about anything else are another tool's business.
+func (tx *transaction) isGone(name string) bool {
+	if !tx.lib.Searchable(name) {
+		return false
+	}
+	_, err := tx.root.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// listDomains writes .ioc.md. Rows that people or other tools added stay.
+func (tx *transaction) listDomains(domains []check.Converging) error {
+	const notePrefix = "linked from "
+	file := table.Domains()
+	var rows []table.Row
+	for _, domain := range domains {
+		shown := domain.Paths[:min(len(domain.Paths), 3)]
+		note := notePrefix + strings.ReplaceAll(strings.Join(shown, ", "), library.ReferencesDir+"/", "")
+		if more := len(domain.Paths) - len(shown); more > 0 {
+			note += fmt.Sprintf(" and %d more", more)
+		}
+		rows = append(rows, table.Row{Keys: []string{domain.Domain}, Cells: map[string]string{
+			"domain": domain.Domain, "doc_count": strconv.Itoa(len(domain.Paths)), "first_seen": day(domain.FirstSeen),
+			"last_seen": day(domain.LastSeen), "risk": domain.Risk.String(), "note": note,
+		}})
+	}
+	if !exists(tx.root, file.Path) {
+		if err := tx.save(file.Path, "", file.Empty()); err != nil {
+			return err
+		}
+	}
+	return tx.editTable(file, table.Edit{Put: rows, Drop: func(row table.Listed) bool { return strings.HasPrefix(row.Cell("note"), notePrefix) }})
+}

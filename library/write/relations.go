@@ -1,0 +1,129 @@
+package write
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/refshelf/refshelf/library"
+)
+
+// Relate adds edges. If the library has them all, it takes no lock and changes nothing.
+func (w *Writer) Relate(ctx context.Context, relations ...library.Relation) error {
+	for _, relation := range relations {
+		if relation.Subject == "" || relation.Predicate == "" || relation.Object == "" {
+			return errors.New("a relation needs a subject, a predicate and an object")
+		}
+	}
+	if lines, err := w.newRelationLines(relations); err != nil || lines == "" {
+		return err
+	}
+	return w.transact(ctx, func(tx *transaction) error {
+		if err := tx.prepare(ctx); err != nil {
+			return err
+		}
+		return tx.addRelations(ctx, relations)
+	})
+}
+
+func (tx *transaction) addRelations(ctx context.Context, relations []library.Relation) error {
+	if len(relations) == 0 {
+		return nil
+	}
+	return tx.withFileLock(ctx, relationsLock, func() error {
+		lines, err := tx.newRelationLines(relations)
+		if err != nil {
+			return err
+		}
+		return tx.append(library.RelationsFile, lines)
+	})
+}
+
+type edge struct{ subject, predicate, object string }
+
+func edgeOf(relation library.Relation) edge {
+	return edge{relation.Subject, relation.Predicate, relation.Object}
+}
+
+// newRelationLines returns the lines for the relations that are not stored yet.
+func (w *Writer) newRelationLines(relations []library.Relation) (string, error) {
+	data, err := w.lib.ReadOptional(library.RelationsFile)
+	if err != nil {
+		return "", err
+	}
+	// Parsing every line would make each write as slow as the library is large.
+	needle := ""
+	if len(relations) > 0 && isPlainJSON(library.Stem(relations[0].Subject)) {
+		needle = library.Stem(relations[0].Subject)
+	}
+	for _, relation := range relations {
+		if relation.Subject != relations[0].Subject {
+			needle = ""
+		}
+	}
+	stored := map[edge]bool{}
+	for line := range strings.Lines(library.DecodeText(data)) {
+		if !strings.Contains(line, needle) {
+			continue
+		}
+		if relation, ok := library.ParseRelation(line); ok {
+			stored[edgeOf(relation)] = true
+		}
+	}
+	var lines strings.Builder
+	for _, relation := range relations {
+		if stored[edgeOf(relation)] {
+			continue
+		}
+		stored[edgeOf(relation)] = true
+		if relation.Weight == 0 {
+			relation.Weight = 1
+		}
+		if err := json.NewEncoder(&lines).Encode(relation); err != nil {
+			return "", err
+		}
+	}
+	return lines.String(), nil
+}
+
+// isPlainJSON reports whether every encoder writes text as it is.
+func isPlainJSON(text string) bool {
+	return !strings.ContainsFunc(text, func(letter rune) bool { return letter > '~' || strings.ContainsRune(`"\<>&'`, letter) })
+}
+
+// dropRelations removes the edges that drop picks, and repeated ones. Other
+// lines stay as they are, with any keys of their own.
+func (tx *transaction) dropRelations(ctx context.Context, drop func(library.Relation) bool) error {
+	if !exists(tx.root, library.RelationsFile) {
+		return nil
+	}
+	return tx.withFileLock(ctx, relationsLock, func() error {
+		data, err := tx.lib.ReadFile(library.RelationsFile)
+		if err != nil {
+			return err
+		}
+		var kept strings.Builder
+		seen := map[edge]bool{}
+		for line := range strings.Lines(library.DecodeText(data)) {
+			relation, ok := library.ParseRelation(line)
+			if !ok || !drop(relation) && !seen[edgeOf(relation)] {
+				kept.WriteString(line)
+			}
+			seen[edgeOf(relation)] = true
+		}
+		return tx.save(library.RelationsFile, string(data), kept.String())
+	})
+}
+
+// relatedTo returns the edges for an entry's related_references.
+func relatedTo(name string, related []string) []library.Relation {
+	var relations []library.Relation
+	for _, target := range related {
+		if library.IsMarkdown(target) {
+			target = library.Stem(target)
+		}
+		relations = append(relations, library.Relation{Subject: name, Predicate: library.RelatedTo, Object: target, Weight: 1})
+	}
+	return relations
+}

@@ -1,0 +1,199 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/internal/table"
+	"github.com/refshelf/refshelf/sanitize"
+)
+
+// maxCellBytes keeps a hand-written title or keyword list from swamping a table.
+const maxCellBytes = 300
+
+// listing gathers the rows of the three tables that list entries.
+type listing struct {
+	now       time.Time
+	sanitizer *sanitize.Sanitizer
+	summary   []table.Row
+	versions  []table.Row
+	master    []table.Row
+}
+
+func (tx *transaction) newListing() (*listing, error) {
+	sanitizer, err := tx.lib.Sanitizer()
+	return &listing{now: tx.now(), sanitizer: sanitizer}, err
+}
+
+// text prepares a stored value for a table. Models read the tables, and the
+// file may be a stranger's.
+func (l *listing) text(value string) string {
+	if value == "" {
+		return ""
+	}
+	if len(value) > maxCellBytes {
+		value = strings.ToValidUTF8(value[:maxCellBytes], "") + "…"
+	}
+	return l.sanitizer.Line(value).String()
+}
+
+func (l *listing) add(entry *library.Entry) {
+	if entry.IsYAML() {
+		return // Its store has a list of its own.
+	}
+	front := entry.Reference
+	if front == nil {
+		front = library.ReadFrontMatter(entry.Meta)
+	}
+	// Another tool's row may say more than its file does.
+	keep := front.Format != library.Format
+	cells := map[string]string{
+		"topic":     l.text(cmp.Or(front.Topic, entry.Title)),
+		"type":      string(entry.Kind),
+		"keywords":  l.text(strings.Join(entry.Keywords, ", ")),
+		"source":    l.text(entry.Source),
+		"updated":   day(entry.Updated),
+		"file_path": entry.Path, "path": entry.Path, "file": entry.Path,
+	}
+	l.master = append(l.master, table.Row{Keys: []string{entry.Path}, Cells: cells, Keep: keep})
+	if entry.Reference == nil {
+		return
+	}
+
+	file := strings.TrimPrefix(entry.Path, library.ReferencesDir+"/")
+	keys := []string{entry.Path, table.TopicKey(entry.Path)}
+	l.summary = append(l.summary, table.Row{Keys: append(keys, library.Slug(cells["topic"])), Keep: keep, Cells: map[string]string{
+		"file": file, "file_path": entry.Path, "path": entry.Path,
+		"topic": cells["topic"], "keywords": cells["keywords"], "phase": l.text(front.Phase), "updated": cells["updated"],
+	}})
+
+	version, sharesRow := library.ParseVersionName(library.Stem(entry.Path))
+	number := strconv.Itoa(max(front.Version, version.Number, 1))
+	stale := "no"
+	if entry.Expired(l.now) {
+		stale = "yes"
+	}
+	l.versions = append(l.versions, table.Row{Keys: []string{keys[1], entry.Path}, Keep: keep || sharesRow, Cells: map[string]string{
+		"file": file, "file_path": entry.Path, "path": entry.Path,
+		"topic": keys[1], "versions": number, "marked_version": "v" + number, "source_domain": l.text(sourceDomain(entry.Source)),
+		"last_verified": day(cmp.Or(front.LastVerifiedAt, front.FetchedAt)), "stale": stale, "injection_risk": entry.Risk.String(),
+	}})
+}
+
+func day(moment time.Time) string {
+	if moment.IsZero() {
+		return ""
+	}
+	return moment.Format(time.DateOnly)
+}
+
+func sourceDomain(source string) string {
+	address, err := url.Parse(source)
+	if err != nil || source == "" {
+		return ""
+	}
+	return cmp.Or(address.Hostname(), "local")
+}
+
+// updateTables rewrites the rows of the files at paths, and drops those of the
+// ones that are gone.
+func (tx *transaction) updateTables(ctx context.Context, paths []string) error {
+	rows, err := tx.newListing()
+	if err != nil {
+		return err
+	}
+	gone := map[string]bool{}
+	for _, name := range paths {
+		if !tx.lib.Searchable(name) {
+			continue
+		}
+		if _, err := tx.lib.Stat(name); errors.Is(err, fs.ErrNotExist) {
+			gone[name] = true
+			if isReference(name) && !tx.hasTopic(table.TopicKey(name)) {
+				gone[table.TopicKey(name)] = true
+			}
+			continue
+		}
+		entry, err := tx.lib.Read(name)
+		if err != nil {
+			return err
+		}
+		rows.add(entry)
+	}
+	var drop func(table.Listed) bool
+	if len(gone) > 0 {
+		drop = func(row table.Listed) bool { return gone[row.Key] }
+	}
+	return tx.writeTables(ctx, rows, drop)
+}
+
+// hasTopic reports whether any reference is listed under a topic's key.
+func (tx *transaction) hasTopic(key string) bool {
+	files, _ := fs.ReadDir(tx.root.FS(), library.ReferencesDir)
+	return slices.ContainsFunc(files, func(file fs.DirEntry) bool {
+		return library.IsMarkdown(file.Name()) && file.Name()[0] != '.' && table.TopicKey(file.Name()) == key
+	})
+}
+
+func (tx *transaction) writeTables(ctx context.Context, rows *listing, drop func(table.Listed) bool) error {
+	for _, each := range []struct {
+		file table.File
+		rows []table.Row
+	}{{table.Summary(), rows.summary}, {table.Versions(), oneForEachKey(rows.versions)}, {table.Master(), rows.master}} {
+		if len(each.rows) == 0 && (drop == nil || !exists(tx.root, each.file.Path)) {
+			continue
+		}
+		if path.Dir(each.file.Path) == library.ReferencesDir {
+			if err := tx.lockFor(ctx, each.file.Path); err != nil {
+				return err
+			}
+		}
+		if err := tx.editTable(each.file, table.Edit{Put: each.rows, Drop: drop}); err != nil {
+			return err
+		}
+		if err := tx.options.failpoint(stepTable); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// oneForEachKey keeps the last of the rows of task-ai's files of one topic.
+func oneForEachKey(rows []table.Row) []table.Row {
+	places := map[string]int{}
+	var unique []table.Row
+	for _, row := range rows {
+		if at, ok := places[row.Keys[0]]; ok {
+			unique[at] = row
+			continue
+		}
+		places[row.Keys[0]] = len(unique)
+		unique = append(unique, row)
+	}
+	return unique
+}
+
+func (tx *transaction) editTable(file table.File, edit table.Edit) error {
+	data, err := tx.lib.ReadOptional(file.Path)
+	if err != nil {
+		return err
+	}
+	text := library.DecodeText(data)
+	edited := file.Apply(text, edit)
+	if edited == text {
+		return nil
+	}
+	if text != string(data) {
+		text = "" // Saved in another encoding: it can't be appended to.
+	}
+	return tx.save(file.Path, text, edited)
+}
