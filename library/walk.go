@@ -21,8 +21,9 @@ type File struct {
 	ModTime time.Time
 }
 
-// Walk calls visit for every searchable file, in a fixed order. Symbolic links
-// and folders that can't be read are passed over. A missing library is empty.
+// Walk calls visit for every searchable file: a folder's files by name, then its
+// folders. Symbolic links and folders that can't be read are passed over. A
+// missing library is empty.
 func (l *Library) Walk(ctx context.Context, visit func(File) error) error {
 	return l.WalkFolders(ctx, nil, visit)
 }
@@ -42,33 +43,59 @@ func (l *Library) walk(ctx context.Context, dir string, enter func(string) error
 			return err
 		}
 	}
-	entries, err := os.ReadDir(l.Abs(dir))
+	names, folders, err := l.list(dir)
 	if err != nil {
-		if dir != "." && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
-			return nil
-		}
 		return err
 	}
-	holdsEntries := holdsEntries(dir)
-	for _, entry := range entries {
+	for _, name := range names {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		child := path.Join(dir, entry.Name())
-		switch {
-		case entry.IsDir() && isSearchedDir(child):
-			err = l.walk(ctx, child, enter, visit)
-		case visit != nil && holdsEntries && entry.Type().IsRegular() && l.isEntryName(child):
-			// A file may vanish between the listing and this look at it.
-			if file, statErr := l.Stat(child); statErr == nil {
-				err = visit(file)
+		if visit == nil {
+			break
+		}
+		// A file may vanish between the listing and this look at it.
+		if file, err := l.Stat(name); err == nil {
+			if err := visit(file); err != nil {
+				return err
 			}
 		}
-		if err != nil {
+	}
+	for _, folder := range folders {
+		if err := l.walk(ctx, folder, enter, visit); err != nil {
 			return err
 		}
 	}
-	return nil
+	return ctx.Err()
+}
+
+// ReadFolder returns what Walk finds directly in one folder; the root is ".".
+// The folders, like the files, are paths relative to the library.
+func (l *Library) ReadFolder(dir string) (files []File, folders []string, err error) {
+	names, folders, err := l.list(dir)
+	for _, name := range names {
+		if file, err := l.Stat(name); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files, folders, err
+}
+
+func (l *Library) list(dir string) (files, folders []string, err error) {
+	entries, err := os.ReadDir(l.Abs(dir))
+	if errors.Is(err, fs.ErrNotExist) || dir != "." && errors.Is(err, fs.ErrPermission) {
+		return nil, nil, nil
+	}
+	holdsEntries := holdsEntries(dir)
+	for _, entry := range entries {
+		switch child := path.Join(dir, entry.Name()); {
+		case entry.IsDir() && isSearchedDir(child):
+			folders = append(folders, child)
+		case holdsEntries && entry.Type().IsRegular() && l.isEntryName(child):
+			files = append(files, child)
+		}
+	}
+	return files, folders, err
 }
 
 // Stat returns what Walk would report for a path. Anything but a regular file
