@@ -1,0 +1,201 @@
+package discover
+
+import (
+	"cmp"
+	"io/fs"
+	"math"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/pipeline/discover/internal/godoc"
+	"github.com/refshelf/refshelf/sanitize/trust"
+)
+
+const (
+	pkgsite       = "https://pkg.go.dev"
+	markdown      = "text/markdown; charset=utf-8"
+	maxGoPackages = 3
+	// maxSkimmed bounds the search through a module of thousands of packages.
+	maxSkimmed = 400
+)
+
+// goSource is the standard library or one version of a module, on disk or in an archive.
+type goSource struct {
+	files fs.FS
+	// module is "" for the standard library.
+	module, version string
+	dirs            func() []string
+	outlines        func() []godoc.Outline // of dirs
+}
+
+func newGoSource(files fs.FS, module, version string, extraDirs ...string) *goSource {
+	s := &goSource{files: files, module: module, version: version}
+	s.dirs = sync.OnceValue(func() []string { return append(godoc.Packages(files, "."), extraDirs...) })
+	s.outlines = sync.OnceValue(func() []godoc.Outline {
+		var outlines []godoc.Outline
+		for _, dir := range s.dirs()[:min(len(s.dirs()), maxSkimmed)] {
+			outlines = append(outlines, godoc.Skim(files, dir))
+		}
+		return outlines
+	})
+	return s
+}
+
+// lead renders one package. It is cited at pkg.go.dev, which shows the same text under the same anchors.
+func (s *goSource) lead(dir string) (Lead, bool) {
+	importPath := path.Join(s.module, dir)
+	text, err := godoc.Render(s.files, dir, importPath)
+	if err != nil {
+		return Lead{}, false
+	}
+	lead := Lead{Title: "Go package " + importPath, Body: []byte(text), ContentType: markdown, Tier: trust.Trusted,
+		Official: true, Package: cmp.Or(s.module, dir), Version: s.version}
+	if lead.URL = pkgsite + "/" + path.Join(s.module+"@"+s.version, dir); s.module == "" {
+		lead.URL = pkgsite + "/" + strings.TrimSuffix(dir+"@"+s.version, "@")
+	}
+	return lead, true
+}
+
+// spelledOut returns the packages that a word names beyond doubt: "net/http", or "sync.WaitGroup" where that exists.
+func (s *goSource) spelledOut(word string) []string {
+	name, symbol, _ := strings.Cut(word, ".")
+	symbol, _, _ = strings.Cut(symbol, ".")
+	if !strings.Contains(name, "/") && (symbol == "" || symbol[0] < 'A' || symbol[0] > 'Z' || symbol == strings.ToUpper(symbol) && len(symbol) > 3) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.dirs()), func(dir string) bool {
+		if strings.Contains(name, "/") {
+			return dir != name
+		}
+		return goShortNames(dir)[0] != name || !strings.Contains(godoc.Skim(s.files, dir).Names, "\n"+strings.ToLower(symbol)+"\n")
+	})
+}
+
+// choose returns the packages that a topic is about: those it names, if they
+// speak of all its terms, and else also the best of a search through all.
+func (s *goSource) choose(terms []string) []string {
+	var named []scored
+	for _, dir := range s.dirs() {
+		if slices.Contains(terms, words.Stem(goShortNames(dir)[0])) {
+			score, held := scoreOutline(dir, godoc.Skim(s.files, dir), terms, nil)
+			named = append(named, scored{dir, score, held})
+		}
+	}
+	if slices.ContainsFunc(named, func(p scored) bool { return p.held == len(terms) && p.score >= strongTerm*float64(len(terms)) }) {
+		return best(named)
+	}
+	outlines := s.outlines()
+	rarity := make([]float64, len(terms))
+	for i, term := range terms {
+		holders := 0.0
+		for _, outline := range outlines {
+			if strings.Contains(outline.Text, root(term)) || strings.Contains(outline.Overview, root(term)) {
+				holders++
+			}
+		}
+		rarity[i] = math.Log(1 + float64(len(outlines))/(1+holders))
+	}
+	var found []scored
+	for i, outline := range outlines {
+		dir := s.dirs()[i]
+		score, held := scoreOutline(dir, outline, terms, rarity)
+		if held == len(terms) && score > 0 || slices.ContainsFunc(named, func(p scored) bool { return p.dir == dir }) {
+			found = append(found, scored{dir, score * float64(held) / float64(len(terms)), held})
+		}
+	}
+	return best(found)
+}
+
+type scored struct {
+	dir   string
+	score float64
+	held  int
+}
+
+// best keeps the top few that come near the first.
+func best(packages []scored) []string {
+	slices.SortStableFunc(packages, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	var dirs []string
+	for _, p := range packages[:min(len(packages), maxGoPackages)] {
+		if p.score >= 0.75*packages[0].score {
+			dirs = append(dirs, p.dir)
+		}
+	}
+	return dirs
+}
+
+// strongTerm is the average score for a term at which a named package settles the search.
+const strongTerm = 4
+
+// scoreOutline weighs where each term stands, and counts how many the package holds.
+func scoreOutline(dir string, outline godoc.Outline, terms []string, rarity []float64) (score float64, held int) {
+	synopsis, _, _ := strings.Cut(outline.Overview, ".\n")
+	size := float64(len(outline.Overview)+len(outline.Text)) / 50_000
+	for i, term := range terms {
+		count := float64(2*countWords(outline.Overview, root(term)) + countWords(outline.Text, root(term)))
+		weight := 2 * count / (count + 2 + 2*size)
+		if slices.Contains(words.Words(dir), term) {
+			weight += 3
+		}
+		if countWords(synopsis, root(term)) > 0 {
+			weight += 2
+		}
+		if slices.ContainsFunc(strings.Fields(outline.Names), func(name string) bool { return strings.HasPrefix(name, root(term)) && words.Stem(name) == term }) {
+			weight += 2
+		} else if len(term) > 3 && strings.Contains(outline.Names, root(term)) {
+			weight++
+		}
+		if weight > 0 {
+			held++
+		}
+		if rarity != nil {
+			weight *= rarity[i]
+		}
+		score += weight
+	}
+	return score, held
+}
+
+// countWords counts the words of lower-case text that start with prefix.
+func countWords(text, prefix string) int {
+	count := 0
+	for at := 0; ; at += len(prefix) {
+		next := strings.Index(text[at:], prefix)
+		if next < 0 {
+			return count
+		}
+		if at += next; at == 0 || text[at-1] < 'a' || text[at-1] > 'z' {
+			count++
+		}
+	}
+}
+
+// moduleLeads returns a module's README and the packages that the topic is about.
+func (s *goSource) moduleLeads(t *topic, c candidate) []Lead {
+	importPath, _, _ := strings.Cut(strings.TrimPrefix(c.word, "go:"), "@")
+	dirs := []string{"."}
+	if dir, ok := strings.CutPrefix(importPath, s.module+"/"); ok && slices.Contains(s.dirs(), dir) {
+		dirs = []string{dir}
+	} else if terms := t.terms(c.subject()); len(terms) > 0 {
+		dirs = append(dirs, slices.DeleteFunc(s.choose(terms), func(dir string) bool { return dir == "." })...)
+	} else if !slices.Contains(s.dirs(), ".") {
+		dirs = s.dirs()[:min(len(s.dirs()), maxGoPackages)]
+	}
+	var leads []Lead
+	for _, dir := range dirs {
+		if lead, ok := s.lead(dir); ok {
+			leads = append(leads, lead)
+		}
+	}
+	if readme, ok := readmeLead(s.files, s.module, s.version); ok {
+		readme.URL = pkgsite + "/" + s.module + "@" + s.version + "?tab=readme"
+		leads = append(leads, readme)
+	}
+	for i := range leads {
+		leads[i].OwnRepos = githubRepos(s.module)
+	}
+	return leads
+}

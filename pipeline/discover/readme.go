@@ -1,0 +1,91 @@
+package discover
+
+import (
+	"html"
+	"io/fs"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/refshelf/refshelf/sanitize/trust"
+)
+
+const (
+	htmlType = "text/html; charset=utf-8"
+	// maxTextBytes bounds one file of a package.
+	maxTextBytes = 2 << 20
+)
+
+// packageLead is text that a package gives about one version of itself.
+func packageLead(address, name, version, contentType string, body []byte) Lead {
+	return Lead{URL: address, Title: name + " " + version, Body: body, ContentType: contentType, Tier: trust.Trusted, Package: name, Version: version}
+}
+
+// readmeLead returns a package's README, with its file name for a URL.
+func readmeLead(files fs.FS, name, version string) (Lead, bool) {
+	entries, _ := fs.ReadDir(files, ".")
+	for _, entry := range entries {
+		if contentType := readmeType(entry.Name()); contentType != "" {
+			if body := readText(files, entry.Name()); len(body) > 0 {
+				return packageLead(entry.Name(), name, version, contentType, body), true
+			}
+		}
+	}
+	return Lead{}, false
+}
+
+// readmeType is "" for a file that is not the README. It names no charset: the file's own BOM decides.
+func readmeType(file string) string {
+	switch strings.ToLower(file) {
+	case "readme.md", "readme.markdown", "readme.mdx":
+		return "text/markdown"
+	case "readme.rst":
+		return "text/x-rst"
+	case "readme", "readme.txt":
+		return "text/plain"
+	}
+	return ""
+}
+
+// readText returns a regular file of a sane size, or nil.
+func readText(files fs.FS, name string) []byte {
+	if info, err := fs.Stat(files, name); err != nil || !info.Mode().IsRegular() || info.Size() > maxTextBytes {
+		return nil
+	}
+	text, _ := fs.ReadFile(files, name)
+	return text
+}
+
+// htmlPage wraps a fragment, so that all of it counts as the page's content.
+func htmlPage(title, fragment string) []byte {
+	title = html.EscapeString(title)
+	return []byte("<!doctype html><title>" + title + "</title><main><h1>" + title + "</h1>\n" + fragment + "</main>")
+}
+
+// githubRepos returns "owner/name" for the first address on GitHub, in any of the ways that manifests write one.
+func githubRepos(addresses ...string) []string {
+	for _, address := range addresses {
+		address = "/" + strings.NewReplacer("github:", "github.com/", "github.com:", "github.com/", "@", "/", "#", "/", "www.", "").Replace(address)
+		_, rest, ok := strings.Cut(address, "/github.com/")
+		if parts := strings.Split(rest, "/"); ok && len(parts) >= 2 && parts[0] != "sponsors" && isVersion(parts[0]) && isVersion(parts[1]) {
+			return []string{parts[0] + "/" + strings.TrimSuffix(parts[1], ".git")}
+		}
+	}
+	return nil
+}
+
+// siteLead returns the first address that is a site of its own, not a repository whose README is already in hand.
+// It has no Version: such a site describes whatever is newest.
+func (f *Finder) siteLead(name string, repos []string, addresses ...string) []Lead {
+	for _, address := range addresses {
+		u, err := url.Parse(address)
+		if err != nil || !isWebAddress(address) || strings.Contains(" github.com gitlab.com bitbucket.org codeberg.org ", " "+strings.TrimPrefix(u.Host, "www.")+" ") {
+			continue
+		}
+		if u.Fragment = ""; path.Base(u.Path) == "index.html" {
+			u.Path = strings.TrimSuffix(u.Path, "index.html")
+		}
+		return []Lead{{URL: citation(u.String()), Title: name + " documentation", Site: true, Tier: f.client.Tier(address, repos...), OwnRepos: repos}}
+	}
+	return nil
+}
