@@ -63,7 +63,7 @@ func appendCode(code []byte, n *html.Node) []byte {
 
 func isBlockRow(n *html.Node) bool {
 	return n != nil && (n.DataAtom == atom.Div || n.DataAtom == atom.Tr || n.DataAtom == atom.P || n.DataAtom == atom.Li ||
-		n.DataAtom == atom.Tbody || n.DataAtom == atom.Table || n.DataAtom == atom.Ol) && !isCellOfRow(n)
+		n.DataAtom == atom.Tbody || n.DataAtom == atom.Table || n.DataAtom == atom.Ol) && !isCellOfRow(n) && !hasClass(n, "viewcode-block")
 }
 
 // isCellOfRow recognises a <div> that is the code half of a numbered row.
@@ -92,7 +92,7 @@ func isGutter(n *html.Node) bool {
 			continue
 		}
 		switch strings.ToLower(class) {
-		case "ttc", "copybutton", "copy-button", "tooltip":
+		case "ttc", "copybutton", "copy-button", "viewcode-back":
 			return true
 		case "lineno", "linenos", "linenodiv", "line-number", "line-numbers", "linenumber", "line-num", "line-no", "linenum", "ln", "lnt", "gutter", "gl", "rouge-gutter",
 			"blob-num", "hljs-ln-numbers", "line-numbers-rows", "line-numbers-wrapper", "src-line-numbers", "example-line-numbers", "listing_lines", "react-syntax-highlighter-line-number":
@@ -219,7 +219,7 @@ func declaredLanguage(n *html.Node, own bool) string {
 			return language
 		}
 	}
-	classes := strings.Fields(attr(n, "class"))
+	classes := strings.Fields(classOf(n))
 	for i, class := range classes {
 		for _, prefix := range []string{"language-", "lang-", "highlight-source-", "highlight-text-", "highlight-", "sourceCode-", "src-", "brush:", "syntax-"} {
 			if language, ok := strings.CutPrefix(class, prefix); ok && (own || prefix[0] == 'h' || prefix == "language-") {

@@ -98,6 +98,7 @@ var landmarks = sync.OnceValue(func() []landmark {
 // selectContent prunes the page's furniture and returns the element that holds its content.
 func (p *page) selectContent() *html.Node {
 	labelTabs(p.body)
+	p.markTitle()
 	p.prune(p.body, false)
 	root, total := p.body, p.weigh(p.body)
 	for _, mark := range landmarks() {
@@ -113,42 +114,39 @@ func (p *page) selectContent() *html.Node {
 		if best == nil || float64(most.prose) < mark.share*float64(total.prose) || most.prose+most.linked == 0 && total.linked > 0 {
 			continue
 		}
-		if mark.loose && (most.code < total.code || most.h1 == 0 && total.h1 > 0 && total.prose-most.prose > 60 || total.main && most.headings < total.headings-1) {
+		if mark.loose && p.leavesContentOut(root, best, total, most) {
 			continue
 		}
 		if most.h1 == 0 {
-			adoptTitle(root, best, p.title)
+			p.adoptTitle(root, best)
 		}
-		most.main = true
+		most.main = total.main || !mark.loose || best.DataAtom == atom.Article
 		root, total = best, most
 	}
 	if !total.main {
-		p.trimEdges(root, total.prose)
+		p.trimBeforeTitle(root)
+		p.trimEdges(root, total)
 	}
 	return root
 }
 
-// adoptTitle moves the page's heading into the content where it stands outside.
-func adoptTitle(outer, content *html.Node, pageTitle string) {
-	h1 := findTag(outer, atom.H1)
-	if h1 == nil || !strings.Contains(pageTitle, collapse(textOf(h1))) || findTag(h1, atom.A) != nil && !strings.HasPrefix(pageTitle, collapse(textOf(h1))) {
-		return
+// leavesContentOut reports whether outer has code, sections or an introduction that inner lacks.
+func (p *page) leavesContentOut(outer, inner *html.Node, total, part weight) bool {
+	if part.code < total.code || total.main && part.headings < total.headings-1 {
+		return true
 	}
-	remove(h1)
-	content.InsertBefore(h1, content.FirstChild)
+	h1 := findTag(outer, atom.H1)
+	return h1 != nil && !contains(inner, h1) && !p.namesSite(h1) && total.prose-part.prose > p.weigh(h1).prose+20
 }
 
 // trimEdges removes the unlabelled menus of a page without landmarks: rows of
 // links that come before all of its content or after it.
-func (p *page) trimEdges(root *html.Node, prose int) {
-	if prose < shellText {
-		return // a page of links is what it is
-	}
-	p.trimEdge(root, prose, true)
-	p.trimEdge(root, prose, false)
+func (p *page) trimEdges(root *html.Node, total weight) {
+	p.trimEdge(root, total, true)
+	p.trimEdge(root, total, false)
 }
 
-func (p *page) trimEdge(n *html.Node, prose int, leading bool) (reachedContent bool) {
+func (p *page) trimEdge(n *html.Node, total weight, leading bool) (reachedContent bool) {
 	step := func(c *html.Node) *html.Node {
 		if leading {
 			return c.NextSibling
@@ -164,7 +162,7 @@ func (p *page) trimEdge(n *html.Node, prose int, leading bool) (reachedContent b
 		w := p.weigh(c)
 		switch {
 		case w.prose+w.linked == 0:
-		case p.isEdgeMenu(c, w, prose, leading):
+		case p.isEdgeMenu(c, w, total, leading):
 			remove(c)
 		case c.Type == html.TextNode || !isBlock(c):
 			if w.prose > 40 {
@@ -178,16 +176,21 @@ func (p *page) trimEdge(n *html.Node, prose int, leading bool) (reachedContent b
 			if w.prose > 40 {
 				return true
 			}
-		case p.trimEdge(c, prose, leading):
+		case p.trimEdge(c, total, leading):
 			return true
 		}
 	}
 	return false
 }
 
-func (p *page) isEdgeMenu(n *html.Node, w weight, prose int, leading bool) bool {
-	if !isBlock(n) || isHeading(n) || w.code > 0 || w.prose*4 > prose {
+func (p *page) isEdgeMenu(n *html.Node, w, total weight, leading bool) bool {
+	if !isBlock(n) || isHeading(n) || w.code > 0 || w.prose*4 > total.prose {
 		return false
+	}
+	if total.prose < shellText {
+		// On a page of links, only a rule tells the menu from the rest.
+		next := content(n.NextSibling)
+		return leading && w.links > 1 && w.links < 9 && w.links < total.links && w.linkShare() > 0.6 && next != nil && next.DataAtom == atom.Hr
 	}
 	if !leading && w.prose < 300 && w.headings == 0 && (n.DataAtom == atom.Address || isLegalNotice(textOf(n))) {
 		return true
@@ -200,7 +203,7 @@ func (p *page) isEdgeMenu(n *html.Node, w weight, prose int, leading bool) bool 
 	}
 	// At the end, a list of links under a heading or a sentence is a "see also".
 	if n.DataAtom == atom.Td {
-		return previousContent(n) != nil && p.weigh(previousContent(n)).prose*2 > prose
+		return previousContent(n) != nil && p.weigh(previousContent(n)).prose*2 > total.prose
 	}
 	before := previousContent(n)
 	return w.headings == 0 && before != nil && before.DataAtom == atom.Hr ||

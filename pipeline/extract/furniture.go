@@ -26,10 +26,31 @@ func (p *page) prune(n *html.Node, inContent bool) weight {
 		}
 		if p.isFurniture(c, w, inContent) {
 			n.RemoveChild(c)
+		} else if hasClass(c, "since") {
+			spellOutVersion(c)
 		}
 		total.add(w)
 	}
 	return p.own(n, total)
+}
+
+// spellOutVersion turns a badge such as "1.2.0", set beside a heading, into a sentence below it.
+func spellOutVersion(badge *html.Node) {
+	version := collapse(textOf(badge))
+	if version == "" || !isDigit(version[0]) || len(version) > 60 {
+		return
+	}
+	if dot := badge.NextSibling; dot != nil && strings.TrimSpace(dot.Data) == "·" {
+		dot.Data = ""
+	}
+	for holder, levels := badge.Parent, 0; holder != nil && levels < 2; holder, levels = holder.Parent, levels+1 {
+		if last := holder.LastChild; isHeading(last) {
+			holder.AppendChild(newElement(atom.P, "Since "+version+"."))
+			remove(badge)
+			return
+		}
+	}
+	badge.InsertBefore(&html.Node{Type: html.TextNode, Data: "Since "}, badge.FirstChild)
 }
 
 // naming is what an element's tag, role, classes and id say that it is.
@@ -117,8 +138,13 @@ func (p *page) isFurniture(n *html.Node, w weight, inContent bool) bool {
 		return isControl(n, w)
 	}
 	switch n.DataAtom {
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Pre, atom.Dt, atom.Dd, atom.Th, atom.Tr, atom.Thead, atom.Tbody, atom.Li, atom.Summary, atom.Caption:
+	case atom.H1:
+		// The site's name leads to its front page.
+		return !inContent && w.prose == 0 && w.links > w.ownPage && p.namesSite(n)
+	case atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Pre, atom.Dt, atom.Dd, atom.Th, atom.Tr, atom.Thead, atom.Tbody, atom.Li, atom.Caption:
 		return false
+	case atom.Summary:
+		return hasClass(n, "hideme")
 	}
 	if w.main || w.code > 0 {
 		return false
@@ -152,14 +178,14 @@ func (p *page) isFurniture(n *html.Node, w weight, inContent bool) bool {
 	if inContent {
 		return w.h1 == 0 && w.linkShare() > 0.6 && !hasClassWord(n, "admonition", "footnote", "note") && (n.DataAtom != atom.Aside || w.links > 3)
 	}
-	return w.linkShare() > 0.35 && !hasClassWord(n, "footnote") || hasClassWord(n, "sidebar") && w.links > 2 && n.Parent.DataAtom != atom.Section && !hasClassWord(n.Parent, "section", "sect", "chapter")
+	return w.linkShare() > 0.35 && !hasClassWord(n, "footnote") || (hasClassWord(n, "sidebar") && w.links > 2 || attr(n, "id") == "sidebar") && n.Parent.DataAtom != atom.Section && !hasClassWord(n.Parent, "section", "sect", "chapter")
 }
 
 // isSiteHeader tells the band across a site's pages from the head of one page or section.
 func (p *page) isSiteHeader(n *html.Node, w weight, inContent bool) bool {
 	if w.h1 > 0 {
-		// With another <h1> in the content, this one is the site's name.
-		return !inContent && w.prose < shellText && find(p.body, func(c *html.Node) bool { return c.DataAtom == atom.H1 && !contains(n, c) }) != nil
+		// The site's name may be gone already, and its motto left.
+		return !inContent && w.prose < shellText && (p.namesSite(n) || findTag(n, atom.H1) == nil)
 	}
 	if inContent || w.headings > 0 {
 		return w.links > 2 && w.linkShare() > 0.6 && w.headings == 0
@@ -211,8 +237,11 @@ func isCodeToolbar(n *html.Node, w weight) bool {
 func isControl(n *html.Node, w weight) bool {
 	switch n.DataAtom {
 	case atom.Button:
-		return w.headings == 0 && !hasAttr(n, "aria-expanded") && !within(n, 2, isHeading) && !hasClassWord(n, "accordion", "collapsible") ||
-			w.headings == 0 && w.prose < 12 && !within(n, 2, isHeading)
+		// One that unfolds a section may hold that section's title.
+		if isHeading(n.Parent) {
+			return previousContent(n) != nil && hasText(previousContent(n))
+		}
+		return w.headings == 0 && (w.prose < 12 || !hasAttr(n, "aria-expanded") && !hasClassWord(n, "accordion", "collapsible"))
 	case atom.Label:
 		return hasAttr(n, "for") && w.prose < 40
 	case atom.A, atom.Span:

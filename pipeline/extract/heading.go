@@ -18,8 +18,13 @@ func (r *renderer) heading(n *html.Node, level int) {
 	if text == "" {
 		return
 	}
-	if r.title == "" || level == 1 && !r.titleIsH1 {
-		r.title, r.titleIsH1 = collapse(r.plainText(n)), level == 1
+	if r.firstHeading == "" {
+		r.firstHeading = collapse(r.plainText(n))
+	}
+	if level == 1 {
+		if r.h1s++; r.h1s == 1 {
+			r.firstH1 = collapse(r.plainText(n))
+		}
 	}
 	r.flushLabel()
 	r.block([]byte(strings.Repeat("#", level) + " " + text + r.anchorMark(n)))
@@ -77,7 +82,7 @@ func (r *renderer) plainText(n *html.Node) string {
 			case c.Type == html.TextNode:
 				text = append(text, c.Data...)
 			case c.DataAtom == atom.A && r.isPermalink(c):
-			case c.DataAtom == atom.Br || isBlock(c):
+			case c.DataAtom == atom.Br || isBlock(c) || hasClass(c, "mlabel"):
 				text = append(text, ' ')
 				walk(c)
 				text = append(text, ' ')
@@ -120,7 +125,7 @@ func (r *renderer) anchorOf(n *html.Node) string {
 		levels = 2
 	}
 	for at := n; levels > 0 && at.DataAtom != atom.Body && !isMain(at); at, levels = at.Parent, levels-1 {
-		if id := attr(at, "id"); id != "" && (at.DataAtom != atom.Dl || at == n.Parent) {
+		if id := attr(at, "id"); id != "" && !isLayoutName(id) && (at.DataAtom != atom.Dl || at == n.Parent) {
 			return id
 		}
 		before := previousContent(at)
@@ -129,7 +134,7 @@ func (r *renderer) anchorOf(n *html.Node) string {
 				return name
 			}
 		}
-		if before != nil && !hasClass(before, "rightside") || at.Parent == nil {
+		if before != nil || at.Parent == nil {
 			break
 		}
 	}
@@ -137,6 +142,14 @@ func (r *renderer) anchorOf(n *html.Node) string {
 		return targetName(inner)
 	}
 	return ""
+}
+
+func isLayoutName(id string) bool {
+	switch id {
+	case "header", "content", "main", "main-content", "page", "app", "root", "container", "wrapper", "preamble":
+		return true
+	}
+	return false
 }
 
 func targetName(n *html.Node) string {

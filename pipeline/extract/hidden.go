@@ -82,7 +82,10 @@ func (p *page) siftElement(n *html.Node, inLink bool) (keep bool) {
 		return attr(n, "type") == "checkbox" && hasAttr(n, "disabled") || attr(n, "type") == "checkbox" && n.Parent.DataAtom == atom.Li
 	}
 	concealed := p.conceals(n)
-	prose := p.prose
+	prose, titles := p.prose, len(p.titles)
+	if n.DataAtom == atom.H1 {
+		p.titles = append(p.titles, n)
+	}
 	href := ""
 	if n.DataAtom == atom.A || n.DataAtom == atom.Area {
 		href = attr(n, "href")
@@ -92,7 +95,7 @@ func (p *page) siftElement(n *html.Node, inLink bool) (keep bool) {
 		p.links.add(n, href, linkLabel(n))
 	}
 	if concealed {
-		p.prose = prose
+		p.prose, p.titles = prose, p.titles[:titles]
 		p.hidden.add(textOf(n))
 	}
 	return !concealed

@@ -19,9 +19,10 @@ type page struct {
 	hidden hiddenText
 	styles styleSheet
 
-	prose    int      // visible text outside links, in bytes
-	scripts  bool     // the page runs JavaScript
-	noscript []string // the HTML shown in its place
+	titles   []*html.Node // the visible <h1> elements
+	prose    int          // visible text outside links, in bytes
+	scripts  bool         // the page runs JavaScript
+	noscript []string     // the HTML shown in its place
 }
 
 func readHTML(source string, base *url.URL) (Document, error) {
@@ -95,11 +96,7 @@ func (p *page) document(root *html.Node) Document {
 	r := renderer{links: p.links}
 	r.children(root)
 	r.endParagraph()
-	title := r.title
-	if title == "" || !r.titleIsH1 && p.title != "" && !strings.Contains(p.title, title) {
-		title = p.title
-	}
-	return Document{Title: title, Markdown: string(r.out), Hidden: p.hidden.texts, Links: p.links.list}
+	return Document{Title: p.chooseTitle(r.firstHeading, r.firstH1, r.h1s), Markdown: string(r.out), Hidden: p.hidden.texts, Links: p.links.list}
 }
 
 // looksLikeShell tells an application waiting for its scripts from a page that is merely short.

@@ -7,6 +7,9 @@ import (
 	"golang.org/x/net/html"
 )
 
+// maxAddressBytes bounds a page's links: each short one can repeat a long base address.
+const maxAddressBytes = 64 << 20
+
 // linkTable makes a page's links absolute and remembers which element gave each.
 type linkTable struct {
 	page     string // the page's own address, without a fragment
@@ -14,6 +17,7 @@ type linkTable struct {
 	rebased  bool
 	resolved map[string]string // a page links to the same few files many times
 	list     []Link
+	size     int // of the addresses in list
 	byNode   map[*html.Node]int
 }
 
@@ -57,10 +61,11 @@ func (t *linkTable) resolve(href string) string {
 }
 
 func (t *linkTable) add(n *html.Node, href, text string) {
-	if href == "" {
+	if href == "" || t.size > maxAddressBytes {
 		return
 	}
 	if absolute := t.resolve(href); absolute != "" {
+		t.size += len(absolute)
 		t.byNode[n] = len(t.list)
 		t.list = append(t.list, Link{URL: absolute, Text: text, Nav: true})
 	}

@@ -38,9 +38,15 @@ func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
 
 func collapse(s string) string { return strings.Join(strings.Fields(s), " ") }
 
+// classOf is cut short, since a parent's classes are read again for each child.
+func classOf(n *html.Node) string {
+	class := attr(n, "class")
+	return class[:min(len(class), 1024)]
+}
+
 // hasClass reports whether one of n's classes is among names.
 func hasClass(n *html.Node, names ...string) bool {
-	for class := range strings.FieldsSeq(attr(n, "class")) {
+	for class := range strings.FieldsSeq(classOf(n)) {
 		for _, name := range names {
 			if strings.EqualFold(class, name) {
 				return true
@@ -74,7 +80,7 @@ func nameWords(names string) iter.Seq[string] {
 
 // hasClassWord reports whether one of words is a word of one of n's classes.
 func hasClassWord(n *html.Node, words ...string) bool {
-	for word := range nameWords(attr(n, "class")) {
+	for word := range nameWords(classOf(n)) {
 		for _, wanted := range words {
 			if word == wanted {
 				return true

@@ -23,8 +23,8 @@ type renderer struct {
 	paragraphs int    // ended so far, so that inline markup knows when a block cut it
 	inline     inlineState
 
-	title     string
-	titleIsH1 bool
+	firstHeading, firstH1 string
+	h1s                   int
 }
 
 func (r *renderer) children(n *html.Node) {
@@ -82,6 +82,8 @@ func (r *renderer) blockElement(n *html.Node) {
 		r.term(n)
 	case atom.Table:
 		r.table(n)
+	case atom.Tr:
+		r.layoutRow(n)
 	case atom.Hr:
 		// A rule says nothing that the headings don't, and "---" could pass for front matter.
 	case atom.Li:

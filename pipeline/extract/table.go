@@ -13,6 +13,7 @@ import (
 const (
 	maxColumns      = 64
 	maxRepeatedCell = 300
+	spareForCell    = 8
 )
 
 // tableRows lists a table's own cells, row by row.
@@ -85,6 +86,18 @@ func (r *renderer) table(n *html.Node) {
 	r.dataTable(rows)
 }
 
+// layoutRow keeps cells that hold only words, such as a type and a name, on one line.
+func (r *renderer) layoutRow(row *html.Node) {
+	for _, cell := range elements(row) {
+		if find(cell, isBlock) != nil {
+			r.node(cell)
+			continue
+		}
+		r.space = true
+		r.children(cell)
+	}
+}
+
 // isLayout tells a table that arranges a page from one that holds data.
 func isLayout(table *html.Node, rows [][]*html.Node) bool {
 	widest, headed := 0, false
@@ -107,8 +120,16 @@ func isLayout(table *html.Node, rows [][]*html.Node) bool {
 // spread places each cell in every column and row that it spans.
 func spread(rows [][]*html.Node) [][]*html.Node {
 	grid := make([][]*html.Node, len(rows))
+	spare := 0 // how many more places spans may fill
+	for _, row := range rows {
+		spare += spareForCell * len(row)
+	}
 	span := func(cell *html.Node, key string, most int) int {
-		n, err := strconv.Atoi(attr(cell, key))
+		value := attr(cell, key)
+		if value == "" || spare <= 0 {
+			return 1
+		}
+		n, err := strconv.Atoi(value)
 		if err != nil || n < 0 {
 			return 1
 		}
@@ -130,6 +151,7 @@ func spread(rows [][]*html.Node) [][]*html.Node {
 			for dy := range height {
 				for len(grid[y+dy]) < x+width {
 					grid[y+dy] = append(grid[y+dy], nil)
+					spare--
 				}
 				for dx := range width {
 					grid[y+dy][x+dx] = cell
@@ -147,18 +169,19 @@ func (r *renderer) dataTable(rows [][]*html.Node) {
 	for headers < len(rows)-1 && !slices.ContainsFunc(rows[headers], func(c *html.Node) bool { return !isHeaderCell(c) && hasText(c) }) {
 		headers++
 	}
-	needsBlocks := false
+	needsBlocks, cells := false, 0
 	for _, row := range grid {
 		columns = max(columns, len(row))
 	}
 	for _, row := range rows {
+		cells += len(row)
 		for _, cell := range row {
 			needsBlocks = needsBlocks || find(cell, func(c *html.Node) bool { return c.DataAtom == atom.Pre || c.DataAtom == atom.Table || isHeading(c) }) != nil
 		}
 	}
 	r.flushLabel()
 	names := r.columnNames(grid[:headers], columns)
-	if needsBlocks || columns > maxColumns {
+	if needsBlocks || columns > maxColumns || columns*len(rows) > spareForCell*cells+1000 {
 		r.records(names, grid[headers:])
 		return
 	}
@@ -175,7 +198,7 @@ func (r *renderer) dataTable(rows [][]*html.Node) {
 			if !repeated {
 				text = r.cell(cell)
 				texts[cell] = text
-			} else if len(text) > maxRepeatedCell {
+			} else if len(text) > maxRepeatedCell || len(table) > 1<<20 {
 				text = "(as above)"
 			}
 			cells[x] = text
@@ -220,14 +243,14 @@ func appendRow(table []byte, cells []string) []byte {
 // records writes a table whose cells hold code or tables, which a Markdown
 // table can't: row after row, each value after its column's name.
 func (r *renderer) records(names []string, grid [][]*html.Node) {
-	written := map[*html.Node]bool{}
-	for _, row := range grid {
+	long := map[*html.Node]bool{} // written, and not worth repeating
+	for y, row := range grid {
 		for x, cell := range row {
-			if cell == nil || !hasText(cell) || x > 0 && row[x-1] == cell || written[cell] && len(textOf(cell)) > maxRepeatedCell {
+			if cell == nil || !hasText(cell) || x > 0 && row[x-1] == cell || long[cell] {
 				continue
 			}
-			written[cell] = true
-			if name := strings.TrimRight(names[x], ":"); name != "" {
+			long[cell] = len(grid) > 1000 || len(textOf(cell)) > maxRepeatedCell || find(cell, isBlock) != nil
+			if name := strings.TrimRight(names[x], ":"); name != "" && (len(name) < maxRepeatedCell || y == 0) {
 				r.label = "**" + name + ":**"
 			}
 			r.children(cell)

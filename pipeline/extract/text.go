@@ -214,7 +214,14 @@ func (t *plainText) prose(lines []string) {
 		} else if i > 0 && len(lines[i-1])+len(strings.Fields(line + " .")[0]) < 45 {
 			t.out.WriteString("<br>") // the next word would have fitted: the break is meant
 		}
-		t.out.WriteString(linkAddresses(line) + "\n")
+		// A word that is broken at its hyphen goes on without a space.
+		text, end := strings.TrimSpace(line), "\n"
+		if n := len(text); i+1 < len(lines) && n > 2 && text[n-1] == '-' && isLetter(text[n-2]) {
+			end = ""
+		} else if whole, broken := strings.CutSuffix(text, "\u2010"); broken {
+			text, end = whole, "" // the formatter's hyphen, not the word's
+		}
+		t.out.WriteString(linkAddresses(text) + end)
 	}
 	t.out.WriteString(closing)
 }
@@ -233,11 +240,14 @@ func linkAddresses(text string) string {
 	return out.String() + html.EscapeString(text[done:])
 }
 
-// preformattedDocument returns the text of a page that is one paginated plain
-// document in <pre>, as the older RFCs are.
+// preformattedDocument returns the text of a page that is one plain document
+// in <pre>, as the older RFCs and some manual pages are.
 func preformattedDocument(root *html.Node) (string, bool) {
 	first := findTag(root, atom.Pre)
-	if first == nil || !strings.Contains(textOf(first), "   [Page ") {
+	if first == nil || findTag(root, atom.H2) != nil {
+		return "", false
+	}
+	if start := textOf(first); !strings.Contains(start, "   [Page ") && (!strings.Contains(start, "\nNAME\n") || !strings.Contains(start, "\nDESCRIPTION\n")) {
 		return "", false
 	}
 	var text []byte
