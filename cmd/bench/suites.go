@@ -5,5 +5,6 @@ import "flag"
 func allSuites(flags *flag.FlagSet) []suite {
 	return []suite{
 		startupSuite(flags),
+		extractionSuite(flags),
 	}
 }
