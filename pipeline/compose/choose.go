@@ -11,14 +11,25 @@ const (
 	// relevantShare of the best passage's score is the least worth quoting: a
 	// reference is never padded out to its budget.
 	relevantShare = 0.42
+	// modestSize is the size below which a reference takes in less relevant passages too.
+	modestSize = 9000
 	// overviewSize is what the overview aims at; research prints it.
 	overviewSize = 900
 )
 
-// group is the passages of one node within one section. They share a label and a citation.
+// group is the passages that share a label and a citation: those of one node within one section.
 type group struct {
 	section section
 	node    *node
+}
+
+// group returns where a passage is shown. Terms without an anchor stay together under their heading.
+func (p *passage) group() group {
+	n := p.node
+	if n.level > termLevel && p.section == n.passages[0].section {
+		n = n.parent
+	}
+	return group{p.section, n}
 }
 
 // selection is the passages chosen so far, and the room that is left.
@@ -59,130 +70,31 @@ func choose(sources []*source, room int, named bool) *selection {
 		}
 	}
 	for _, p := range ranked {
-		// On a small page that is about the topic, everything is.
-		if p.score >= floor || p.node.source.isBrief() {
+		// Little on the topic itself leaves room for what surrounds it; on a small page that is about it, for all.
+		near := p.node.source == sources[0] && p.score >= 0.6*floor && room-s.room < min(room*2/3, modestSize)
+		if p.score >= floor || near || p.node.source.isBrief() {
 			s.take(p, s.room)
 		}
 	}
+	s.closeGaps()
 	return s
 }
 
+// closeGaps takes the short passages that stand between two chosen ones. They cost little more than marking them left out.
+func (s *selection) closeGaps() {
+	for _, p := range slices.Clone(s.chosen) {
+		onPage := p.node.source.passages
+		if p.index+2 >= len(onPage) {
+			continue
+		}
+		gap, after := onPage[p.index+1], onPage[p.index+2]
+		if s.taken[after] && after.node == p.node && len(gap.text) <= 400 && gap.score > 0 {
+			s.take(gap, s.room)
+		}
+	}
+}
+
 func (s *source) isBrief() bool { return s.fit.Headed && len(s.page.Clean.Text.String()) <= 4000 }
-
-// chooseOverview takes the opening of the section that is most about the
-// topic, since that is where authors say what a thing is and what it is for.
-func (s *selection) chooseOverview(best *source, ranked []*passage, floor float64) {
-	limit := min(overviewSize, s.room/3)
-	size := 0
-	add := func(p *passage) bool {
-		if size > 0 && size+len(p.text) > limit+limit/3 || !s.takeAs(p, overview) {
-			return false
-		}
-		size += len(p.text)
-		return true
-	}
-	focus := best.focus()
-	// Where no heading names the topic, the page's own introduction sets the scene.
-	if opening := best.opening(); len(opening) > 0 && (focus == nil || focus.focus < 0.6 || best.topic.IsSubject()) && best.titleMatches() && len(opening[0].text) <= limit {
-		add(opening[0])
-	}
-	if focus != nil && (focus.focus >= 0.6 || best.topic.IsSubject()) {
-		for _, p := range focus.opening() {
-			if size >= limit/2 || !s.taken[p] && !add(p) {
-				break
-			}
-		}
-	}
-	for _, p := range ranked {
-		if size >= limit/3 && (focus != nil && focus.focus >= 0.6 || len(s.chosen) > 1) || size > 0 && p.score < floor {
-			break
-		}
-		if p.orients() && (size == 0 || p.node.source == best) && len(p.needs) == 0 && p.section == keyAPIs {
-			add(p)
-		}
-	}
-	if size == 0 {
-		for _, p := range ranked {
-			if p.score >= floor && len(p.needs) == 0 && add(p) {
-				break
-			}
-		}
-	}
-}
-
-func (s *source) titleMatches() bool {
-	return s.topic.IsSubject() || s.topic.Match(s.title).Words&s.topic.Required() != 0
-}
-
-// focus returns the node that is most about the topic and has an opening to quote.
-func (s *source) focus() *node {
-	var best *node
-	var bestScore float64
-	for _, n := range s.nodes {
-		if n.heading.Words&s.topic.Required() == 0 && n.level > 1 {
-			continue
-		}
-		opening := n.opening()
-		if len(opening) == 0 {
-			continue
-		}
-		score := n.focus * (1 + opening[0].score) * (1 - 0.03*float64(n.level))
-		if n.level <= 1 && s.topic.IsSubject() {
-			return n
-		}
-		if score > bestScore {
-			best, bestScore = n, score
-		}
-	}
-	return best
-}
-
-// opening returns the passages that introduce the page.
-func (s *source) opening() []*passage {
-	for _, n := range s.nodes[:min(2, len(s.nodes))] {
-		if opening := n.opening(); len(opening) > 0 {
-			return opening
-		}
-	}
-	return nil
-}
-
-// opening returns the prose with which a node begins. A manual page's is under its DESCRIPTION.
-func (n *node) opening() []*passage {
-	var opening []*passage
-	for _, p := range n.passages[:min(4, len(n.passages))] {
-		if p.orients() && p.score > 0 {
-			opening = append(opening, p)
-		} else if len(opening) > 0 {
-			break
-		}
-	}
-	if n.level >= termLevel || len(opening) > 0 && len(opening[0].text) > 100 {
-		return opening
-	}
-	for _, child := range n.source.nodes {
-		if child.parent == n && isIntroduction(child.title) {
-			opening = append(opening, child.opening()...)
-		}
-	}
-	return opening
-}
-
-func isIntroduction(title string) bool {
-	switch strings.ToLower(title) {
-	case "name", "description", "overview", "introduction", "summary", "about", "abstract":
-		return true
-	}
-	return false
-}
-
-// orients reports whether a passage is prose that can open a reference.
-func (p *passage) orients() bool {
-	first := p.blocks[0].kind
-	prose := first == paragraph || first == quote && !isWarning(p.text) || p.isSignature() && !isExampleHeading(strings.ToLower(p.node.title))
-	return prose && len(p.text) >= 20 && len(p.text) <= 2*overviewSize && p.economy() == 1 && !p.has(table) &&
-		(p.isSignature() || !p.has(code) || len(p.blocks[0].text) > 200)
-}
 
 func (s *selection) takeFirst(ranked []*passage, limit int, wanted func(*passage) bool) {
 	for _, p := range ranked {
@@ -219,7 +131,7 @@ func (s *selection) take(p *passage, limit int) bool {
 	for _, member := range bundle {
 		s.chosen = append(s.chosen, member)
 		s.taken[member] = true
-		s.groups[group{member.section, member.node}] = true
+		s.groups[member.group()] = true
 		s.sources[member.node.source] = true
 		for _, shingle := range shingles(member.text) {
 			s.shingles[shingle] = true
@@ -244,7 +156,7 @@ func (s *selection) cost(bundle []*passage) int {
 	var opened []group
 	for _, p := range bundle {
 		cost += len(p.text) + len("\n\n")
-		if g := (group{p.section, p.node}); s.groups[g] || slices.Contains(opened, g) {
+		if g := p.group(); s.groups[g] || slices.Contains(opened, g) {
 			cost += len(omission)
 		} else {
 			opened = append(opened, g)

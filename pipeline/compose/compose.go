@@ -120,27 +120,24 @@ func assess(t *topic.Topic, pages []*page.Page, named bool) []*source {
 			s.topic = s.topic.At(p.URL, named)
 		}
 		s.fit = s.topic.Assess(s.title, s.sections())
-		s.standing = s.fit.Score
+		s.standing = s.fit.Worth()
 		if official && !p.Official {
 			s.standing *= 0.7
 		}
 		if !named && t.IsHistory(s.title+" "+p.URL) {
-			s.standing *= 0.4
+			s.standing *= 0.5
 		}
-		if !s.fit.Covers {
-			s.standing *= 0.6
-		}
-		if s.fit.Covers || s.fit.Mentions >= 1 {
-			sources = append(sources, s)
-		}
+		sources = append(sources, s)
 	}
+	whole := !named && slices.ContainsFunc(sources, func(s *source) bool { return s.fit.Whole() })
+	sources = slices.DeleteFunc(sources, func(s *source) bool { return !s.fit.Adds(whole) })
 	if !slices.ContainsFunc(sources, func(s *source) bool { return s.fit.Covers }) {
 		return nil
 	}
 	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(b.standing, a.standing) })
 	best := sources[0].standing
 	for _, s := range sources {
-		s.standing = 0.35 + 0.65*s.standing/best
+		s.standing = 0.2 + 0.8*s.standing/best
 	}
 	return sources
 }

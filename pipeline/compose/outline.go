@@ -1,9 +1,11 @@
 package compose
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/pipeline/page"
 	"github.com/refshelf/refshelf/pipeline/topic"
 )
@@ -17,6 +19,7 @@ type source struct {
 
 	topic    *topic.Topic // as seen from this page's subject
 	fit      topic.Fit
+	focus    *node   // the node that is most about the topic, if any is
 	standing float64 // against the best page, from 0 to 1
 }
 
@@ -24,10 +27,12 @@ type source struct {
 type node struct {
 	source   *source
 	parent   *node
+	position int // on the page
 	level    int
 	title    string
-	anchor   string // its own, else the nearest above
-	defines  bool   // its first passage is a signature or term, without which the others make no sense
+	name     string // for a term, its first name in full, without parameters
+	anchor   string
+	defines  bool // its first passage is a signature or term, without which the others make no sense
 	passages []*passage
 
 	heading topic.Match
@@ -36,11 +41,12 @@ type node struct {
 
 // passage is the unit of choice: blocks that make no sense apart.
 type passage struct {
-	node   *node
-	index  int // on the page
-	blocks []block
-	text   string     // the blocks without their links
-	needs  []*passage // to be quoted before it
+	node    *node
+	index   int // on the page
+	blocks  []block
+	text    string     // the blocks without their links
+	needs   []*passage // to be quoted before it
+	follows *passage   // the one it reads on from
 
 	match   topic.Match
 	score   float64
@@ -57,7 +63,7 @@ const (
 
 func newSource(p *page.Page) *source {
 	s := &source{page: p, title: withoutNumber(strings.Join(strings.Fields(p.Title), " "))}
-	current := &node{source: s, title: s.title}
+	current := &node{source: s, title: s.title, name: s.title}
 	s.nodes = append(s.nodes, current)
 	var pending []block
 	blocks := splitBlocks(p.Clean.Text.String())
@@ -66,7 +72,7 @@ func newSource(p *page.Page) *source {
 			b.kind = paragraph
 		}
 		// Terms in a row are one definition's several names.
-		if b.kind == heading || b.kind == term && (len(pending) == 0 || pending[len(pending)-1].kind != term) {
+		if b.kind == heading || b.kind == term && (len(pending) == 0 || pending[len(pending)-1].kind != term || isCaption(current.title)) {
 			current.fill(pending)
 			current, pending = s.open(current, b), nil
 			if b.kind == heading && i+1 < len(blocks) {
@@ -74,6 +80,9 @@ func newSource(p *page.Page) *source {
 			}
 		} else if b.kind == term {
 			current.title += ", " + bare(b.text)
+			if current.name == "" || strings.HasPrefix(current.name, "-") && len(current.name) < 4 {
+				current.name = bare(b.text) // --force, and not -f
+			}
 		}
 		if b.kind != heading {
 			pending = append(pending, b)
@@ -87,24 +96,50 @@ func newSource(p *page.Page) *source {
 }
 
 func (s *source) open(previous *node, b block) *node {
-	n := &node{source: s, parent: previous, level: b.level, title: withoutNumber(bare(b.text)), anchor: b.anchor}
+	n := &node{source: s, parent: previous, position: len(s.nodes), level: b.level, title: withoutNumber(bare(b.text)), anchor: b.anchor}
 	if b.kind == term {
 		n.level, n.defines = termLevel, true
-		if b.anchor == "" {
+		if isGenerated(b.anchor) {
+			n.anchor = ""
+		}
+		if n.anchor == "" && !isCaption(n.title) {
 			n.level++ // a parameter or a value, perhaps of the term before
 		}
 	}
-	for n.parent.level >= n.level || n.level > termLevel && n.parent.level == termLevel && !strings.Contains(n.parent.title, "(") {
+	for n.parent.level >= n.level || n.level > termLevel && n.parent.level == termLevel && !strings.Contains(n.parent.title, "(") && !strings.HasPrefix(n.parent.title, "Table ") {
 		n.parent = n.parent.parent
 	}
 	if n.anchor == "" && b.kind == heading && isMarkdownFile(s.page.URL) {
 		n.anchor = headingSlug(bare(b.text))
 	}
-	if n.anchor == "" {
-		n.anchor = n.parent.anchor
-	}
+	n.name = n.ownName()
 	s.nodes = append(s.nodes, n)
 	return n
+}
+
+// ownName is a heading's title, or what a term defines. A method's anchor,
+// asyncio.Task.cancel, names it better than its signature does.
+func (n *node) ownName() string {
+	if n.level < termLevel || isCaption(n.title) {
+		return n.title
+	}
+	if name := definedName(n.title); name != "" && strings.HasSuffix(n.anchor, "."+name) {
+		return n.anchor
+	}
+	if at := strings.IndexByte(n.title, '('); at > 2 {
+		return strings.TrimSpace(n.title[:at])
+	}
+	return n.title
+}
+
+// isGenerated tells an anchor such as id-1.5.8, which will lead elsewhere in the site's next build.
+func isGenerated(anchor string) bool {
+	return strings.HasPrefix(anchor, "id-") && strings.Trim(anchor[2:], "-.0123456789") == ""
+}
+
+func isCaption(title string) bool {
+	kind, rest, _ := strings.Cut(title, " ")
+	return (kind == "Table" || kind == "Example" || kind == "Figure" || kind == "Listing") && strings.ContainsAny(rest[:min(3, len(rest))], "0123456789")
 }
 
 // isFieldLabel tells "Returns:" and its like, which belong to the definition they stand in.
@@ -203,7 +238,8 @@ func leadsIn(text string) bool {
 
 func startsMidSentence(text string) bool {
 	word, _, _ := strings.Cut(text, " ")
-	return word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz,") == ""
+	word = strings.Trim(word, "*,")
+	return word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" && (words.IsStop(word) || word == "except" || strings.HasSuffix(word, "s"))
 }
 
 // continues reports whether a paragraph opens by pointing back at the one before.
@@ -213,7 +249,7 @@ func continues(text string) bool {
 	}
 	return hasAnyPrefix(text, "This ", "These ", "That ", "Those ", "Here ", "Here,", "Such ", "It ", "They ", "However", "But ", "Then ", "Now ", "Instead",
 		"Otherwise", "Therefore", "Thus", "So ", "Similarly", "Likewise", "Alternatively", "For example", "For instance", "In this ", "In that ", "In other words",
-		"The above", "In the above", "The latter", "The same ", "Because of this", "To avoid this", "To do this", "As you can see", "Doing so")
+		"The above", "In the above", "The latter", "The same ", "Because of this", "To avoid this", "To do this", "As you can see", "Doing so", "I.e.", "That is,", "Will ")
 }
 
 // add makes a passage of blocks, unless they are navigation or a term with no description.
@@ -231,8 +267,11 @@ func (n *node) add(blocks []block) *passage {
 		if n.defines {
 			p.needs = append(p.needs, n.passages[0])
 		}
-		if previous := n.passages[len(n.passages)-1]; blocks[0].kind == paragraph && continues(p.text) && previous.chainSize() < longChain {
-			p.needs = append(p.needs, previous)
+		if previous := n.passages[len(n.passages)-1]; p.readsOnFrom(previous) {
+			p.follows = previous
+			if previous.chainSize() < longChain {
+				p.needs = append(p.needs, previous)
+			}
 		}
 	}
 	n.passages = append(n.passages, p)
@@ -285,18 +324,34 @@ func (b block) separator() string {
 // chainSize is the size of a passage and of those it continues.
 func (p *passage) chainSize() int {
 	size := len(p.text)
-	if previous := p.continued(); previous != nil {
-		size += previous.chainSize()
+	if slices.Contains(p.needs, p.follows) {
+		size += p.follows.chainSize()
 	}
 	return size
 }
 
-// continued returns the passage that p reads on from, if any.
-func (p *passage) continued() *passage {
-	if n := len(p.needs); n > 1 || n == 1 && !p.node.defines {
-		return p.needs[n-1]
+// readsOnFrom reports whether a passage leans on the one before it: by its
+// opening words, or by discussing that one's example.
+func (p *passage) readsOnFrom(previous *passage) bool {
+	if p.blocks[0].kind != paragraph {
+		return false
 	}
-	return nil
+	if continues(p.text) {
+		return true
+	}
+	example := previous.blocks[len(previous.blocks)-1]
+	if example.kind != code {
+		return false
+	}
+	prose := p.blocks[0].text
+	if hasAnyPrefix(prose, "Note that", "Notice", "While ", "When run", "Running ") ||
+		containsAny(prose, "above", "this example", "the example", "previous example", "preceding", "this case") {
+		return true
+	}
+	return slices.ContainsFunc(namesIn(prose), func(name string) bool {
+		isOwn := strings.Contains(name, "_") && strings.Contains(example.text, name)
+		return isOwn && !slices.ContainsFunc(p.node.passages, func(q *passage) bool { return strings.Contains(q.blocks[0].text, name) })
+	})
 }
 
 func (p *passage) isSignature() bool { return p.node.defines && p.node.passages[0] == p }
@@ -329,15 +384,15 @@ func (s *source) sections() []topic.Section {
 			text.WriteString(p.text)
 			text.WriteByte('\n')
 		}
-		sections[i] = topic.Section{Level: n.level, Heading: n.name(), Text: text.String()}
+		sections[i] = topic.Section{Level: n.level, Heading: n.label(), Text: text.String()}
 	}
 	return sections
 }
 
-// name is what a node is called for matching. A method's anchor, asyncio.Task.cancel, says more than its signature.
-func (n *node) name() string {
-	if n.level == termLevel && strings.Contains(n.anchor, ".") && !strings.Contains(n.title, n.anchor) {
-		return n.anchor + " " + n.title
+// label is what a node is matched by.
+func (n *node) label() string {
+	if !strings.Contains(n.title, n.name) {
+		return n.name + " " + n.title
 	}
 	return n.title
 }

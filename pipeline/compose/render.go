@@ -36,10 +36,10 @@ func render(sources []*source, chosen []*passage, notes string, links bool) (mar
 			out.WriteString(NothingFound + "\n\n")
 		}
 		for i, p := range passages {
-			g := group{s, p.node}
-			if i == 0 || passages[i-1].node != p.node {
+			g := p.group()
+			if i == 0 || passages[i-1].group() != g {
 				out.WriteString(g.label())
-			} else if passages[i-1].index+1 != p.index {
+			} else if passages[i-1].index+1 != p.index && !p.isSignature() {
 				out.WriteString(omission)
 			}
 			text := p.text
@@ -48,7 +48,7 @@ func render(sources []*source, chosen []*passage, notes string, links bool) (mar
 			}
 			out.WriteString(text + "\n\n")
 			texts[p.node.source] = append(texts[p.node.source], text)
-			if i == len(passages)-1 || passages[i+1].node != p.node {
+			if i == len(passages)-1 || passages[i+1].group() != g {
 				out.WriteString(g.citation())
 			}
 		}
@@ -74,12 +74,8 @@ func inReadingOrder(sources []*source, chosen []*passage, s section) []*passage 
 				passages = append(passages, p)
 			}
 		}
-		var focus *node
-		if s != overview && len(passages) > 1 {
-			focus = source.focus()
-		}
 		aside := func(p *passage) int {
-			if focus != nil && focus.level > 1 && !p.node.within(focus) {
+			if s != overview && source.focus != nil && source.focus.position > 1 && !p.node.within(source.focus) {
 				return 1
 			}
 			return 0
@@ -98,19 +94,11 @@ func (g group) label() string {
 		return ""
 	}
 	n := g.node
-	name := n.shortTitle()
-	if n.parent != nil && isStockHeading(name) && n.parent.shortTitle() != "" {
-		name = n.parent.shortTitle() + ": " + name
+	name := n.name
+	if n.parent != nil && isStockHeading(name) && n.parent.name != "" {
+		name = strings.TrimSuffix(n.parent.name, " Manual Page") + ": " + name
 	}
 	return "### " + escape(shorten(cmp.Or(name, n.source.name()), 80)) + "\n\n"
-}
-
-// shortTitle leaves out a signature's parameters, which its passage shows.
-func (n *node) shortTitle() string {
-	if at := strings.IndexAny(n.title, "(["); at > 2 && n.level >= termLevel {
-		return strings.TrimSpace(n.title[:at])
-	}
-	return n.title
 }
 
 func isStockHeading(title string) bool {
@@ -124,9 +112,11 @@ func isStockHeading(title string) bool {
 func (g group) citation() string {
 	s := g.node.source
 	address := s.page.URL
-	if g.node.anchor != "" {
-		address, _, _ = strings.Cut(address, "#")
-		address += "#" + g.node.anchor
+	for n := g.node; n != nil; n = n.parent {
+		if n.anchor != "" {
+			address += "#" + n.anchor
+			break
+		}
 	}
 	return "Source: " + link(shorten(s.name(), 48), address) + "\n\n"
 }

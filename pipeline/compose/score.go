@@ -2,6 +2,7 @@ package compose
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/pipeline/topic"
@@ -36,8 +37,11 @@ func scorePassages(sources []*source, phase string) {
 	followNames(sources)
 	aim := aimOf(phase)
 	for _, s := range sources {
-		for _, p := range s.passages {
-			if p.score > 0 {
+		for _, n := range s.nodes {
+			if !slices.ContainsFunc(n.passages, func(p *passage) bool { return p.score > 0 }) {
+				continue
+			}
+			for _, p := range n.passages {
 				p.section = p.classify()
 				p.score *= aim.factor(p)
 			}
@@ -55,13 +59,17 @@ func (c *credit) raise(words topic.Set, by float64) {
 	}
 }
 
-// relevance is squared so that half of the topic is worth far less than half.
-func (c *credit) relevance(weights *topic.Weights) float64 {
-	var share float64
+// relevance is squared so that half of the topic is worth far less than half,
+// and falls further with the weakest of the words that are needed.
+func (c *credit) relevance(weights *topic.Weights, needed topic.Set) float64 {
+	share, weakest := 0.0, 1.0
 	for i, weight := range weights {
 		share += weight * c[i]
 	}
-	return share * share
+	for i := range needed.All() {
+		weakest = min(weakest, c[i])
+	}
+	return share * share * (0.7 + 0.3*min(1, 2*weakest))
 }
 
 func (s *source) score(weights *topic.Weights) {
@@ -69,24 +77,25 @@ func (s *source) score(weights *topic.Weights) {
 	if s.topic.IsSubject() {
 		titled |= s.topic.Required()
 	}
-	for position, n := range s.nodes {
-		n.heading = s.topic.Match(n.name())
+	for _, n := range s.nodes {
+		n.heading = s.topic.Match(n.label())
 		context, named := n.context(titled)
-		n.focus = context.relevance(weights)
+		n.focus = context.relevance(weights, 0)
 		shared := n.sharedWords()
 		for i := range s.topic.Counted().All() {
 			context.raise(1<<i, inSiblings*shared[i])
 		}
 		// Of two equal passages the earlier is the more basic, on the page and under a heading.
-		early := 1 - 0.12*float64(position)/float64(len(s.nodes))
+		early := 1 - 0.12*float64(n.position)/float64(len(s.nodes))
 		for i, p := range n.passages {
 			if !s.fit.Covers && s.topic.Required()&^(named|p.match.Words) != 0 {
 				continue
 			}
-			p.score = p.relevance(context, weights) * s.standing * early * (0.8 + 0.2/(1+float64(i)/3)) * p.economy()
+			p.score = p.relevance(context, weights) * s.standing * early * (0.75 + 0.25/(1+float64(i)/4)) * p.economy()
 		}
 		n.shareWithNeighbours()
 	}
+	s.focus = s.findFocus()
 }
 
 // context returns the credit that headings give the passages under a node, and the words they name.
@@ -102,6 +111,9 @@ func (n *node) context(titled topic.Set) (credit, topic.Set) {
 	var c credit
 	c.raise(titled&^above, inPageTitle)
 	c.raise(above, inHeadingAbove)
+	if n.source.topic.Required()&^titled == 0 {
+		c.raise(titled, 0.6) // the whole page is about the topic
+	}
 	if n.level > 1 {
 		// One parameter of many says less of a function than its name does.
 		c.raise(n.heading.Words, inOwnHeading*max(0.7, min(1, float64(2*n.heading.Words.Len()+3)/float64(n.heading.Length+1))))
@@ -132,15 +144,15 @@ func (p *passage) relevance(c credit, weights *topic.Weights) float64 {
 		count := float64(p.match.Count[i])
 		c.raise(1<<i, inOwnText*count/(count+dilution))
 	}
-	return c.relevance(weights) * (0.85 + 0.15*weights.Of(p.match.Beside|p.node.heading.Beside))
+	return c.relevance(weights, p.node.source.topic.Required()) * (0.85 + 0.15*weights.Of(p.match.Beside|p.node.heading.Beside))
 }
 
 // economy marks down what tells little for its size.
 func (p *passage) economy() float64 {
 	switch {
-	case isBoilerplate(p):
+	case isBoilerplate(p), p.isSignature() && len(p.blocks) == 2 && p.blocks[1].text == "Description":
 		return 0
-	case len(p.text) < 160 && hasAnyPrefix(strings.TrimLeft(p.text, "*_> "), "New in version", "Added in", "Changed in version", "Since version"):
+	case len(p.text) < 160 && hasAnyPrefix(strings.TrimLeft(p.text, "*_> "), "New in version", "Added in", "Since version", "Changed in version"):
 		return 0.5
 	case len(p.text) > 2500:
 		return math.Pow(2500/float64(len(p.text)), 0.3)
@@ -172,7 +184,7 @@ func (n *node) shareWithNeighbours() {
 		var near float64
 		if i > 0 {
 			near = 0.7 * own[i-1]
-			if p.continued() != nil || p.has(code) {
+			if p.follows != nil || p.has(code) {
 				near = 0.85 * own[i-1]
 			}
 		}
@@ -204,12 +216,22 @@ func followNames(sources []*source) {
 			}
 		}
 	}
+	definitions := map[string]float64{}
+	for _, s := range sources {
+		for _, n := range s.nodes {
+			if n.defines {
+				definitions[definedName(n.title)]++
+			}
+		}
+	}
 	for _, s := range sources {
 		for _, n := range s.nodes {
 			if !n.defines || len(n.passages) == 0 || !s.fit.Covers {
 				continue
 			}
-			if votes := named[definedName(n.title)]; votes > 0 {
+			// A name that many classes define is evidence for none of them.
+			if name := definedName(n.title); named[name] > 0 {
+				votes := named[name] / (definitions[name] * definitions[name])
 				p := n.passages[0]
 				p.score += max(0, 0.8*best*s.standing-p.score) * votes / (votes + 2) * p.economy()
 			}

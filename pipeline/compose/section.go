@@ -23,8 +23,8 @@ func readingOrder() []section { return []section{overview, keyAPIs, examples, go
 
 // classify says where a passage belongs, unless it is wanted for the overview.
 func (p *passage) classify() section {
-	if previous := p.continued(); previous != nil && !previous.isSignature() {
-		return previous.classify()
+	if previous := p.follows; previous != nil && !previous.isSignature() && (!p.hasCode() || previous.section != keyAPIs) {
+		return previous.section
 	}
 	title := strings.ToLower(p.node.title)
 	if p.node.level >= termLevel && !isExampleHeading(title) {
@@ -66,8 +66,8 @@ func soundsCautionary(text string) bool {
 	text = strings.ToLower(text)
 	strong := countSigns(text, "be careful", "beware", "be aware", "keep in mind", "care must", "take care", "pitfall", "gotcha", "caveat", "limitation",
 		"not recommended", "discouraged", "dangerous", "unsafe", "insecure", "not safe", "not thread-safe", "vulnerab", "data loss", "common mistake",
-		"must not", "should not", "should never", "undefined behavio", "not supported", "surpris", "leaks ", "a bad idea", "failing to")
-	weak := countSigns(text, "note that", "however", "cannot", "can't", "do not ", "don't ", "does not ", "will not", "won't", "never", "avoid",
+		"should never", "very badly", "undefined behavio", "not supported", "surpris", "leaks ", "a bad idea", "failing to")
+	weak := countSigns(text, "must not", "should not", "must not be", "should not call", "misbehav", "note that", "however", "cannot", "can't", "do not ", "don't ", "does not ", "will not", "won't", "never", "avoid",
 		"fail", "unexpected", "silently", "deadlock", "risk", "not guaranteed", "only if", "deprecated", "problem")
 	return 3*strong+weak >= 3+len(text)/900
 }

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -136,13 +137,19 @@ func (s *search) readWordIndex(ctx context.Context) {
 
 // best returns the reading that answers the topic best so far.
 func (s *search) best() reading {
-	var best reading
-	for _, r := range s.readings {
-		if r.fit.Covers && !best.fit.Covers || r.fit.Covers == best.fit.Covers && r.fit.Score > best.fit.Score {
-			best = r
+	rank := func(r reading) float64 {
+		switch {
+		case r.fit.Whole():
+			return r.fit.Score + 20
+		case r.fit.Covers:
+			return r.fit.Score + 10
 		}
+		return r.fit.Score
 	}
-	return best
+	if len(s.readings) == 0 {
+		return reading{}
+	}
+	return slices.MaxFunc(s.readings, func(a, b reading) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 // nextRound returns the pages to fetch next, or none when the answer is in hand.
@@ -160,7 +167,10 @@ func (s *search) nextRound(best reading, idle int) []target {
 	if s.hasLLMs {
 		width = min(width, s.allowance-1) // one is kept for llms-full.txt
 	}
-	ranked := s.frontier.ranked(s)
+	// A PDF can take seconds to convert, and is most often the site over again.
+	ranked := slices.DeleteFunc(s.frontier.ranked(s), func(c *candidate) bool {
+		return formatRank(c.url) == converterRank && (best.fit.Covers || s.topic.Required()&^c.words() != 0)
+	})
 	var targets []target
 	for _, c := range ranked[:max(0, min(width, len(ranked)))] {
 		if c.promise < least || c.promise < 0.3*ranked[0].promise {

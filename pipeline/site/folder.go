@@ -19,6 +19,8 @@ import (
 const (
 	// shortlist is how many of a folder's files are skimmed, of those that hold the topic's words most.
 	shortlist = 24
+	// converterRank is the formatRank of the files that it takes a converter to read.
+	converterRank = 1
 	// maxFolderText bounds the text of one folder in memory. Files past it are known by their names.
 	maxFolderText = 90 << 20
 )
@@ -55,13 +57,19 @@ func (s *search) searchFolder(ctx context.Context, root string) error {
 		targets = append(targets, pageAt(address))
 	}
 	s.allowance = len(targets)
-	conversions := maxConversions
+	var opaque []*document
 	for _, d := range s.getAll(ctx, targets) {
-		if d.opaque && conversions > 0 && (isHTML(d.response) || !s.best().fit.Headed) {
-			conversions--
-			d = s.converted(ctx, d)
+		if d.opaque {
+			opaque = append(opaque, d)
+		} else {
+			s.assess(d)
 		}
-		s.assess(d)
+	}
+	for _, d := range opaque[:min(len(opaque), maxConversions)] {
+		if s.best().fit.Whole() && s.topic.Required()&^s.topic.Match(s.scope.relative(d.url)).Words != 0 {
+			continue
+		}
+		s.assess(s.converted(ctx, d))
 	}
 	return nil
 }
@@ -89,7 +97,7 @@ func formatRank(address string) int {
 	case ".txt", ".text":
 		return 2
 	case ".pdf", ".docx", ".odt", ".pptx", ".xlsx":
-		return 1
+		return converterRank
 	case "":
 		if strings.EqualFold(path.Base(address), "readme") {
 			return 2
@@ -130,7 +138,7 @@ func (s *search) readFolder(ctx context.Context) (*folder, int, error) {
 		reading.SetLimit(runtime.GOMAXPROCS(0))
 		for i := range batch {
 			batch[i].url = addresses[start+i]
-			if formatRank(batch[i].url) > 1 && size < maxFolderText {
+			if formatRank(batch[i].url) > converterRank && size < maxFolderText {
 				reading.Go(func() error { return s.readFile(ctx, &batch[i]) })
 			}
 		}

@@ -106,7 +106,7 @@ func (s *search) damping(relative string) float64 {
 	switch {
 	case isTranslation(relative) && !s.topic.IsForeign():
 		return 0.2
-	case s.topic.IsHistory(relative), strings.Contains(relative, "?"), extension(relative) == ".pdf":
+	case s.topic.IsHistory(relative), strings.Contains(relative, "?"):
 		return 0.4
 	}
 	return 1
@@ -168,7 +168,14 @@ func isIndexLabel(label string) bool {
 	case "contents", "toc", "sitemap", "site map", "all items", "all pages", "a-z", "索引", "目录", "目次":
 		return true
 	}
-	return label == "index" || strings.HasSuffix(label, " index") || containsAny(label, "table of contents", "index of ", "full index", "alphabetical", "quick reference")
+	switch kind, _ := strings.CutSuffix(label, " index"); kind[strings.LastIndexByte(kind, ' ')+1:] {
+	case "general", "keyword", "subject", "concept", "topic", "site", "page", "master", "main", "complete", "document", "documentation",
+		"api", "module", "function", "variable", "command", "directive":
+		if kind != label {
+			return true
+		}
+	}
+	return label == "index" || containsAny(label, "table of contents", "index of ", "full index", "alphabetical", "quick reference")
 }
 
 func isIntroduction(label string) bool {
@@ -204,7 +211,7 @@ func (f *frontier) ranked(s *search) []*candidate {
 		}
 		c.promise = c.base
 		if c.base == promiseOfIndex && s.listed && !s.topic.IsSubject() {
-			c.promise = 0.15 // it would say what the site's own index has said
+			c.promise = promiseOfSection // it would say what the site's own index has said
 		}
 		if !s.topic.IsSubject() {
 			c.promise = max(c.promise, c.topical(&weights))

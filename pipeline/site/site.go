@@ -26,6 +26,8 @@ const (
 	DefaultMaxRequests = 40
 
 	maxPages = 4
+	// settled is the score below which a section on the topic is too thin to end the search.
+	settled = 0.7
 	// nearBest is the share of the best page's score that another needs to be returned.
 	nearBest = 0.55
 )
@@ -147,9 +149,9 @@ func (s *search) assess(d *document) {
 	}
 	fit := s.topic.Assess(d.title, d.sections)
 	if s.topic.IsHistory(d.title + " " + s.scope.relative(d.url)) {
-		fit.Score *= 0.4
-		fit.Headed = false
+		fit.Score *= 0.5
 	}
+	fit.Headed = fit.Headed && fit.Score >= settled
 	if s.topic.IsSubject() {
 		fit.Score = introduces(d, len(s.readings))
 		fit.Headed = len(s.readings) >= maxPages
@@ -162,16 +164,11 @@ func (s *search) bestPages(ctx context.Context) []*page.Page {
 	if !slices.ContainsFunc(s.readings, func(r reading) bool { return r.fit.Covers }) {
 		return nil
 	}
-	best := slices.DeleteFunc(slices.Clone(s.readings), func(r reading) bool { return !r.fit.Covers && r.fit.Mentions < 1 })
-	worth := func(r reading) float64 {
-		if r.fit.Covers {
-			return r.fit.Score
-		}
-		return 0.6 * r.fit.Score
-	}
-	slices.SortStableFunc(best, func(a, b reading) int { return cmp.Compare(worth(b), worth(a)) })
-	floor := nearBest * worth(best[0])
-	best = slices.DeleteFunc(best[:min(maxPages, len(best))], func(r reading) bool { return worth(r) < floor })
+	whole := s.best().fit.Whole()
+	best := slices.DeleteFunc(slices.Clone(s.readings), func(r reading) bool { return !r.fit.Adds(whole) })
+	slices.SortStableFunc(best, func(a, b reading) int { return cmp.Compare(b.fit.Worth(), a.fit.Worth()) })
+	floor := nearBest * best[0].fit.Worth()
+	best = slices.DeleteFunc(best[:min(maxPages, len(best))], func(r reading) bool { return r.fit.Worth() < floor })
 
 	documents := s.preferTwins(ctx, best)
 	results := each(documents, func(d *document) (*page.Page, error) { return s.decode(ctx, d) })

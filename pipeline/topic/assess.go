@@ -18,6 +18,8 @@ type Fit struct {
 	Score float64
 	// Covers is set when the page treats the topic and does not just mention it.
 	Covers bool
+	// Partly is set with Covers when the page lacks a word of the topic, and so gives way to one that has all.
+	Partly bool
 	// Headed is set when a section's headings name the whole topic: there is little point in looking further.
 	Headed bool
 	// Mentions counts the paragraphs that speak of the whole topic; scattered words count for less than one.
@@ -91,9 +93,8 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 		fit.Covers = fit.Covers || t.IsSubject() || page.mentions >= 2.5 ||
 			whole && page.bytes <= smallPage && (page.mentions >= 0.7 || t.required.Len() > 1 && page.named&t.required != 0)
 	}
-	if t.technologies&t.required&^onPage != 0 {
-		fit.Covers = false
-	}
+	fit.Partly = fit.Partly && !fit.Covers && t.technologies&t.required&^onPage == 0
+	fit.Covers = fit.Covers || fit.Partly
 	fit.Score = 0.75*best + 0.35*page.mentions/(page.mentions+6) + 0.05*weights.Of(onPage) + 0.1*weights.Of(titled.Words)
 	return fit
 }
@@ -126,7 +127,7 @@ func (t *Topic) judge(e *extent, weights *Weights, fit *Fit) float64 {
 	case missing == 0 && named > 0.99:
 		fit.Covers, fit.Headed = true, true
 	case missing == 0 && named > 0.6 && (e.mentions >= 0.5 || phrase):
-		fit.Covers = true
+		fit.Partly = true
 	case missing == 0 && (e.mentions >= 1.5 || e.mentions >= 0.7 && phrase):
 		fit.Covers = true
 	case t.forgives(missing, e):
@@ -140,12 +141,35 @@ func (t *Topic) judge(e *extent, weights *Weights, fit *Fit) float64 {
 	return share * share * (0.8 + 0.2*precision) * (0.6 + 0.4*substance)
 }
 
-// forgives lets a section lack one word in three where its headings hold the
-// rest as a phrase: people add words of their own to a feature's name.
+// forgives lets a section lack some of the topic where its headings name the
+// rest: people add words of their own to a feature's name. A word in front, as
+// in "structural pattern matching", makes it another thing; one behind seldom does.
 func (t *Topic) forgives(missing Set, e *extent) bool {
-	phrase := e.namedBeside & t.required
-	if t.unspaced&t.required != 0 {
-		return missing.Len()*3 <= t.required.Len() && (e.named&t.required).Len()*2 >= t.required.Len()
+	named, total := e.named&t.required, t.required.Len()
+	switch {
+	case missing&t.technologies != 0:
+		return false
+	case t.required&^t.aspects&^named == 0 && named&^t.aspects != 0:
+		return true
+	case t.unspaced&t.required != 0:
+		return missing.Len()*3 <= total && named.Len()*2 >= total
 	}
-	return missing.Len()*3 <= t.required.Len() && missing&t.technologies == 0 && phrase.Len() >= 2
+	missing &^= t.aspects
+	return (e.namedBeside&t.required).Len() >= 2 && (missing.Len()*4 <= total || missing.Len() == 1 && missing > t.required&^missing)
 }
+
+// Worth orders pages for quoting: one that treats the whole topic, then one that treats most of it, then the rest.
+func (f Fit) Worth() float64 {
+	if f.Whole() {
+		return f.Score
+	}
+	return 0.6 * f.Score
+}
+
+// Adds reports whether a page is worth quoting beside others, of which one is whole or none is.
+func (f Fit) Adds(besideWhole bool) bool {
+	return f.Whole() || f.Mentions >= 1 || f.Partly && !besideWhole
+}
+
+// Whole reports whether the page treats the topic with no word missing.
+func (f Fit) Whole() bool { return f.Covers && !f.Partly }

@@ -26,6 +26,7 @@ type form struct {
 	words      Set
 	exact      bool // no inflection
 	capitals   bool // only in upper case
+	acronym    bool // also found spelled out, in a heading or a label
 	solid      bool // only without a separator
 }
 
@@ -125,11 +126,14 @@ func (t *Topic) record(m *Match, lastAt *[MaxWords]int, found Set) {
 
 // matches reports whether the form stands at text[start:end], or there and in the parts that follow.
 func (f *form) matches(text string, start, end int) bool {
+	if f.acronym && len(text) <= longestLabel && f.isSpelledOut(text, start) {
+		return true
+	}
 	if end-start > 1 && len(f.prefix) > 1 && text[start]|text[start+1] < utf8.RuneSelf && text[start+1]|0x20 != f.prefix[1]|0x20 {
 		return false
 	}
 	if f.capitals {
-		return text[start:end] == strings.ToUpper(f.word)
+		return strings.EqualFold(text[start:end], f.word) && isUpper(text[start]) && isUpper(text[end-1])
 	}
 	var buffer [64]byte
 	joined := appendFolded(buffer[:0], text[start:end])
@@ -159,6 +163,22 @@ func (f *form) matches(text string, start, end int) bool {
 		return true
 	}
 	return words.Stem(string(joined)) == f.stem
+}
+
+// longestLabel bounds the texts in which initials are trusted. In running text they line up by chance.
+const longestLabel = 120
+
+// isSpelledOut reports whether the words from text[start] on have the form's letters as initials.
+func (f *form) isSpelledOut(text string, start int) bool {
+	at := start
+	for i := range len(f.word) {
+		next, end := nextPart(text, at)
+		if end-next < 3 || next-at > 1 || text[next]|0x20 != f.word[i] || words.IsStop(strings.ToLower(text[next:end])) {
+			return false
+		}
+		at = end
+	}
+	return true
 }
 
 func appendFolded(dst []byte, part string) []byte {

@@ -56,6 +56,7 @@ type Topic struct {
 	implied      Set // named by the source as a whole, so its pages need not repeat them
 	technologies Set // a source that lacks one of these is about something else
 	languages    Set // the technologies that are programming languages
+	aspects      Set // "tuning", "security": a side of the topic that its pages may not name
 	unspaced     Set
 
 	forms    [256][]form // by first byte
@@ -87,6 +88,7 @@ func Parse(text string) *Topic {
 		t.required, t.glue = t.all(), 0
 	}
 	t.addCompounds()
+	t.addInitials()
 	t.markTechnologies()
 	return t
 }
@@ -224,6 +226,10 @@ func (t *Topic) addWord(typed string, shouted bool) {
 		f.exact, f.capitals = true, true
 	case !isGeneric(f.stem) && !isVersion(folded):
 		t.required |= word
+		f.acronym = len(typed) >= 3 && len(typed) <= 5 && isKeyword(typed, false)
+		if isAspect(f.stem) {
+			t.aspects |= word
+		}
 	}
 	t.addForm(f)
 	for _, other := range otherSpellings(f.stem) {
@@ -269,6 +275,20 @@ func (t *Topic) addCompounds() {
 		t.addForm(f)
 		for _, other := range otherSpellings(f.stem) {
 			t.addForm(newForm(other, pair))
+		}
+	}
+}
+
+// addInitials lets "write-ahead logging" find WAL.
+func (t *Topic) addInitials() {
+	for start := range t.words {
+		var initials []byte
+		var run Set
+		for i := start; i < min(start+4, len(t.words)) && t.words[i] != "" && isLower(t.words[i][0]); i++ {
+			initials, run = append(initials, t.words[i][0]), run|1<<i
+			if len(initials) >= 3 && !t.glue.Has(start) && !t.glue.Has(i) && !words.IsStop(string(initials)) {
+				t.addForm(form{word: string(initials), prefix: string(initials[:1]), words: run, capitals: true})
+			}
 		}
 	}
 }

@@ -22,6 +22,18 @@ func isGeneric(stem string) bool {
 	return false
 }
 
+// isAspect reports whether a stem names a side of any technical subject. The
+// section on autovacuum answers "autovacuum tuning" without saying "tuning".
+func isAspect(stem string) bool {
+	switch stem {
+	case "tune", "perform", "optim", "configur", "config", "setup", "set", "secur", "test", "debug", "troubleshoot", "architectur",
+		"pattern", "option", "limit", "intern", "implement", "creat", "custom", "standard", "benchmark", "tool", "librari", "packag",
+		"modul", "function", "method", "class", "command", "syntax", "statement", "claus", "refer", "paramet", "enabl", "error":
+		return true
+	}
+	return false
+}
+
 // otherSpellings returns what else programmers write for the word with this stem.
 func otherSpellings(stem string) []string {
 	for _, group := range [...][]string{
