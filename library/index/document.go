@@ -1,0 +1,220 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/words"
+)
+
+const (
+	descriptionLength = 200
+	// nameLength bounds the pieces that are read for every result.
+	nameLength = 500
+)
+
+// document is one file, read and sanitized.
+type document struct {
+	*Entry
+	text Text
+}
+
+// load reads a file. One that can't be read gives an entry that says so, which
+// keeps the index fresh until the file changes.
+func load(ctx context.Context, lib *library.Library, rules ruleSet, file library.File) (document, error) {
+	scrub := rules.scrubber(ctx)
+	stored, err := lib.Read(file.Path)
+	if err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		entry := &Entry{File: file, Path: scrub.Path(file.Path), Problem: "the file can't be read: " + scrub.Line(err.Error()), Unreadable: true}
+		return document{Entry: entry}, scrub.Err
+	}
+	doc := sanitized(lib, scrub, stored)
+	doc.File = file
+	return doc, scrub.Err
+}
+
+func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry) document {
+	name := func(text string) string { return Shorten(scrub.Line(text), nameLength) }
+	e := &Entry{
+		Path: scrub.Path(stored.Path), ID: name(stored.ID), Title: name(stored.Title), Source: scrub.Line(stored.Source),
+		Domain: name(stored.Domain), Type: name(stored.Type), Category: name(stored.Category),
+		Tags: scrub.lines(stored.Tags), Keywords: scrub.lines(stored.Keywords),
+		Kind: stored.Kind, Updated: stored.Updated, Expires: stored.Expires, UsageCount: stored.UsageCount,
+		SchemaValid: stored.SchemaValid, Problem: name(stored.Problem),
+	}
+	var text Text
+	body := stored.Body
+	if stored.IsYAML() && stored.Meta != nil {
+		body = outline(stored.Meta)
+	}
+	text[Body] = scrub.Document(body)
+
+	switch {
+	case library.Field(stored.Meta, "description") != nil || library.Field(stored.Meta, "summary") != nil:
+		text[Description] = scrub.Line(stored.Description)
+		e.Description = Shorten(text[Description], descriptionLength)
+	case text[Body] != body && !stored.IsYAML():
+		// The first paragraph may have gone because of the one before it.
+		e.Description = Shorten(scrub.Line(lib.Parse(stored.Path, []byte(text[Body])).Description), descriptionLength)
+	default:
+		e.Description = Shorten(scrub.Line(Shorten(stored.Description, 2*descriptionLength)), descriptionLength)
+	}
+
+	for _, topic := range stored.Topics() {
+		if topic.Name == stored.Title {
+			topic.Name = e.Title
+		} else {
+			topic.Name = name(topic.Name)
+		}
+		e.Topics = append(e.Topics, topic)
+	}
+	e.readOutline(text[Body], stored.Reference != nil && len(stored.Reference.Provenance) > 0)
+	e.readLinks(scrub, stored, text[Body])
+
+	text[Title] = withNewWords(e.Title, e.ID)
+	text[Keywords] = strings.Join(e.Keywords, ", ")
+	for _, topic := range e.Topics {
+		if !hasWordsOf(text[Title], topic.Name) {
+			text[Keywords] = withNewWords(text[Keywords], topic.Name)
+		}
+	}
+	text[Tags] = strings.Join(e.Tags, ", ")
+	text[Category] = e.Category
+	text[WhenToUse] = scrub.Line(stored.WhenToUse)
+	text[SearchText] = scrub.Line(stored.SearchText)
+	text[AllowedTools] = strings.Join(scrub.lines(stored.AllowedTools), ", ")
+	if e.Kind == library.KindPrompt {
+		text[Prompts] = library.Section(text[Body], "Original Prompts")
+	}
+	e.Risk = max(stored.Risk, scrub.Risk)
+	return document{e, text}
+}
+
+// Shorten cuts text to at most limit characters, the last of them "…".
+func Shorten(text string, limit int) string {
+	count, cut := 0, 0
+	for at := range text {
+		if count++; count == limit {
+			cut = at
+		} else if count > limit {
+			return strings.TrimRight(text[:cut], " ") + "…"
+		}
+	}
+	return text
+}
+
+// outline writes the content of a YAML reference as nested Markdown lists, one
+// block for each field that is not searched under its own name.
+func outline(meta *yaml.Node) string {
+	var out strings.Builder
+	for i := 0; i+1 < len(meta.Content); i += 2 {
+		switch key := meta.Content[i].Value; strings.ToLower(key) {
+		case "id", "name", "title", "description", "tags", "keywords", "search_text", "domain", "absorbed_at", "absorbed_by", "ttl_days", "confidence":
+		default:
+			out.WriteString(key + ":")
+			writeOutline(&out, meta.Content[i+1], "")
+			out.WriteString("\n\n")
+		}
+	}
+	return out.String()
+}
+
+func writeOutline(out *strings.Builder, node *yaml.Node, indent string) {
+	if node.Kind == yaml.ScalarNode {
+		out.WriteString(" " + strings.Join(strings.Fields(node.Value), " "))
+	}
+	for i, child := range node.Content {
+		switch {
+		case node.Kind == yaml.MappingNode && i%2 == 0:
+			out.WriteString("\n" + indent + "- " + child.Value + ":")
+		case node.Kind == yaml.MappingNode:
+			writeOutline(out, child, indent+"  ")
+		case child.Kind == yaml.ScalarNode:
+			out.WriteString("\n" + indent + "-")
+			fallthrough
+		default:
+			writeOutline(out, child, indent)
+		}
+	}
+}
+
+const (
+	// substantialSection is the size in bytes past which a section is more than a mention.
+	substantialSection = 400
+	maxHeadings        = 40
+)
+
+// readOutline finds the topics of dated additions, and the substantial sections.
+func (e *Entry) readOutline(body string, fetched bool) {
+	heading, start := "", 0
+	closeSection := func(end int) {
+		if heading != "" && end-start >= substantialSection && len(e.Headings) < maxHeadings {
+			e.Headings = appendNew(e.Headings, Shorten(heading, descriptionLength))
+		}
+	}
+	for line := range library.Lines(body) {
+		if line.Level == 0 || line.Level > 3 {
+			continue
+		}
+		closeSection(line.Offset)
+		heading, start = line.Heading, line.Offset+len(line.Text)
+		if before, _, anchored := strings.Cut(heading, " {#"); anchored {
+			heading = before
+		}
+		e.Composed = e.Composed || fetched && heading == "Key APIs / Patterns"
+		if date, topic, _ := strings.Cut(heading, " · "); line.Level == 2 && topic != "" && isDate(date) {
+			if !slices.ContainsFunc(e.Topics, func(t library.Topic) bool { return strings.EqualFold(t.Name, topic) }) {
+				e.Topics = append(e.Topics, library.Topic{Name: Shorten(topic, nameLength), Expires: e.Expires})
+			}
+			heading = ""
+		}
+		if heading == e.Title {
+			heading = ""
+		}
+	}
+	closeSection(len(body))
+	if e.Composed {
+		e.Headings = nil
+	}
+}
+
+func isDate(text string) bool {
+	_, ok := library.ParseTime(text)
+	return ok
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// withNewWords adds name to text unless text has all its words already, so that
+// a file named after its title does not count twice.
+func withNewWords(text, name string) string {
+	switch {
+	case text == "":
+		return name
+	case hasWordsOf(text, name):
+		return text
+	}
+	return text + ", " + name
+}
+
+func hasWordsOf(text, name string) bool {
+	if text == name {
+		return true
+	}
+	known := words.Terms(text)
+	return !slices.ContainsFunc(words.Words(name), func(word string) bool { return !slices.Contains(known, word) })
+}

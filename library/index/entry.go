@@ -1,0 +1,199 @@
+package index
+
+import (
+	"encoding/binary"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/sanitize"
+)
+
+// Field is a part of an entry that is searched on its own.
+type Field uint8
+
+// The fields. Prompts is a piece of Body, kept apart for the keywords ranking.
+const (
+	Title Field = iota
+	Description
+	WhenToUse
+	SearchText
+	Keywords
+	Tags
+	Body
+	Category
+	AllowedTools
+	Prompts
+	FieldCount
+)
+
+// String returns the field's name in results.
+func (f Field) String() string {
+	return [FieldCount]string{"title", "description", "when_to_use", "search_text", "keywords", "tags",
+		"body", "category", "allowed_tools", "original_prompts"}[f]
+}
+
+// Entry is what the index holds of one file. All its text is sanitized, but for File.
+type Entry struct {
+	// File is the file as it was when it was read. Print Path, not File.Path.
+	File library.File
+	Path string
+
+	ID, Title, Source, Description string
+	Domain, Type, Category         string
+	Tags, Keywords                 []string
+	Kind                           library.Kind
+	Updated, Expires               time.Time
+	Risk                           sanitize.Risk // the higher of what the file declares and what was found
+	UsageCount                     int
+	SchemaValid                    bool
+	Problem                        string
+	Unreadable                     bool
+
+	// Topics are what the entry was written for, the first one first.
+	Topics []library.Topic
+	// Headings are those of the sections long enough to cover a subject of their own.
+	Headings []string
+	// Composed is true for a reference whose passages were chosen for its topics.
+	Composed bool
+	Links    []Link
+
+	lengths [FieldCount]int // in words
+}
+
+// Link is an edge that an entry's own text makes.
+type Link struct {
+	Target string // a path or a name
+	InBody bool   // else in the front matter
+}
+
+// Text is the sanitized text of each field.
+type Text [FieldCount]string
+
+func (e *Entry) encode() []byte {
+	var out encoder
+	out.string(e.File.Path)
+	out.int64(e.File.Size)
+	out.int64(e.File.ModTime.UnixNano())
+	out.string(e.Path, e.ID, e.Title, e.Source, e.Description, e.Domain, e.Type, e.Category, string(e.Kind), e.Problem)
+	out.strings(e.Tags)
+	out.strings(e.Keywords)
+	out.strings(e.Headings)
+	out.time(e.Updated)
+	out.time(e.Expires)
+	out.int(int(e.Risk))
+	out.int(e.UsageCount)
+	out.bool(e.SchemaValid)
+	out.bool(e.Unreadable)
+	out.bool(e.Composed)
+	out.int(len(e.Topics))
+	for _, topic := range e.Topics {
+		out.string(topic.Name)
+		out.time(topic.Expires)
+	}
+	out.int(len(e.Links))
+	for _, link := range e.Links {
+		out.string(link.Target)
+		out.bool(link.InBody)
+	}
+	for _, length := range e.lengths {
+		out.int(length)
+	}
+	return out
+}
+
+func decodeEntry(record []byte) (*Entry, error) {
+	in, e := decoder{rest: string(record)}, new(Entry)
+	e.File = library.File{Path: in.string(), Size: in.int64(), ModTime: time.Unix(0, in.int64())}
+	in.into(&e.Path, &e.ID, &e.Title, &e.Source, &e.Description, &e.Domain, &e.Type, &e.Category, (*string)(&e.Kind), &e.Problem)
+	e.Tags, e.Keywords, e.Headings = in.strings(), in.strings(), in.strings()
+	e.Updated, e.Expires = in.time(), in.time()
+	e.Risk, e.UsageCount = sanitize.Risk(in.int()), in.int()
+	e.SchemaValid, e.Unreadable, e.Composed = in.bool(), in.bool(), in.bool()
+	for range in.count() {
+		e.Topics = append(e.Topics, library.Topic{Name: in.string(), Expires: in.time()})
+	}
+	for range in.count() {
+		e.Links = append(e.Links, Link{Target: in.string(), InBody: in.bool()})
+	}
+	for field := range e.lengths {
+		e.lengths[field] = in.int()
+	}
+	return e, in.err()
+}
+
+// Expired reports whether any of the entry's topics is out of date.
+func (e *Entry) Expired(now time.Time) bool { return !e.Expires.IsZero() && now.After(e.Expires) }
+
+// Handles returns the forms of [Handle] by which a link may name the entry.
+func (e *Entry) Handles() []string {
+	handles := []string{e.File.Path}
+	for _, name := range []string{e.ID, library.Stem(e.File.Path), e.Title} {
+		handles = appendNew(handles, library.Slug(name))
+	}
+	for _, topic := range e.Topics {
+		handles = appendNew(handles, library.Slug(topic.Name))
+	}
+	return handles
+}
+
+// Handle returns the form in which a link's target is looked up: a path as it
+// is, and a name or a bare file name as its slug.
+func Handle(target string) string {
+	isFile := isEntryFile(target)
+	switch {
+	case isFile && strings.Contains(target, "/"):
+		return library.NormalizePath(target)
+	case isFile:
+		return library.Slug(library.Stem(target))
+	}
+	return library.Slug(target)
+}
+
+// Row is the little of an entry that is read for many entries at once.
+type Row struct {
+	Updated    int64 // seconds since 1970
+	expires    int64
+	pathHash   uint64
+	usageCount int
+	Risk       sanitize.Risk
+}
+
+// Expired reports whether any of the entry's topics is out of date.
+func (r Row) Expired(now time.Time) bool {
+	return r.expires != math.MaxInt64 && now.After(time.Unix(r.expires, 0))
+}
+
+const (
+	rowSize      = 8 + 8 + 8 + 2 + 1
+	rowsPerBlock = 128
+)
+
+func (e *Entry) row() Row {
+	row := Row{Updated: e.Updated.Unix(), expires: math.MaxInt64, pathHash: hashPath(e.File.Path), usageCount: min(e.UsageCount, math.MaxUint16), Risk: e.Risk}
+	if !e.Expires.IsZero() {
+		row.expires = e.Expires.Unix()
+	}
+	return row
+}
+
+func (r Row) appendTo(block []byte) []byte {
+	order := binary.LittleEndian
+	block = order.AppendUint64(order.AppendUint64(block, uint64(r.Updated)), uint64(r.expires))
+	return append(order.AppendUint16(order.AppendUint64(block, r.pathHash), uint16(r.usageCount)), byte(r.Risk))
+}
+
+func decodeRow(b []byte) Row {
+	order := binary.LittleEndian
+	return Row{int64(order.Uint64(b)), int64(order.Uint64(b[8:])), order.Uint64(b[16:]), int(order.Uint16(b[24:])), sanitize.Risk(b[26])}
+}
+
+// hashPath is 64-bit FNV-1a.
+func hashPath(path string) uint64 {
+	hash := uint64(14695981039346656037)
+	for i := range len(path) {
+		hash = (hash ^ uint64(path[i])) * 1099511628211
+	}
+	return hash
+}

@@ -1,0 +1,181 @@
+package index
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index/internal/table"
+)
+
+const (
+	// formatVersion must rise with any change to the layout or to package words.
+	formatVersion = 1
+
+	indexDir     = library.DerivedDir + "/index"
+	manifestName = "manifest"
+	magic        = "refshelf index\n"
+	maxManifest  = 256 << 20
+)
+
+// errOutdated means that the index was made by other rules or another version.
+var errOutdated = errors.New("the sanitizer's rules or the index format have changed")
+
+// manifest says which segments are the index, and which state of the library they show.
+type manifest struct {
+	rules     uint32
+	changelog mark
+	folders   []folder // parents first
+	segments  []segmentInfo
+	relations relationsInfo
+
+	// foreign is true if the manifest is not the very file that was written: it
+	// came with a clone, an archive or a copy, so its text proves nothing.
+	foreign bool
+}
+
+// folder is a searched folder as it was when it was last listed.
+type folder struct {
+	path    string
+	modTime int64
+	files   int
+	// heldAt is when a writer began to work here, having found it up to date; see [Hold].
+	heldAt int64
+}
+
+// emptyManifest is an index of nothing, whose root has yet to be listed.
+func emptyManifest(rules ruleSet) *manifest {
+	return &manifest{rules: rules.fingerprint, folders: []folder{{path: ".", modTime: -1}}}
+}
+
+func (m *manifest) encode(origin string) []byte {
+	out := encoder(magic)
+	out.uint(uint64(m.rules))
+	out.string(origin)
+	m.changelog.encode(&out)
+	out.int(len(m.folders))
+	for _, f := range m.folders {
+		out.string(f.path)
+		out.int64(f.modTime)
+		out.int(f.files)
+		out.int64(f.heldAt)
+	}
+	out.int(len(m.segments))
+	for _, s := range m.segments {
+		encodeTable(&out, s.name, s.root)
+		out.int(s.entries)
+		out.string(string(s.dead))
+		for _, number := range s.totals.numbers() {
+			out.int(*number)
+		}
+	}
+	encodeTable(&out, m.relations.name, m.relations.root)
+	m.relations.covers.encode(&out)
+	return binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out))
+}
+
+func encodeTable(out *encoder, name uint64, root table.Root) {
+	out.uint(name)
+	out.int64(root.Size)
+	out.int64(root.Offset)
+	out.int(root.Depth)
+	out.uint(uint64(root.Sum))
+}
+
+func decodeTable(in *decoder) (uint64, table.Root) {
+	return in.uint(), table.Root{Size: in.int64(), Offset: in.int64(), Depth: in.int(), Sum: uint32(in.uint())}
+}
+
+// readManifest fails with fs.ErrNotExist, errOutdated or table.ErrCorrupt.
+func readManifest(lib *library.Library, rules ruleSet) (*manifest, error) {
+	file, size, err := openPlain(filepath.Join(lib.Abs(indexDir), manifestName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %w", table.ErrCorrupt, err)
+	}
+	defer file.Close()
+	data := make([]byte, min(size, maxManifest))
+	_, err = io.ReadFull(file, data)
+	end := len(data) - crc32.Size
+	if err != nil || end < len(magic) || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return nil, fmt.Errorf("%w: its manifest's checksum differs", table.ErrCorrupt)
+	}
+
+	in := decoder{rest: strings.TrimPrefix(string(data[:end]), magic)}
+	m := &manifest{rules: uint32(in.uint())}
+	if m.rules != rules.fingerprint {
+		return nil, errOutdated
+	}
+	origin := in.string()
+	m.foreign = origin == "" || origin != originOf(file)
+	m.changelog.decode(&in)
+	for range in.count() {
+		f := folder{in.string(), in.int64(), in.int(), in.int64()}
+		in.failed = in.failed || !fs.ValidPath(f.path)
+		m.folders = append(m.folders, f)
+	}
+	for range in.count() {
+		var s segmentInfo
+		s.name, s.root = decodeTable(&in)
+		s.entries = in.int()
+		if dead := in.string(); dead != "" {
+			s.dead = []byte(dead)
+		}
+		for _, number := range s.totals.numbers() {
+			*number = in.int()
+		}
+		in.failed = in.failed || s.entries == 0 || int64(s.entries) > s.root.Size/rowSize || s.dead != nil && len(s.dead) != s.entries/8+1
+		m.segments = append(m.segments, s)
+	}
+	m.relations.name, m.relations.root = decodeTable(&in)
+	m.relations.covers.decode(&in)
+	in.failed = in.failed || len(m.folders) == 0 || m.folders[0].path != "."
+	return m, in.err()
+}
+
+// write replaces the manifest. Nothing is synced: an index that a power cut has
+// torn fails its checksums, and is then not used.
+func (m *manifest) write(lib *library.Library) error {
+	target := filepath.Join(lib.Abs(indexDir), manifestName)
+	_ = os.Remove(target + ".new") // A killed writer's; the next line reports what matters.
+	file, err := os.OpenFile(target+".new", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(m.encode(originOf(file)))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return replace(file.Name(), target)
+}
+
+// openPlain opens a regular file, and does not wait on a pipe put in its place.
+func openPlain(path string) (*os.File, int64, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|openAtOnce, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a file", filepath.Base(path))
+	}
+	if err != nil {
+		file.Close()
+		return nil, 0, err
+	}
+	return file, info.Size(), nil
+}
+
+func tablePath(lib *library.Library, name uint64) string {
+	return filepath.Join(lib.Abs(indexDir), tableName(name))
+}
+
+func tableName(name uint64) string { return fmt.Sprintf("%016x.seg", name) }
