@@ -1,0 +1,196 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/refshelf/refshelf/library/index"
+	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/sanitize"
+)
+
+// DefaultBudget is the size of a context, in tokens, unless one is asked for.
+const DefaultBudget = 4000
+
+const (
+	bytesPerToken  = 4
+	contextEntries = 8
+	// passageWords is the length of an ordinary passage, for BM25.
+	passageWords = 60
+	// Each further passage of one entry counts for less, which lets other entries in.
+	sameEntryDecay = 0.9
+	// weakestPassage is the share of the best score below which a passage is padding.
+	weakestPassage = 0.15
+)
+
+// ContextRequest asks for the passages that best answer a query.
+type ContextRequest struct {
+	Query  string
+	Budget int // in tokens of 4 bytes; 0 means DefaultBudget
+	Filter Filter
+}
+
+// ContextResult is text to hand to a model.
+type ContextResult struct {
+	// Text holds whole, cited passages, each entry's inside its wrapper. It is never over the budget.
+	Text        string       `json:"text"`
+	Tokens      int          `json:"tokens"`
+	Budget      int          `json:"budget"`
+	Passages    []Citation   `json:"passages"`
+	Corrections []Correction `json:"corrections"`
+	Status
+}
+
+// Citation says where one passage of a context is from.
+type Citation struct {
+	ID      string        `json:"id"`
+	Path    string        `json:"path"`
+	Heading string        `json:"heading"`
+	Source  string        `json:"source"`
+	Risk    sanitize.Risk `json:"injection_risk"`
+	Expired bool          `json:"expired"`
+}
+
+// quote is a passage that may go into a context.
+type quote struct {
+	passage
+	entry       *index.Entry
+	rank, place int // of its entry among the hits, and of itself in the entry
+	score       float64
+}
+
+// Context returns the best passages of several entries, within a budget.
+func (r *Reader) Context(ctx context.Context, request ContextRequest) (ContextResult, error) {
+	if request.Budget < 0 {
+		return ContextResult{}, badRequest("the budget must be a positive number of tokens")
+	}
+	if err := cmp.Or(checkQuery(request.Query), request.Filter.validate()); err != nil {
+		return ContextResult{}, err
+	}
+	return read(ctx, r, func(in reading) (ContextResult, error) {
+		p := in.plan(request.Query)
+		result := ContextResult{Budget: cmp.Or(request.Budget, DefaultBudget), Passages: []Citation{}, Corrections: append([]Correction{}, p.corrections...)}
+		quotes := p.quotes(p.byRelevance(request.Query, in.admits(request.Filter), contextEntries))
+		chosen := in.pack(quotes, min(result.Budget, math.MaxInt32/bytesPerToken)*bytesPerToken)
+		result.Text = in.render(chosen)
+		result.Tokens = tokens(result.Text)
+		for _, q := range chosen {
+			result.Passages = append(result.Passages, Citation{q.entry.ID, q.entry.Path, q.heading, q.source, q.entry.Risk, q.entry.Expired(in.now)})
+		}
+		switch {
+		case len(quotes) == 0:
+			result.Suggestion = in.noMatchHint(request.Query, request.Filter)
+		case len(chosen) == 0:
+			result.Suggestion = fmt.Sprintf("No whole passage fits the budget of %d. The best one needs --budget %d.", result.Budget, tokens(in.render(quotes[:1])))
+		}
+		return result, nil
+	}, func(result *ContextResult) *Status { return &result.Status })
+}
+
+func tokens(text string) int { return (len(text) + bytesPerToken - 1) / bytesPerToken }
+
+// quotes returns the passages of the hits that bear on the query, best first.
+func (p *plan) quotes(hits []ranked) (all []quote) {
+	for rank, hit := range hits {
+		p.Confirm(hit.entry)
+		text := p.Text(hit.doc)
+		passages := passagesOf(text[index.Body])
+		if description := text[index.Description]; description != "" {
+			passages = slices.Insert(passages, 0, passage{heading: "description", text: description})
+		}
+		// An entry that is about the query is worth quoting even where a passage does not repeat its words.
+		background := p.passageScore(text[index.Title]+" "+text[index.Keywords]+" "+text[index.Tags]) / 3
+		var own []quote
+		for place, passage := range passages {
+			score := p.passageScore(passage.text) + p.passageScore(passage.heading)/2 + background/math.Sqrt(float64(1+place))
+			if score > 0 {
+				passage.source = cmp.Or(passage.source, hit.entry.Source)
+				own = append(own, quote{passage, hit.entry, rank, place, score * math.Sqrt(hit.score/hits[0].score)})
+			}
+		}
+		slices.SortStableFunc(own, byScore)
+		all = append(all, own...)
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	floor := slices.MinFunc(all, byScore).score * weakestPassage
+	all = slices.DeleteFunc(all, func(q quote) bool { return q.score < floor })
+	decay := map[int]float64{}
+	for i, q := range all {
+		decay[q.rank] = cmp.Or(decay[q.rank]*sameEntryDecay, 1)
+		all[i].score *= decay[q.rank]
+	}
+	slices.SortStableFunc(all, byScore)
+	return all
+}
+
+func byScore(x, y quote) int { return cmp.Compare(y.score, x.score) }
+
+func (p *plan) passageScore(text string) (score float64) {
+	counts, length := make([]float64, len(p.terms)), 0.0
+	words.Scan(text, func(token words.Token) {
+		if token.Role == words.Word {
+			length++
+		}
+		for i, t := range p.terms {
+			if slices.ContainsFunc(t.keys, func(stem string) bool { return isFormOf(token, stem) }) {
+				counts[i]++
+			}
+		}
+	})
+	// Shortness earns nothing: a line that only repeats the query says little.
+	damping := k1 * (1 - b + b*max(length, passageWords)/passageWords)
+	for i, t := range p.terms {
+		score += t.weight * p.idf(t.entries) * counts[i] * (k1 + 1) / (counts[i] + damping)
+	}
+	return score
+}
+
+// pack takes the best passages that fit, and returns them in reading order.
+// What fits is judged on the rendered text, so no overhead can be forgotten.
+func (r reading) pack(quotes []quote, room int) (chosen []quote) {
+	const mostPassages = 500
+	used, seen := 0, map[string]bool{}
+	for _, q := range quotes {
+		if seen[q.text] || used+len(q.text) > room || len(chosen) == mostPassages {
+			continue
+		}
+		with := append(slices.Clone(chosen), q)
+		slices.SortFunc(with, func(x, y quote) int { return cmp.Or(x.rank-y.rank, x.place-y.place) })
+		if size := len(r.render(with)); size <= room {
+			chosen, used, seen[q.text] = with, size, true
+		}
+	}
+	return chosen
+}
+
+func (r reading) render(quotes []quote) string {
+	var out strings.Builder
+	var blocks []string
+	for i, q := range quotes {
+		opens := i == 0 || quotes[i-1].rank != q.rank
+		closes := i+1 == len(quotes) || quotes[i+1].rank != q.rank
+		if opens {
+			blocks = []string{"# " + q.entry.Title}
+			if q.entry.Expired(r.now) {
+				blocks[0] += " (expired " + q.entry.Expires.Format("2006-01-02") + ")"
+			}
+		}
+		if q.heading != "" && q.heading != q.entry.Title && (opens || quotes[i-1].heading != q.heading) {
+			blocks = append(blocks, "## "+q.heading)
+		}
+		blocks = append(blocks, q.text)
+		if q.source != "" && (closes || quotes[i+1].source != q.source) {
+			blocks = append(blocks, citationPrefix+q.source)
+		}
+		if closes {
+			out.WriteString(sanitize.Wrap(q.entry.Path, q.entry.Risk, strings.Join(blocks, "\n\n")) + "\n")
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,64 @@
+package query
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestSameTopic(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"asyncio task cancellation", "How to cancel the tasks in AsyncIO?"}, {"OAuth 2.0 PKCE", "pkce oauth2"},
+		{"postgres indexes", "PostgreSQL index guide"}, {"Node.js streams", "nodejs stream"}, {"异步任务", " 异步任务 "},
+	} {
+		if !SameTopic(pair[0], pair[1]) {
+			t.Errorf("%q: keys %q and %q differ", pair, TopicKey(pair[0]), TopicKey(pair[1]))
+		}
+	}
+	distinct := []string{"C", "C++", "C#", "topic 17", "topic 18", "topic a", "topic", "python with statement", "python if statement",
+		"git", "git am", "grep -i", "grep -a", "javascript ?? operator", "javascript ?. operator", "python iterators", "python iterables",
+		".NET", "net", "python 3.1", "python 3.10", "??", "=>", "go work", "go"}
+	seen := map[string]string{}
+	for _, topic := range distinct {
+		if other, taken := seen[TopicKey(topic)]; taken {
+			t.Errorf("%q and %q share the key %q", topic, other, TopicKey(topic))
+		}
+		seen[TopicKey(topic)] = topic
+	}
+}
+
+func researched(topic, verified, more string) string {
+	return "---\nformat: 1\ntitle: " + topic + "\ntopic: " + topic + "\nkeywords: [timeout, CancelledError]\nprovenance:\n" +
+		"  - {topic: " + topic + ", url: 'https://example.com/', verified_at: " + verified + "}\n" + more +
+		"---\n# " + topic + "\n\n## Key APIs / Patterns\n\nA timeout is one way, and bisect another.\n"
+}
+
+func TestCoverageAndOverlap(t *testing.T) {
+	s := newShelf(t, map[string]string{
+		refs + "cancel.md": researched("asyncio task cancellation", "2026-05-01", "  - {topic: asyncio task cancellation shielding, url: 'https://example.com/', verified_at: 2025-01-01}\n"),
+		refs + "push.md":   researched("git push", "2026-05-01", "") + "\n## 2026-05-02 · git push options\n\nText.\n",
+		refs + "t17.md":    researched("topic 17", "2026-05-01", ""),
+		refs + "signs.md":  researched("'??'", "2026-05-01", ""),
+	})
+	for _, want := range []struct {
+		topic, path               string
+		covered, overlap, expired bool
+	}{
+		{"cancelling asyncio tasks", "cancel.md", true, true, false},
+		{"asyncio task cancellation CancelledError", "cancel.md", true, true, false},
+		{"asyncio task cancellation timeouts", "cancel.md", false, true, false},
+		{"asyncio task cancellation shielding", "cancel.md", true, true, true},
+		{"asyncio timeouts", "cancel.md", false, false, false},
+		{"git push options", "push.md", true, true, false},
+		{"git bisect", "push.md", false, false, false},
+		{"git", "push.md", false, false, false},
+		{"topic 18", "t17.md", false, false, false},
+		{"??", "signs.md", true, true, false},
+	} {
+		found, err := s.Coverage(t.Context(), want.topic)
+		must(t, err)
+		at := slices.IndexFunc(found, func(c Covering) bool { return c.Path == refs+want.path })
+		if at != 0 || found[0].Coverage >= Covered != want.covered || found[0].Overlap != want.overlap || found[0].Expired != want.expired {
+			t.Errorf("want %+v, got %+v", want, found)
+		}
+	}
+}

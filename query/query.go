@@ -1,0 +1,124 @@
+// Package query answers questions about a library: search, coverage, show,
+// related, list, context and export.
+//
+// Nothing here writes or reaches the network. Every result is sanitized,
+// marshals as the matching command's JSON, and is the same whether the index is
+// fresh, stale, missing or corrupt. Start with [Open] and [Reader.Search].
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
+)
+
+// Options adjust a [Reader]. The zero value is fine.
+type Options struct {
+	// Now tells the time, for expiry. The default is [time.Now].
+	Now func() time.Time
+	// RequireIndex makes an index that is not fresh an error.
+	RequireIndex bool
+	// CheckIndex compares the index with every file, however many there are.
+	CheckIndex bool
+}
+
+// Reader answers from one library. Each call sees what other processes have
+// written. It is safe for concurrent use.
+type Reader struct {
+	lib     *library.Library
+	index   *index.Reader
+	options Options
+}
+
+// Open returns a reader, and reads nothing yet.
+func Open(lib *library.Library, o Options) *Reader {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return &Reader{lib: lib, index: index.NewReader(lib), options: o}
+}
+
+// Status is the part that every result has.
+type Status struct {
+	Index index.State `json:"index"`
+	// IndexCheck is "files" if every file was compared with the index, and
+	// "folders" if only the folders, the changelog and the files returned were.
+	IndexCheck string `json:"index_check"`
+	// Suggestion says what to try next, when there is nothing to show or the index needs care.
+	Suggestion string   `json:"suggestion"`
+	Warnings   []string `json:"warnings"`
+}
+
+// ErrBadRequest marks a request that no library could answer.
+var ErrBadRequest = errors.New("bad request")
+
+type requestError string
+
+func (e requestError) Error() string        { return string(e) }
+func (e requestError) Is(target error) bool { return target == ErrBadRequest }
+
+func badRequest(format string, args ...any) error { return requestError(fmt.Sprintf(format, args...)) }
+
+const rebuildHint = "Run `refshelf library maintain --rebuild-index`."
+
+// reading is one look at the library.
+type reading struct {
+	*index.View
+	lib *library.Library
+	now time.Time
+}
+
+// read answers from a view and fills in the result's status.
+func read[Result any](ctx context.Context, r *Reader, answer func(reading) (Result, error), status func(*Result) *Status) (Result, error) {
+	check := index.Usual
+	if r.options.CheckIndex {
+		check = index.Thorough
+	}
+	var result Result
+	err := r.index.Read(ctx, check, func(view *index.View) (err error) {
+		if r.options.RequireIndex && view.State != index.Fresh {
+			return library.WithHint(errors.New(view.Reason), rebuildHint)
+		}
+		in := reading{view, r.lib, r.options.Now()}
+		result, err = answer(in)
+		in.report(status(&result))
+		return err
+	})
+	if err != nil {
+		return *new(Result), err
+	}
+	return result, nil
+}
+
+func (r reading) report(status *Status) {
+	status.Index, status.IndexCheck = r.State, "folders"
+	if r.EveryFile {
+		status.IndexCheck = "files"
+	}
+	status.Warnings = append(append([]string{}, status.Warnings...), r.Warnings...)
+	switch {
+	case r.State != index.Fresh && (r.Count() > 0 || r.State != index.Missing):
+		status.Warnings = append(status.Warnings, r.Reason+"; answered from the files. "+rebuildHint)
+		if status.Suggestion == "" {
+			status.Suggestion = rebuildHint
+		}
+	case r.Foreign && r.Count() > index.EveryFileLimit:
+		status.Warnings = append(status.Warnings, "the index was copied from elsewhere, so results are read from the files, which is slower. "+rebuildHint)
+	}
+}
+
+// emptyHint says what to do about a library with no entries, and is "" for any other.
+func (r reading) emptyHint() string {
+	const next = "Run `refshelf research \"<topic>\"` to start one, or name another with --library."
+	switch {
+	case r.Count() > 0:
+		return ""
+	case !r.lib.Exists():
+		return fmt.Sprintf("There is no library at %s. %s", r.lib.Root, next)
+	}
+	return fmt.Sprintf("The library at %s is empty. Add to it with `refshelf research \"<topic>\"` or `refshelf library add PATH`.", r.lib.Root)
+}

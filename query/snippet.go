@@ -1,0 +1,196 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/refshelf/refshelf/library/index"
+	"github.com/refshelf/refshelf/library/words"
+)
+
+const (
+	snippetBytes = 200
+	// snippetLead is how much comes before the first match.
+	snippetLead = 50
+	// maxSightings of one term are weighed.
+	maxSightings = 32
+)
+
+// snipper finds the stretch of a text that shows most of a query. Splitting
+// every result into words would take longer than the search, so it looks for
+// the terms' first letters, and splits only the stretch that it chose.
+type snipper struct {
+	needles []needle
+	stems   []string
+	literal string // set where the query is literal text
+}
+
+type needle struct {
+	text   string
+	weight float64
+}
+
+func (p *plan) snipper(literal string) *snipper {
+	s := &snipper{literal: literal}
+	if literal != "" {
+		s.needles = []needle{{literal, 1}}
+		return s
+	}
+	for _, t := range p.terms {
+		if t.entries == 0 {
+			continue
+		}
+		s.stems = append(s.stems, t.keys...)
+		text := strings.TrimSuffix(t.word, "*")
+		if len(t.keys) == 1 && len(t.keys[0]) > 3 {
+			// The stem of "policies" is "polici".
+			if stem := strings.TrimRight(t.keys[0], "ie"); strings.HasPrefix(text, stem) && len(stem) >= 3 {
+				text = stem
+			}
+		}
+		s.needles = append(s.needles, needle{text, t.weight * p.idf(t.entries)})
+	}
+	return s
+}
+
+// snippet returns one line of an entry, and the byte ranges in it that match.
+func (s *snipper) snippet(e *index.Entry, text index.Text) (string, [][2]int) {
+	body := strings.TrimSpace(text[index.Body])
+	if strings.HasPrefix(body, "# ") { // The title is shown anyway.
+		_, body, _ = strings.Cut(body, "\n")
+	}
+	fields := []string{body, text[index.Description], text[index.WhenToUse], text[index.SearchText]}
+	for _, locate := range []func(string) int{s.densest, s.first} {
+		for _, field := range fields {
+			if at := locate(field); at >= 0 {
+				line := excerpt(field, at)
+				if marks := s.highlights(line); len(marks) > 0 {
+					return line, marks
+				}
+			}
+		}
+	}
+	line := cmp.Or(e.Description, excerpt(body, 0), e.Title)
+	return line, s.highlights(line)
+}
+
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if c-'A' < 26 {
+			lower[i] = c | 0x20
+		}
+	}
+	return string(lower)
+}
+
+// densest returns where the stretch with the most of the query starts, or -1.
+func (s *snipper) densest(text string) int {
+	type sighting struct{ at, needle int }
+	var seen []sighting
+	lower := lowerASCII(text)
+	for i, n := range s.needles {
+		for at, count := 0, 0; count < maxSightings; at += len(n.text) {
+			next := strings.Index(lower[at:], n.text)
+			if next < 0 || n.text == "" {
+				break
+			}
+			at += next
+			if s.literal != "" || at == 0 || lower[at-1]-'a' >= 26 || lower[at] != text[at] || text[at] >= utf8.RuneSelf {
+				seen = append(seen, sighting{at, i})
+				count++
+			}
+		}
+	}
+	slices.SortFunc(seen, func(a, b sighting) int { return a.at - b.at })
+	best, bestWeight := -1, 0.0
+	counted := make([]bool, len(s.needles))
+	for i, start := range seen {
+		clear(counted)
+		weight := 0.0
+		for _, next := range seen[i:] {
+			if next.at-start.at > snippetBytes-snippetLead-10 {
+				break
+			}
+			if !counted[next.needle] {
+				counted[next.needle] = true
+				weight += s.needles[next.needle].weight
+			}
+		}
+		if line := text[strings.LastIndexByte(text[:start.at], '\n')+1:]; strings.HasPrefix(line, "#") || strings.HasPrefix(line, "- [") || isCitation(line) {
+			weight /= 2 // Prose says more than a heading or an address.
+		}
+		if weight > bestWeight*1.001 {
+			best, bestWeight = start.at, weight
+		}
+	}
+	return best
+}
+
+// first finds what densest can't: accented words and irregular forms.
+func (s *snipper) first(text string) int {
+	if marks := s.highlights(text); len(marks) > 0 {
+		return marks[0][0]
+	}
+	return -1
+}
+
+func (s *snipper) highlights(line string) [][2]int {
+	marks := [][2]int{}
+	if s.literal != "" {
+		if at := strings.Index(lowerASCII(line), s.literal); at >= 0 {
+			marks = append(marks, [2]int{at, at + len(s.literal)})
+		}
+		return marks
+	}
+	words.Scan(line, func(token words.Token) {
+		if !slices.ContainsFunc(s.stems, func(stem string) bool { return isFormOf(token, stem) }) {
+			return
+		}
+		mark := [2]int{token.Start, token.End}
+		for len(marks) > 0 && marks[len(marks)-1][1] >= mark[0] {
+			last := marks[len(marks)-1]
+			mark, marks = [2]int{min(mark[0], last[0]), max(mark[1], last[1])}, marks[:len(marks)-1]
+		}
+		marks = append(marks, mark)
+	})
+	return marks
+}
+
+// excerpt returns the text around at as one line, without Markdown's block marks.
+func excerpt(text string, at int) string {
+	start, lead := max(0, at-snippetLead), "…"
+	if line := strings.LastIndex(text[start:at], "\n\n"); line >= 0 {
+		start, lead = start+line, ""
+	} else if sentence := strings.LastIndex(text[start:at], ". "); sentence >= 0 {
+		start, lead = start+sentence+1, ""
+	} else if start == 0 {
+		lead = ""
+	} else if space := strings.IndexAny(text[start:at], " \n"); space >= 0 {
+		start += space
+	}
+	for start < at && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	end, tail := start+snippetBytes, "…"
+	if end >= len(text) {
+		end, tail = len(text), ""
+	} else if space := strings.LastIndexAny(text[at:end], " \n"); space > snippetLead {
+		end = at + space
+	}
+	for end < len(text) && end > start && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	if citation := strings.Index(text[at:end], "\n"+citationPrefix); citation > 0 {
+		end, tail = at+citation, ""
+	}
+	kept := slices.DeleteFunc(strings.Fields(text[start:end]), func(field string) bool {
+		return strings.HasPrefix(field, "```") || strings.Trim(field, "#") == "" || len(field) > 2 && strings.Trim(field, "-|:") == ""
+	})
+	if len(kept) == 0 {
+		return ""
+	}
+	return lead + strings.Join(kept, " ") + tail
+}
