@@ -22,5 +22,6 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	root.AddCommand(rulesGroup)
 
+	root.AddCommand(a.newResearchCommand())
 	root.AddCommand(a.newSkillCommand())
 }

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/sanitize"
+)
+
+// showProgress keeps one live line for each topic.
+func (a *app) showProgress(event pipeline.Event) {
+	if a.quiet {
+		return
+	}
+	state := a.errOut.Paint(term.Dim, event.Activity)
+	if event.Result != nil {
+		state = paintStatus(a.errOut, event.Result.Status)
+	}
+	a.status.Set(event.Topic, "  "+event.Topic+"  "+state)
+}
+
+func paintStatus(out *term.Stream, status pipeline.Status) string {
+	style := term.Bad
+	switch status {
+	case pipeline.StatusCollected, pipeline.StatusCovered:
+		style = term.Good
+	case pipeline.StatusDeferred, pipeline.StatusSkipped, pipeline.StatusGap:
+		style = term.Warning
+	}
+	return out.Paint(style, string(status))
+}
+
+// emitResearch prints a run's report, and fails if no topic was covered or collected.
+func (a *app) emitResearch(ctx context.Context, researcher *pipeline.Researcher, report pipeline.Report, options *researchOptions) error {
+	researcher.AddText(ctx, &report, options.printAll, options.maxRisk.risk)
+	printText := func(out *term.Stream, report pipeline.Report) {
+		a.printTopics(out, researcher.Library(), report.Topics)
+		out.Println(outcomeLine(report))
+		a.printNextStep(out, report)
+	}
+	if report.Result == pipeline.ResultFailed {
+		return emitFailed(a, report, printText, failureOf(report))
+	}
+	return emit(a, report, printText)
+}
+
+func (a *app) printTopics(out *term.Stream, lib *library.Library, topics []pipeline.TopicResult) {
+	for _, topic := range topics {
+		out.Printf("%s  %s\n", paintStatus(out, topic.Status), out.Paint(term.Bold, topic.Topic))
+		if topic.Path != "" {
+			out.Printf("  %s\n", out.Paint(term.Accent, shownPath(lib, topic.Path)))
+		}
+		if detail := topicDetail(topic); detail != "" {
+			out.Println(out.Wrap("  ", printable(detail)))
+		}
+		for _, source := range topic.Sources {
+			if failed := source.Reason != "" && !strings.Contains(topic.Reason, source.Reason); failed || a.verbose {
+				out.Println(out.Wrap("  ", out.Paint(term.Dim, sourceLine(source))))
+			}
+		}
+		if topic.Suggestion != "" && len(topics) > 1 {
+			out.Println(out.Wrap("  ", topic.Suggestion))
+		}
+		if topic.Text != "" {
+			out.Printf("\n%s\n", strings.TrimRight(topic.Text, "\n"))
+		}
+		out.Println("")
+	}
+}
+
+func topicDetail(topic pipeline.TopicResult) string {
+	var parts []string
+	if quoted := len(slices.DeleteFunc(slices.Clone(topic.Sources), func(s pipeline.SourceResult) bool {
+		return s.Outcome != pipeline.OutcomeQuoted
+	})); quoted > 0 && topic.Status == pipeline.StatusCollected {
+		parts = append(parts, term.Count(quoted, "source", "sources")+" quoted")
+	}
+	if topic.Status == pipeline.StatusCovered || topic.Status == pipeline.StatusGap {
+		parts = append(parts, fmt.Sprintf("coverage %.3g of 10", topic.Coverage))
+	}
+	if topic.Status.Answered() && topic.Risk > sanitize.None {
+		parts = append(parts, "injection risk "+topic.Risk.String())
+	}
+	if topic.Reason != "" {
+		parts = append(parts, topic.Reason)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func sourceLine(source pipeline.SourceResult) string {
+	if strings.Contains(source.Reason, source.URL) {
+		return fmt.Sprintf("%s: %s", source.Outcome, source.Reason)
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", source.Outcome, source.URL, source.Reason))
+}
+
+// outcomeLine sums a run up, as "(collected, 3 deferred)".
+func outcomeLine(report pipeline.Report) string {
+	parts := []string{report.Result}
+	for _, status := range []pipeline.Status{
+		pipeline.StatusDeferred, pipeline.StatusUnreachable, pipeline.StatusSkipped, pipeline.StatusNotFound, pipeline.StatusRejected,
+	} {
+		if count := report.Count(status); count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, status))
+		}
+	}
+	switch {
+	case report.Result == pipeline.ResultGaps:
+		return fmt.Sprintf("(dry run: %s to fetch)", term.Count(report.Count(pipeline.StatusGap), "topic", "topics"))
+	case report.Result == pipeline.ResultSufficient && len(parts) == 1:
+		return "references sufficient, skipping collection"
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
+
+func (a *app) printNextStep(out *term.Stream, report pipeline.Report) {
+	first := slices.IndexFunc(report.Topics, func(t pipeline.TopicResult) bool { return t.Status.Answered() })
+	switch {
+	case report.Next != "":
+		out.Printf("Next: %s\n", report.Next)
+	case first >= 0:
+		topic := report.Topics[first]
+		out.Printf("Next: read it all, or search the library:\n  %s\n  %s\n",
+			a.commandLine("library", "show", library.Stem(topic.Path)), a.commandLine("library", "search", topic.Topic))
+	}
+}
+
+// commandLine spells a command so that it can be pasted: run the way this one was, on the same library.
+func (a *app) commandLine(args ...string) string {
+	line := "refshelf"
+	if program, err := os.Executable(); err == nil && strings.Contains(program, "go-build") {
+		line = "go run ./cmd/refshelf"
+	}
+	if a.libraryFlag != "" {
+		args = append(args, "--library", a.libraryFlag)
+	}
+	for _, arg := range args {
+		switch {
+		case strings.ContainsAny(arg, "\"$`\\!"):
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		case strings.ContainsAny(arg, " '#&()*;<>?[]{}|~"):
+			arg = `"` + arg + `"`
+		}
+		line += " " + arg
+	}
+	return printable(line)
+}
+
+func failureOf(report pipeline.Report) error {
+	first := report.Topics[0]
+	if len(report.Topics) == 1 {
+		return withSuggestion(fmt.Errorf("%q: %s", first.Topic, first.Reason), first.Suggestion)
+	}
+	return withSuggestion(errors.New("no topic was covered or collected"), first.Suggestion)
+}

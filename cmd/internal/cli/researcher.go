@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/refshelf/refshelf/cmd/internal/config"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/discover"
+	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/page"
+)
+
+// pipelineConfig turns the settings into the pipeline's. A command changes what its own flags say.
+func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
+	settings := a.settings
+	headers := map[string]http.Header{}
+	for host, fields := range settings.Headers {
+		headers[host] = http.Header{}
+		for name, value := range fields {
+			headers[host].Set(name, value)
+		}
+	}
+	projectDir, _ := os.Getwd() // Without one there is no project, and so no pinned version.
+	return pipeline.Config{
+		Fetch: fetch.Options{
+			AllowHosts: settings.AllowHosts, Timeout: time.Duration(settings.Timeout), Headers: headers, Offline: settings.Offline,
+			UserAgent: "refshelf/" + strings.TrimPrefix(version(), "v") + " (+https://github.com/refshelf/refshelf)",
+			RDAPBase:  settings.ProviderURLs["rdap"], Debug: a.debug,
+		},
+		Discover: discover.Options{Providers: settings.Providers, BaseURLs: settings.ProviderURLs, Keys: settings.Keys, ProjectDir: projectDir},
+		Page:     page.Options{Converters: settings.Converters, Chromium: settings.Chromium},
+		Write:    a.writeOptions(noCommit),
+		CacheDir: config.CacheDir(),
+		Warn:     a.warn,
+	}
+}
+
+// openResearcher opens the library and a Researcher for it, which the caller closes.
+func (a *app) openResearcher(config pipeline.Config) (*pipeline.Researcher, error) {
+	lib, err := a.openLibrary()
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.New(lib, config)
+}
+
+// announceProviders says, the first time on this machine, that topics are about to leave it.
+func (a *app) announceProviders(researcher *pipeline.Researcher) {
+	var names []string
+	for _, provider := range researcher.Providers() {
+		if provider.Enabled && provider.Remote {
+			names = append(names, provider.Name)
+		}
+	}
+	cache := config.CacheDir()
+	marker := filepath.Join(cache, "providers-announced")
+	if _, err := os.Stat(marker); len(names) == 0 || a.quiet || cache != "" && err == nil {
+		return
+	}
+	a.note("Topics without --source or --site are sent to outside services: %s.\n"+
+		"These are written from the services' documentation and have not been run against the live services.\n"+
+		"Use --offline, or limit them with REFSHELF_PROVIDERS or `providers:` in %s.", strings.Join(names, ", "), a.settings.File)
+	if cache != "" && os.MkdirAll(cache, 0o700) == nil {
+		_ = os.WriteFile(marker, nil, 0o600) // At worst the notice is repeated.
+	}
+}
+
+// shownPath gives an entry's file as the user would type it from the working folder.
+func shownPath(lib *library.Library, path string) string {
+	absolute := lib.Abs(path)
+	if workDir, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(workDir, absolute); err == nil && filepath.IsLocal(relative) {
+			return printable(relative)
+		}
+	}
+	return printable(absolute)
+}

@@ -1,0 +1,82 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/refshelf/refshelf/pipeline/compose"
+	"github.com/refshelf/refshelf/pipeline/discover"
+	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/query"
+)
+
+const (
+	// fruitlessFor is how long a search that found nothing is not repeated.
+	fruitlessFor = 24 * time.Hour
+	// backgroundRequests are kept back from the official sites, which would use them all.
+	backgroundRequests = 6
+)
+
+// discover looks on this machine, then in official sources if that is not
+// enough, then for background and pitfalls.
+func (g *gathering) discover(ctx context.Context) {
+	q := discover.Query{Topic: g.topic, Phase: g.phase, Package: g.request.Package}
+	g.progress("looking on this machine")
+	g.follow(ctx, g.finder.Local(ctx, q), nil)
+	if g.client.Offline() || g.searchedInVainToday() {
+		return
+	}
+	g.searched = true
+	if !compose.Sufficient(g.topic, g.pages) {
+		g.progress("looking for official sources")
+		g.requestsLeft -= backgroundRequests
+		leads, failures := g.finder.Official(ctx, q)
+		g.follow(ctx, leads, failures)
+		g.requestsLeft += backgroundRequests
+	}
+	g.progress("looking for background and pitfalls")
+	leads, failures := g.finder.Background(ctx, q)
+	g.follow(ctx, leads, failures)
+}
+
+func (g *gathering) follow(ctx context.Context, leads []discover.Lead, failures []discover.Failure) {
+	for _, failure := range failures {
+		g.addProblem(failure.Provider, fmt.Errorf("%s: %w", failure.Provider, failure.Err))
+	}
+	targets := make([]target, len(leads))
+	for i, lead := range leads {
+		targets[i] = target{
+			origin:  origin{official: lead.Official, subject: lead.Subject, pkg: lead.Package, pkgVersion: lead.Version},
+			request: fetch.Request{URL: lead.URL, OwnRepos: lead.OwnRepos},
+			isSite:  lead.Site,
+		}
+		if lead.Body != nil {
+			targets[i].inHand = &fetch.Response{
+				URL: lead.URL, Status: http.StatusOK, Body: lead.Body, ContentType: lead.ContentType, Tier: lead.Tier, FetchedAt: g.config.Now(),
+			}
+		}
+	}
+	g.read(ctx, targets)
+}
+
+// fruitlessSearch names a search, with all that could make it end otherwise.
+func (r *Researcher) fruitlessSearch(request Request) []string {
+	fact := []string{"fruitless search", query.TopicKey(request.Topic), phaseNeed(request.Phase)}
+	if request.Package != nil {
+		fact = append(fact, request.Package.Name, request.Package.Version)
+	}
+	for _, provider := range r.finder.Providers() {
+		if provider.Enabled {
+			fact = append(fact, provider.Name, strings.TrimSuffix(provider.BaseURL, "/"))
+		}
+	}
+	return fact
+}
+
+func (g *gathering) searchedInVainToday() bool {
+	age, known := g.memory.age(g.fruitlessSearch(g.request)...)
+	return known && age < fruitlessFor && g.request.Scope != Deep
+}

@@ -1,0 +1,158 @@
+package pipeline
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline/compose"
+	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/page"
+	"github.com/refshelf/refshelf/sanitize/trust"
+)
+
+func (g *gathering) addProblem(url string, err error) {
+	outcome := OutcomeUnreachable
+	if fetchErr, ok := errors.AsType[*fetch.Error](err); ok {
+		if fetchErr.URL != "" {
+			url = fetchErr.URL
+		}
+		if fetchErr.Kind == fetch.Rejected || fetchErr.Kind == fetch.Robots {
+			outcome = OutcomeRejected
+		}
+	} else if errors.Is(err, errOutOfRequests) {
+		outcome = OutcomeSkipped
+	}
+	g.problems = append(g.problems, problem{url: url, outcome: outcome, err: err})
+}
+
+// passOver takes a page out of those that may be quoted.
+func (g *gathering) passOver(p *page.Page, why string) {
+	g.pages = slices.DeleteFunc(g.pages, func(other *page.Page) bool { return other == p })
+	g.problems = append(g.problems, problem{url: p.URL, outcome: OutcomeTooRisky,
+		err: library.WithHint(errors.New(p.URL+": "+why), "Name another source, or raise --max-risk.")})
+}
+
+func (p problem) temporary() bool {
+	fetchErr, ok := errors.AsType[*fetch.Error](p.err)
+	return ok && fetchErr.Temporary()
+}
+
+func (g *gathering) anyTemporaryProblem() bool {
+	return slices.ContainsFunc(g.problems, problem.temporary)
+}
+
+// sourceResults lists the quoted pages, then the other pages read, then the failures.
+func (g *gathering) sourceResults(quoted []*page.Page) []SourceResult {
+	results := []SourceResult{}
+	for _, p := range quoted {
+		results = append(results, SourceResult{URL: p.URL, Tier: p.Tier, Outcome: OutcomeQuoted})
+	}
+	for _, p := range g.pages {
+		if !slices.Contains(quoted, p) {
+			results = append(results, SourceResult{URL: p.URL, Tier: p.Tier, Outcome: OutcomeUnused, Reason: p.Note})
+		}
+	}
+	for _, p := range g.problems {
+		tier := g.client.Tier(p.url)
+		if fetch.KindOf(p.err) == fetch.Rejected {
+			tier = trust.Reject
+		}
+		results = append(results, SourceResult{URL: g.shown(p.url), Tier: tier, Outcome: p.outcome, Reason: g.shown(p.err.Error())})
+	}
+	return results
+}
+
+// failure explains why no reference could be composed.
+func (g *gathering) failure(result TopicResult, composeErr error) TopicResult {
+	result.Sources = g.sourceResults(nil)
+	result.Temporary = g.anyTemporaryProblem()
+	for _, p := range g.problems {
+		if fetchErr, ok := errors.AsType[*fetch.Error](p.err); ok {
+			result.RetryAfter = max(result.RetryAfter, fetchErr.RetryAfter)
+		}
+	}
+	cause, blamed := g.blame()
+	switch {
+	case errors.Is(composeErr, compose.ErrBudget):
+		result.Status, result.Reason, result.Suggestion = StatusNotFound, composeErr.Error(), "Raise --budget."
+	case !blamed:
+		result.Status = StatusNotFound
+		result.Reason, result.Suggestion = g.explainNotFound(composeErr)
+		if g.searched && !result.Temporary {
+			g.memory.remember(g.fruitlessSearch(g.request)...)
+		}
+	default:
+		result.Status, result.Reason = StatusUnreachable, g.shown(cause.err.Error())
+		if cause.outcome != OutcomeUnreachable {
+			result.Status = StatusRejected
+		}
+		if hinted, ok := errors.AsType[library.Hinted](cause.err); ok {
+			result.Suggestion = g.shown(hinted.Suggestion())
+		}
+		if g.searched && result.Status == StatusUnreachable {
+			result.Suggestion = "Check the network, or name a local --source or --site; --offline uses what is installed."
+		}
+	}
+	return result
+}
+
+// blame finds the problem that left the topic without a reference, if one did.
+// Where a source was read and is about something else, the topic is not found.
+func (g *gathering) blame() (problem, bool) {
+	first := func(is func(problem) bool) (problem, bool) {
+		if i := slices.IndexFunc(g.problems, is); i >= 0 {
+			return g.problems[i], true
+		}
+		return problem{}, false
+	}
+	if risky, ok := first(func(p problem) bool { return p.outcome == OutcomeTooRisky }); ok {
+		return risky, true
+	}
+	switch {
+	case g.searched && !g.incomplete:
+		// One provider's failure never fails a topic; having no network at all does.
+		if len(g.pages) > 0 || !g.providersSilent() {
+			return problem{}, false
+		}
+		return first(problem.temporary)
+	case !g.incomplete && len(g.consulted)+len(g.pages) > 0:
+		return problem{}, false
+	}
+	if down, ok := first(func(p problem) bool { return p.outcome == OutcomeUnreachable }); ok {
+		return down, true
+	}
+	return first(func(problem) bool { return true })
+}
+
+// providersSilent reports whether nothing answered. Not every provider is asked
+// about every topic, so two silent ones are taken for a network that is down.
+func (g *gathering) providersSilent() bool {
+	remote, silent := 0, 0
+	for _, provider := range g.finder.Providers() {
+		if provider.Enabled && provider.Remote {
+			remote++
+		}
+	}
+	for _, p := range g.problems {
+		if fetchErr, ok := errors.AsType[*fetch.Error](p.err); ok && fetchErr.Kind == fetch.Unreachable {
+			silent++
+		}
+	}
+	return silent > 0 && silent >= min(2, remote)
+}
+
+func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string) {
+	if i := slices.IndexFunc(g.pages, func(p *page.Page) bool { return p.Note != "" }); i >= 0 {
+		return g.pages[i].Note, "Run `refshelf doctor` to see which converters and browser are installed."
+	}
+	switch {
+	case g.request.namesSources():
+		return composeErr.Error(), "Use the words that the documentation uses, or name another --source or --site."
+	case g.client.Offline():
+		return "nothing installed on this machine covers it", "Name a --source or --site, or drop --offline."
+	case !g.searched && g.searchedInVainToday():
+		return "a search within the last day found nothing", "Name a --source or --site, or search again with --scope deep."
+	}
+	return "no provider found enough about it", "Name the technology in the topic, or name a --source or --site."
+}
