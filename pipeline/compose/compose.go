@@ -119,7 +119,11 @@ func assess(t *topic.Topic, pages []*page.Page, named bool) []*source {
 		if !s.topic.IsSubject() {
 			s.topic = s.topic.At(p.URL, named)
 		}
-		s.fit = s.topic.Assess(s.title, s.sections())
+		name := topic.PageName(s.title, p.URL)
+		s.fit, s.titled = s.topic.Assess(name, s.sections()), s.topic.Match(name).Words
+		if s.topic.IsSubject() {
+			s.titled |= s.topic.Required()
+		}
 		s.standing = s.fit.Worth()
 		if official && !p.Official {
 			s.standing *= 0.7

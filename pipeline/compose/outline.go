@@ -18,6 +18,7 @@ type source struct {
 	passages []*passage
 
 	topic    *topic.Topic // as seen from this page's subject
+	titled   topic.Set    // the words in its name
 	fit      topic.Fit
 	focus    *node   // the node that is most about the topic, if any is
 	standing float64 // against the best page, from 0 to 1

@@ -3,11 +3,13 @@ package compose
 import (
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/library/words"
 )
 
 // chooseOverview takes the opening of the section that is most about the
 // topic, since that is where authors say what a thing is and what it is for.
-// Where no heading names all of the topic, the page's own introduction sets the scene.
+// Where no heading is just the topic, the page's own introduction sets the scene.
 func (s *selection) chooseOverview(best *source, ranked []*passage, floor float64) {
 	limit := min(overviewSize, s.room/3)
 	size := 0
@@ -18,24 +20,30 @@ func (s *selection) chooseOverview(best *source, ranked []*passage, floor float6
 		size += len(p.text)
 		return true
 	}
-	focus := best.focus
-	named := focus != nil && (focus.level < termLevel || best.topic.Required()&^focus.heading.Words == 0) && focus.focus >= 0.7
-	if opening := best.opening(); !named && len(opening) > 0 && best.titleMatches() && len(opening[0].text) <= limit {
-		add(opening[0])
-	}
-	introduced := size
-	if focus != nil {
-		for _, p := range focus.opening() {
-			if size >= limit/2 && size > introduced || !s.taken[p] && !add(p) {
-				break
+	addOpening := func(opening []*passage, enough int) {
+		for i, p := range opening {
+			if i > 0 && size >= enough || !s.taken[p] && !add(p) {
+				return
 			}
 		}
 	}
-	if size > introduced || focus != nil && s.taken[focus.opening()[0]] {
+	var opening []*passage
+	if best.focus != nil {
+		opening = best.focus.opening()
+	}
+	if introduction := best.introduction(); best.titled&best.topic.Required() != 0 {
+		if len(opening) == 0 {
+			addOpening(introduction, limit/4)
+		} else if !best.focus.isTheTopic() && len(introduction) > 0 && len(introduction[0].text)+len(opening[0].text) <= limit+limit/3 {
+			add(introduction[0])
+		}
+	}
+	addOpening(opening, limit/2)
+	if len(opening) > 0 && size > 0 {
 		return
 	}
 	for _, p := range ranked {
-		if p.score >= floor && p.orients() && p.standsAlone() && p.section == keyAPIs && add(p) {
+		if p.score >= floor && p.node.source == best && p.section == keyAPIs && p.orients() && p.standsAlone() && add(p) {
 			return
 		}
 	}
@@ -46,44 +54,71 @@ func (s *selection) chooseOverview(best *source, ranked []*passage, floor float6
 	}
 }
 
-func (s *source) titleMatches() bool {
-	return s.topic.IsSubject() || s.topic.Match(s.title).Words&s.topic.Required() != 0
+// isTop reports whether a node is the page itself: its title, or the text before any heading.
+func (n *node) isTop() bool { return n.position == 0 || n.position == 1 && n.level < termLevel }
+
+// precision is how much of a node's name is the topic: all of "Task Cancellation", less of "Shielding From Cancellation".
+func (n *node) precision() float64 {
+	name := n.source.topic.Match(n.name)
+	if hasAnyPrefix(strings.ToLower(n.name), "introduction", "overview", "about", "what is", "what are") {
+		return 1
+	}
+	return min(1, float64(name.Words.Len())/float64(max(1, len(words.Words(n.name)))))
 }
 
-// findFocus returns the node that is most about the topic and has an opening to quote, if any is.
+// isTheTopic reports whether a node's opening can be understood without the page's.
+func (n *node) isTheTopic() bool {
+	t := n.source.topic
+	return n.isTop() || n.precision() > 0.9 && n.focus >= 0.6 && (n.heading.Words&t.Required()).Len() >= min(2, t.Required().Len())
+}
+
+// findFocus returns the node that is most about the topic, if any is.
 func (s *source) findFocus() *node {
+	const leastFocus = 0.4
 	var best *node
 	var bestScore float64
-	titled := s.topic.Match(s.title).Words
-	for i, n := range s.nodes {
-		isTop := i == 0 || i == 1 && n.level < termLevel
-		if !isTop && (n.heading.Words&s.topic.Required() == 0 || n.focus < 0.45) {
-			continue
-		}
-		opening := n.opening()
-		if len(opening) == 0 {
-			continue
-		}
+	for _, n := range s.nodes {
 		// A page that is about the topic is introduced at its top.
-		if isTop && (s.topic.IsSubject() || s.topic.Required()&^titled == 0) {
+		if n.isTop() && s.topic.Required()&^s.titled == 0 && len(n.opening()) > 0 {
 			return n
 		}
-		// "Task Cancellation" is more the topic's place than "cancel(msg=None)" is.
-		precision := min(1, float64(n.heading.Words.Len()+1)/float64(s.topic.Match(n.name).Length+1))
-		score := n.focus * (2 + opening[0].score) * (2 + precision)
+		if n.isTop() || n.heading.Words&s.topic.Required() == 0 || n.focus < leastFocus {
+			continue
+		}
+		var top float64
+		for _, p := range n.lead().passages {
+			top = max(top, p.score)
+		}
+		score := n.focus * top * (1 + n.precision()) * (1 - 0.3*float64(n.position)/float64(len(s.nodes)))
 		if n.level >= termLevel {
 			score *= 0.8
 		}
-		if n.focus >= 0.45 && score > bestScore {
+		if score > bestScore {
 			best, bestScore = n, score
 		}
 	}
 	return best
 }
 
-// opening returns the passages that introduce the page.
-func (s *source) opening() []*passage {
-	for _, n := range s.nodes[:min(2, len(s.nodes))] {
+// lead returns the node, or if nothing stands directly under it, the first below it.
+func (n *node) lead() *node {
+	for _, next := range n.source.nodes[n.position:] {
+		if !next.within(n) {
+			break
+		}
+		if len(next.passages) > 0 {
+			return next
+		}
+	}
+	return n
+}
+
+// introduction returns the passages that introduce the page.
+func (s *source) introduction() []*passage {
+	for _, n := range s.nodes {
+		if !n.isTop() {
+			break
+		}
 		if opening := n.opening(); len(opening) > 0 {
 			return opening
 		}
@@ -91,23 +126,36 @@ func (s *source) opening() []*passage {
 	return nil
 }
 
-// opening returns the prose with which a node begins. A manual page's is under its DESCRIPTION.
+// opening returns the prose with which a node begins. Where that is a line or
+// none, it goes on below: a manual page's is under its DESCRIPTION.
 func (n *node) opening() []*passage {
-	var opening []*passage
-	for _, p := range n.passages[:min(4, len(n.passages))] {
-		if p.orients() && p.score > 0 && (len(opening) > 0 && !p.has(code) || len(opening) == 0 && p.follows == nil) {
-			opening = append(opening, p)
-		} else if len(opening) > 0 {
-			break
-		}
+	opening, size := n.ownOpening(), 0
+	for _, p := range opening {
+		size += len(p.text)
 	}
-	if n.level >= termLevel || len(opening) > 0 && len(opening[0].text) > 100 {
+	if n.level >= termLevel || size > 150 {
 		return opening
 	}
 	below := n.source.nodes[n.position+1:]
 	for _, next := range below[:min(len(below), 6)] {
-		if isIntroduction(next.title) && (next.parent == n || n.position <= 1 && next.level <= n.level) {
+		if isIntroduction(next.title) && (next.parent == n || n.isTop() && next.level <= n.level) {
 			return append(opening, next.opening()...)
+		}
+	}
+	if len(below) > 0 && below[0].parent == n && (n.position > 0 || !below[0].isTop()) {
+		return append(opening, below[0].ownOpening()...)
+	}
+	return opening
+}
+
+func (n *node) ownOpening() []*passage {
+	var opening []*passage
+	for _, p := range n.passages[:min(5, len(n.passages))] {
+		switch {
+		case p.score > 0 && p.orients() && (len(opening) == 0 || !p.has(code)):
+			opening = append(opening, p)
+		case len(opening) > 0, p.isSignature(), p.blocks[0].kind == paragraph && len(p.blocks[0].text) > 150 && !n.isTop():
+			return opening // what follows would lean on what was passed over
 		}
 	}
 	return opening
@@ -119,20 +167,24 @@ func isIntroduction(title string) bool {
 
 // orients reports whether a passage is prose that can open a reference.
 func (p *passage) orients() bool {
-	first := p.blocks[0]
-	if len(p.text) < 20 || len(p.text) > 2*overviewSize || p.economy() < 1 || p.has(table) {
-		return false
-	}
+	first, last := p.blocks[0], p.blocks[len(p.blocks)-1]
+	onPage := p.node.source.passages
 	switch {
+	case len(p.text) < 20, len(p.text) > 2*overviewSize, p.economy() < 1, p.has(table):
+		return false
+	case last.kind == item && p.index+1 < len(onPage) && slices.Contains(onPage[p.index+1].needs, p) && onPage[p.index+1].blocks[0].kind == item:
+		return false // the start of a long list
 	case p.isSignature():
 		return !isCaption(p.node.title)
 	case p.has(code):
-		return first.kind == paragraph && len(first.text) >= 80 && len(p.text) <= 500
+		return first.kind == paragraph && len(first.text) >= 80 && len(p.text) <= overviewSize
+	case first.kind == quote:
+		return len(p.text) >= 40 && !strings.HasPrefix(p.text, "> **")
 	}
-	return first.kind == paragraph || first.kind == quote && !isWarning(p.text)
+	return first.kind == paragraph && (len(p.blocks) == 1 || len(first.text) >= 24)
 }
 
 // standsAlone reports whether a passage can be the first that a reader sees.
 func (p *passage) standsAlone() bool {
-	return len(p.needs) == 0 && p.follows == nil && !containsAny(p.text, " above", "Note that")
+	return len(p.needs) == 0 && p.follows == nil && !p.has(item) && !containsAny(p.text, " above", "Note that")
 }

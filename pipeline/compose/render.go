@@ -75,7 +75,7 @@ func inReadingOrder(sources []*source, chosen []*passage, s section) []*passage 
 			}
 		}
 		aside := func(p *passage) int {
-			if s != overview && source.focus != nil && source.focus.position > 1 && !p.node.within(source.focus) {
+			if s != overview && source.focus != nil && !source.focus.isTop() && !p.node.within(source.focus) {
 				return 1
 			}
 			return 0

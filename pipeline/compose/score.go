@@ -73,13 +73,9 @@ func (c *credit) relevance(weights *topic.Weights, needed topic.Set) float64 {
 }
 
 func (s *source) score(weights *topic.Weights) {
-	titled := s.topic.Match(s.title).Words
-	if s.topic.IsSubject() {
-		titled |= s.topic.Required()
-	}
 	for _, n := range s.nodes {
 		n.heading = s.topic.Match(n.label())
-		context, named := n.context(titled)
+		context, named := n.context(s.titled)
 		n.focus = context.relevance(weights, 0)
 		shared := n.sharedWords()
 		for i := range s.topic.Counted().All() {

@@ -2,6 +2,7 @@ package topic
 
 import (
 	"math"
+	"path"
 	"strings"
 )
 
@@ -103,7 +104,12 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 func (t *Topic) mention(m Match, named Set) float64 {
 	open := t.required &^ named
 	switch {
-	case open&^m.Words != 0 || m.Words&t.required == 0:
+	case m.Words&t.required == 0:
+		return 0
+	case open&^m.Words != 0:
+		if t.namesAllButAspects(named) {
+			return 0.25
+		}
 		return 0
 	case open.Len() <= 1 && named&t.required != 0, m.Beside&open == open:
 		return 1
@@ -130,6 +136,8 @@ func (t *Topic) judge(e *extent, weights *Weights, fit *Fit) float64 {
 		fit.Partly = true
 	case missing == 0 && (e.mentions >= 1.5 || e.mentions >= 0.7 && phrase):
 		fit.Covers = true
+	case t.namesAllButAspects(e.named):
+		fit.Covers = true
 	case t.forgives(missing, e):
 		fit.Covers = true
 	}
@@ -141,6 +149,11 @@ func (t *Topic) judge(e *extent, weights *Weights, fit *Fit) float64 {
 	return share * share * (0.8 + 0.2*precision) * (0.6 + 0.4*substance)
 }
 
+func (t *Topic) namesAllButAspects(named Set) bool {
+	core := t.required &^ t.aspects
+	return core != 0 && core&^named == 0
+}
+
 // forgives lets a section lack some of the topic where its headings name the
 // rest: people add words of their own to a feature's name. A word in front, as
 // in "structural pattern matching", makes it another thing; one behind seldom does.
@@ -149,8 +162,6 @@ func (t *Topic) forgives(missing Set, e *extent) bool {
 	switch {
 	case missing&t.technologies != 0:
 		return false
-	case t.required&^t.aspects&^named == 0 && named&^t.aspects != 0:
-		return true
 	case t.unspaced&t.required != 0:
 		return missing.Len()*3 <= total && named.Len()*2 >= total
 	}
@@ -173,3 +184,14 @@ func (f Fit) Adds(besideWhole bool) bool {
 
 // Whole reports whether the page treats the topic with no word missing.
 func (f Fit) Whole() bool { return f.Covers && !f.Partly }
+
+// PageName returns what a page is called, for [Topic.Assess]: its title and the
+// last part of its address, which often holds a word that the title leaves out.
+func PageName(title, address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	address = strings.TrimSuffix(strings.TrimSuffix(address, path.Ext(address)), "/index")
+	if strings.Count(strings.TrimSuffix(address, "/"), "/") < 3 {
+		return title
+	}
+	return title + "\n" + path.Base(address)
+}

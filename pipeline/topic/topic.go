@@ -153,6 +153,8 @@ func (t *Topic) Weights(total int, holding *[MaxWords]int) Weights {
 			weight = rarity(total, holding[i])
 		}
 		switch {
+		case t.aspects.Has(i) && t.required&^t.aspects != 0:
+			weight *= 0.6
 		case t.required.Has(i):
 		case t.implied.Has(i):
 			weight *= 0.15
