@@ -30,6 +30,8 @@ type Collected struct {
 	Provenance []library.Provenance `json:"provenance,omitempty"`
 	// Consulted are the named sources and sites that answered, quoted or not.
 	Consulted []string `json:"consulted,omitempty"`
+	// Converters are those that read the quoted files.
+	Converters []ConverterUse `json:"converters,omitempty"`
 }
 
 // Collect gathers the sources of a plan, each fetched, extracted and sanitized,
@@ -142,7 +144,7 @@ func (c *Collected) takeDraft(draft compose.Draft, g *gathering) {
 			Risk: risk, OriginalHash: p.Clean.OriginalHash, SanitizedHash: p.Clean.SanitizedHash,
 		})
 	}
-	c.Result.Sources = g.sourceResults(quotedPages)
+	c.Result.Sources, c.Converters = g.sourceResults(quotedPages), converterUses(quotedPages...)
 
 	if stored := c.Plan.Stored; stored != nil && c.Plan.Request.Scope != Deep && sameTexts(stored.Sources, c.Provenance) {
 		c.Unchanged, c.Markdown = true, ""

@@ -144,7 +144,7 @@ func (g *gathering) providersSilent() bool {
 
 func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string) {
 	if i := slices.IndexFunc(g.pages, func(p *page.Page) bool { return p.Note != "" }); i >= 0 {
-		return g.pages[i].Note, "Run `refshelf doctor` to see which converters and browser are installed."
+		return g.pages[i].Note, missingProgramHint
 	}
 	switch {
 	case g.request.namesSources():

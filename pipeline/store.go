@@ -66,6 +66,11 @@ func (r *Researcher) Store(ctx context.Context, topics ...Collected) ([]TopicRes
 	if err != nil {
 		return nil, err
 	}
+	for i, collected := range topics {
+		if results[i].Status == StatusCollected {
+			r.noteConverters(ctx, collected.Converters)
+		}
+	}
 	return results, nil
 }
 

@@ -65,13 +65,14 @@ type Reader struct {
 	converter *convert.Converter
 	browser   *browser.Browser
 	warn      func(string)
+	noAnchors bool
 	// noBrowser warns once, not for each page of a site.
-	noBrowser sync.Once
+	noBrowser *sync.Once
 }
 
 // NewReader returns a Reader. It starts no program until a page needs one.
 func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
-	r := &Reader{client: c, sanitizer: s, browser: browser.New(c, o.Chromium), warn: o.Warn}
+	r := &Reader{client: c, sanitizer: s, browser: browser.New(c, o.Chromium), warn: o.Warn, noBrowser: new(sync.Once)}
 	if r.warn == nil {
 		r.warn = func(string) {}
 	}
@@ -83,6 +84,14 @@ func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
 func (r *Reader) Close() {
 	r.browser.Close()
 	r.converter.Close()
+}
+
+// WithoutAnchors returns a Reader that leaves the {#anchor} marks out, for text that
+// is read and not cited. It shares r's programs, and needs no Close of its own.
+func (r *Reader) WithoutAnchors() *Reader {
+	plain := *r
+	plain.noAnchors = true
+	return &plain
 }
 
 // Client returns the client that the Reader fetches with.
@@ -131,6 +140,9 @@ func (r *Reader) decode(ctx context.Context, response *fetch.Response, redirects
 	}
 	if err != nil {
 		return nil, &Error{URL: p.URL, reason: r.sanitizer.Line(err.Error()).String(), cause: err}
+	}
+	if r.noAnchors {
+		doc.Markdown = extract.StripAnchors(doc.Markdown)
 	}
 	if p.Clean, err = r.sanitizer.Page(ctx, sanitize.Page{Title: doc.Title, Markdown: doc.Markdown, Hidden: doc.Hidden}); err != nil {
 		return nil, err

@@ -24,4 +24,6 @@ func (a *app) addCommands(root *cobra.Command) {
 
 	root.AddCommand(a.newResearchCommand())
 	root.AddCommand(a.newSkillCommand())
+	root.AddCommand(a.newFetchCommand())
+	libraryGroup.AddCommand(a.newLibraryAddCommand())
 }

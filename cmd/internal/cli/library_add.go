@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/sanitize"
+)
+
+// addListed is how many stored pages are listed one by one, without --verbose.
+const addListed = 20
+
+type addOptions struct {
+	request           pipeline.AddRequest
+	maxRisk           riskFlag
+	offline, noCommit bool
+}
+
+func (a *app) newLibraryAddCommand() *cobra.Command {
+	var options addOptions
+	command := &cobra.Command{
+		Use:   "add URL|PATH...",
+		Short: "Keep whole pages, files, folders or a site",
+		Long: `Add keeps each page or file whole, sanitized, as a reference of its own. One over 50 KB is split
+at headings into linked parts. A folder is read with all below it; --crawl follows a page's
+links within its site.
+
+Adding a page again changes nothing, unless the page has changed: then the old version is archived.`,
+		Example: `  refshelf library add docs/design.md handbook.pdf --tags internal
+  refshelf library add docs/
+  refshelf library add https://go.dev/ref/mem --ttl 365
+  refshelf library add https://docs.python.org/3/howto/ --crawl --max-pages 40`,
+		RunE: func(command *cobra.Command, sources []string) error {
+			return a.runAdd(command, sources, &options)
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&options.request.Crawl, "crawl", false, "follow links within the site")
+	flags.IntVar(&options.request.MaxPages, "max-pages", 0, fmt.Sprintf("most `pages` to keep of each site or folder (default %d for a site, all of a folder)", pipeline.DefaultCrawlPages))
+	flags.IntVar(&options.request.MaxPages, "limit", 0, "the same as --max-pages `N`")
+	flags.StringSliceVar(&options.request.Tags, "tags", nil, "tags for the references, as `a,b`")
+	flags.StringVar(&options.request.Domain, "domain", "", "the references' domain")
+	flags.IntVar(&options.request.TTLDays, "ttl", 0, "`days` until the references expire (default 90)")
+	flags.Var(&options.maxRisk, "max-risk", "pass over pages riskier than none, low, medium or high")
+	flags.BoolVar(&options.offline, "offline", false, "read only local files")
+	flags.BoolVar(&options.noCommit, "no-commit", false, "write, but make no git commit")
+	return command
+}
+
+func (a *app) runAdd(command *cobra.Command, sources []string, options *addOptions) error {
+	request, flags := options.request, command.Flags()
+	request.Sources, request.MaxRisk = sources, options.maxRisk.risk
+	if flags.Changed("ttl") && request.TTLDays <= 0 || (flags.Changed("max-pages") || flags.Changed("limit")) && request.MaxPages <= 0 {
+		return usageErrorf("--ttl and --max-pages take a positive number")
+	}
+	if err := request.Validate(); err != nil {
+		return asBadUsage(err)
+	}
+	if err := a.requireWritable(command); err != nil {
+		return err
+	}
+	config := a.pipelineConfig(options.noCommit)
+	config.Fetch.Offline = config.Fetch.Offline || options.offline
+	config.Progress = func(event pipeline.Event) { a.status.Set("add", printable(event.Activity)) }
+	researcher, err := a.openResearcher(config)
+	if err != nil {
+		return err
+	}
+	defer researcher.Close()
+
+	ctx := command.Context()
+	report, err := researcher.Add(ctx, request)
+	kept := report.Count(pipeline.PageAdded, pipeline.PageUpdated, pipeline.PageUnchanged)
+	if kept > 0 {
+		a.commit(context.WithoutCancel(ctx), researcher.Writer(), "task-ai(library):research add references")
+	}
+	printText := func(out *term.Stream, report pipeline.AddReport) { a.printAdded(out, researcher.Library(), report) }
+	if err == nil && kept == 0 {
+		err = nothingAdded(report)
+	}
+	if err != nil {
+		return emitFailed(a, report, printText, err)
+	}
+	return emit(a, report, printText)
+}
+
+func nothingAdded(report pipeline.AddReport) error {
+	if len(report.Pages) == 0 {
+		return withSuggestion(errors.New("nothing was added: those files are in the library already"), "Name files outside the library.")
+	}
+	first := report.Pages[0]
+	if len(report.Pages) == 1 {
+		return withSuggestion(errors.New(first.Reason), first.Suggestion)
+	}
+	return withSuggestion(fmt.Errorf("none of the %d pages was added; the first: %s", len(report.Pages), first.Reason), first.Suggestion)
+}
+
+func (a *app) printAdded(out *term.Stream, lib *library.Library, report pipeline.AddReport) {
+	stored := []pipeline.AddStatus{pipeline.PageAdded, pipeline.PageUpdated, pipeline.PageUnchanged}
+	if report.Count(stored...) == 0 && len(report.Pages) < 2 {
+		return // The error says it all.
+	}
+	listed, unlisted := 0, 0
+	for _, p := range report.Pages {
+		switch {
+		case !slices.Contains(stored, p.Status):
+			out.Printf("%s %s\n", out.Paint(term.Bad, fmt.Sprintf("%-9s", p.Status)), printable(p.Reason))
+		case listed >= addListed && p.Risk < sanitize.Medium && !a.verbose:
+			unlisted++
+		default:
+			listed++
+			out.Printf("%-9s %s%s\n", p.Status, shownPath(lib, p.Path), out.Paint(term.Dim, addedDetails(p)))
+		}
+	}
+	if unlisted > 0 {
+		out.Printf("… and %d more (--verbose lists all)\n", unlisted)
+	}
+	if len(report.Pages) > 1 {
+		var counts []string
+		for _, status := range append(stored, pipeline.PageSkipped, pipeline.PageFailed) {
+			if count := report.Count(status); count > 0 {
+				counts = append(counts, fmt.Sprintf("%d %s", count, status))
+			}
+		}
+		out.Printf("\n%s: %s.\n", term.Count(len(report.Pages), "page", "pages"), strings.Join(counts, ", "))
+	}
+	if report.Left > 0 {
+		out.Printf("The page limit left %s unread: raise --max-pages.\n", term.Count(report.Left, "known page", "known pages"))
+	}
+}
+
+func addedDetails(p pipeline.AddedPage) string {
+	details := "  " + p.Title
+	if len(p.Parts) > 1 {
+		details += fmt.Sprintf(" · %d parts", len(p.Parts))
+	}
+	if p.Risk > sanitize.None {
+		details += " · risk " + p.Risk.String()
+	}
+	return details
+}
