@@ -12,17 +12,14 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/fetch"
 )
 
-const (
-	longestTopic = 300 // characters
-	longestTTL   = 36500
-)
+const longestTTL = 36500
 
 // field is a cell or a key's value, under its name as the file spells it.
 type field struct {
@@ -96,7 +93,7 @@ func (p *parser) set(row *Row, name, value string) (err error) {
 	case "site":
 		row.Sites, err = p.appendPlaces(row.Sites, name, value)
 	case "scope":
-		if row.Scope = strings.ToLower(value); row.Scope != "gap" && row.Scope != "deep" {
+		if row.Scope = pipeline.Scope(strings.ToLower(value)); row.Scope != pipeline.Gap && row.Scope != pipeline.Deep {
 			return fmt.Errorf("scope is %.40q, not gap or deep", value)
 		}
 	case "tag":
@@ -130,16 +127,11 @@ func oneLine(value string) string {
 }
 
 func topic(value string) (string, error) {
-	value = oneLine(value)
-	switch {
-	case !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
-		return "", fmt.Errorf("the topic %.40q has no letter or digit", value)
-	case utf8.RuneCountInString(value) > longestTopic:
-		return "", fmt.Errorf("the topic is over %d characters: name the subject in a few words", longestTopic)
-	case slices.Contains([]string{"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!"}, value):
+	if slices.Contains([]string{"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!"}, value) {
 		return "", fmt.Errorf("the topic is the spreadsheet error %s", value)
 	}
-	return value, nil
+	value = oneLine(value)
+	return value, pipeline.Request{Topic: value}.Validate()
 }
 
 // days reads "30", also as a spreadsheet writes it ("30.0", "30,0", "3E+01") or a person ("30d", "30 days").

@@ -13,19 +13,14 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
 )
 
-// Row is one topic and how to research it.
+// Row is a valid request and the line it starts on. Its sources and sites are
+// canonical URLs; a local path has become a file: URL.
 type Row struct {
-	Line  int
-	Topic string
-	// Sources and Sites are canonical URLs; a local path has become a file: URL.
-	Sources, Sites []string
-	// Scope is "gap", "deep" or empty.
-	Scope   string
-	Tags    []string
-	Domain  string
-	TTLDays int
+	Line int
+	pipeline.Request
 }
 
 // File is what a topic file holds.

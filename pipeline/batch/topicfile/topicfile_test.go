@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/refshelf/refshelf/pipeline"
 )
 
 // savings returns text in the encodings and line ends that editors and spreadsheets write.
@@ -27,22 +29,23 @@ func savings(text string) map[string]string {
 	return saved
 }
 
-func expectRows(t *testing.T, name, text string, want []Row) {
+func expectRows(t *testing.T, name, text string, want []pipeline.Request) {
 	t.Helper()
 	for saving, data := range savings(text) {
 		file, err := Parse(name, []byte(data))
-		for i := range file.Rows {
-			file.Rows[i].Line = 0
+		var got []pipeline.Request
+		for _, row := range file.Rows {
+			got = append(got, row.Request)
 		}
-		if err != nil || !reflect.DeepEqual(file.Rows, want) {
-			t.Errorf("%s, %s:\n got %+v, %v\nwant %+v", name, saving, file.Rows, err, want)
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s, %s:\n got %+v, %v\nwant %+v", name, saving, got, err, want)
 		}
 	}
 }
 
 func TestEveryFormatGivesTheSameRows(t *testing.T) {
 	const a, b = "https://a.example/x,y", "https://b.example/"
-	want := []Row{
+	want := []pipeline.Request{
 		{Topic: `the "defer" keyword`, Sources: []string{a, b}, Tags: []string{"go", "basics"}, TTLDays: 30},
 		{Topic: "café locks, advisory", Sites: []string{b}, Scope: "deep", Domain: "data"},
 	}
@@ -72,7 +75,7 @@ func TestEveryFormatGivesTheSameRows(t *testing.T) {
 }
 
 func TestBareTopics(t *testing.T) {
-	want := []Row{{Topic: "C# records"}, {Topic: "kafka topics, partitions"}, {Topic: "3.10"}, {Topic: "café"}}
+	want := []pipeline.Request{{Topic: "C# records"}, {Topic: "kafka topics, partitions"}, {Topic: "3.10"}, {Topic: "café"}}
 	for name, text := range map[string]string{
 		"list.txt":     "# ours\nC# records\n\n  kafka  topics, partitions \n3.10\n\x1b[1mcafé\x1b[0m\x00",
 		"list.md":      "## Topics\n- C# records\n- [ ] kafka topics, partitions\n* 3.10\n- café\n",
@@ -93,12 +96,12 @@ func TestBadRowsAreNamedByLine(t *testing.T) {
 	}{
 		{"t.csv", "Our list\n\ntopic,scope,ttl,source\n\"two\nlines\",gap,1\n,deep,1\na,wide,1\nb,,soon\nc,,0\nd,,1.5\ne,,NaN\nf,,\"1,000\"\ng,,,ftp://h.example/\nh,,,,extra\n#N/A\n???\n", []string{
 			"line 6: the topic is missing", `line 7: scope is "wide"`, `line 8: ttl is "soon"`, "line 9: ttl", "line 10: ttl", "line 11: ttl", "line 12: ttl",
-			"line 13: source: ", "line 14: the row has 5 cells", "line 15: the topic is the spreadsheet error", "line 16: the topic \"???\" has no letter",
+			"line 13: source: ", "line 14: the row has 5 cells", "line 15: the topic is the spreadsheet error", "line 16: the topic \"???\" has no word",
 		}},
 		{"t.csv", "topic,tags\na,b\n\"open,b\nc,\"d\"\n", []string{"line 3: a quote is opened"}},
 		{"t.csv", "name;tags\na;b\n", []string{`line 1: no column is named "topic"`}},
 		{"t.csv", "topic,tags\n,,\n", []string{"t.csv: the file holds no topics"}},
-		{"t.txt", "fine\n" + strings.Repeat("long ", 100), []string{"line 2: the topic is over 300"}},
+		{"t.txt", "fine\n" + strings.Repeat("long ", 100), []string{"line 2: the topic is longer than"}},
 		{"t.xlsx", "PK\x03\x04", []string{"t.xlsx: this is a workbook"}},
 		{"t.jsonl", "{\"topic\": \"a\"\n{\"topic\": \"b\"}\n{\"tags\": \"c\"}\n7\n{\"topic\": {}}\n{\"topic\": [\"d\", \"e\"]}", []string{
 			"line 1: this is not valid JSON", "line 3: the topic is missing", "line 4: expected an object", "line 5: topic must be text", "line 6: there is more than one",

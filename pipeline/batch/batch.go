@@ -1,0 +1,170 @@
+// Package batch researches long lists of topics through a durable job queue.
+//
+// [Run] queues a list and works until it is done. [Add] only queues, and [Work]
+// works whatever is queued. [Inspect], [Retry] and [Cancel] look after the queue.
+//
+// A topic takes the pipeline's three steps as three jobs, which may run on
+// three machines:
+//
+//	check  Researcher.Gap      needs the library
+//	fetch  Researcher.Collect  needs the network
+//	write  Researcher.Store    needs the library; many topics share one lock and one update of the tables
+//
+// A step may run twice, when a process dies in it. Nothing is stored twice,
+// because Store looks for the topic again under the library's lock.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/deps"
+)
+
+// DefaultAttempts spreads a topic's tries over about 20 seconds.
+const DefaultAttempts = 4
+
+// Batch is a named list of topics. Queueing a list under the name of an
+// unfinished batch carries that one on.
+type Batch struct {
+	Name     string
+	Requests []pipeline.Request
+	// Attempts is how often a passing fault is tried; 0 means DefaultAttempts.
+	Attempts int
+}
+
+// Open opens the PostgreSQL queue at address or, if that is empty, the SQLite
+// queue of the library at libraryRoot.
+func Open(ctx context.Context, address, libraryRoot string, mode queue.Mode) (*queue.Queue, error) {
+	if address != "" {
+		return queue.OpenPostgres(ctx, address, mode)
+	}
+	return queue.OpenSQLite(ctx, filepath.Join(libraryRoot, ".queue"), mode)
+}
+
+// FromDependencies returns a request for each direct dependency, at its pinned version.
+func FromDependencies(all []deps.Dependency) []pipeline.Request {
+	var requests []pipeline.Request
+	for _, d := range all {
+		if !d.Direct {
+			continue
+		}
+		topic := d.Name
+		if slices.ContainsFunc(all, func(o deps.Dependency) bool { return o.Direct && o.Name == d.Name && o.Ecosystem != d.Ecosystem }) {
+			topic += " " + d.Ecosystem
+		}
+		requests = append(requests, pipeline.Request{Topic: topic, Package: &d})
+	}
+	return requests
+}
+
+// Added says what became of a batch's topics when it was queued.
+type Added struct {
+	Batch  string `json:"batch"`
+	Queued int    `json:"queued"`
+	// AlreadyQueued were on their way before, and Finished were done earlier in the same batch.
+	AlreadyQueued int `json:"already_queued"`
+	Finished      int `json:"finished"`
+	// Repeated stand in the list more than once.
+	Repeated int `json:"repeated"`
+}
+
+// Add queues a batch, all of it or none. A topic that any batch already has on its way is left out.
+func Add(ctx context.Context, q *queue.Queue, b Batch) (Added, error) {
+	list, err := listOf(b)
+	if err != nil {
+		return Added{}, err
+	}
+	entries, err := q.List(ctx, "")
+	if err != nil {
+		return Added{}, err
+	}
+	return list.enqueue(ctx, q, entries, nil)
+}
+
+// Run queues a batch, works on it and no other until it is done, and reports
+// its topics in the order given. Other workers may share the work. It commits
+// now and then; the caller commits what is left.
+func Run(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, b Batch, o Options) (pipeline.Report, error) {
+	list, err := listOf(b)
+	if err != nil {
+		return pipeline.Report{}, err
+	}
+	w := newWorker(q, r, o)
+	defer w.close()
+	// Claimed before it is queued, or a worker with other permissions could get there first.
+	id := queue.IDOf(b.Name)
+	if err := w.reserve(ctx, id); err != nil {
+		return pipeline.Report{}, err
+	}
+	entries, err := q.List(ctx, b.Name)
+	if err != nil {
+		return pipeline.Report{}, err
+	}
+	kept, dropped := list.partition(entries)
+	added, err := list.enqueue(ctx, q, kept, dropped)
+	if err != nil {
+		return pipeline.Report{}, err
+	}
+	if added.AlreadyQueued > 0 {
+		w.log.Info("carrying on an unfinished batch", "done", added.Finished, "left", added.Queued+added.AlreadyQueued)
+	}
+	if w.claims[id] == nil {
+		w.log.Info("another process is working on this batch; waiting for it")
+	}
+	if err := w.supervise(ctx, goal{batch: id, total: len(list.jobs), untilDone: true}); err != nil {
+		return pipeline.Report{}, err
+	}
+	if entries, err = q.List(ctx, b.Name); err != nil {
+		return pipeline.Report{}, err
+	}
+	return list.report(entries)
+}
+
+// RunQueued is Run for every batch that is unfinished.
+func RunQueued(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, o Options) (pipeline.Report, error) {
+	counts, err := q.CountActive(ctx)
+	if err != nil {
+		return pipeline.Report{}, err
+	}
+	unfinished, total := map[queue.BatchID]bool{}, 0
+	for _, count := range counts {
+		unfinished[count.Batch] = true
+		total += count.Jobs
+	}
+	w := newWorker(q, r, o)
+	defer w.close()
+	if err := w.supervise(ctx, goal{total: total, untilDone: true}); err != nil {
+		return pipeline.Report{}, err
+	}
+	entries, err := q.List(ctx, "")
+	if err != nil {
+		return pipeline.Report{}, err
+	}
+	results, err := resultsOf(slices.DeleteFunc(entries, func(e queue.Entry) bool { return !unfinished[queue.IDOf(e.Batch)] }))
+	return pipeline.Summarize(results), err
+}
+
+// Work works every batch in the queue until ctx ends, and then finishes the
+// topics in hand. It outlasts a restart of the database. It commits now and
+// then, and at its end.
+func Work(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, o Options) error {
+	if role := cmp.Or(o.Role, RoleAll); role != RoleFetch && r.Library() == nil {
+		return fmt.Errorf("the role %q needs a library", role)
+	}
+	w := newWorker(q, r, o)
+	err := w.supervise(ctx, goal{})
+	w.close()
+	if o.Role != RoleFetch {
+		w.groups.commit(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
