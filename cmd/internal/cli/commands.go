@@ -23,6 +23,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	root.AddCommand(rulesGroup)
 
 	root.AddCommand(a.newResearchCommand())
+	root.AddCommand(a.newBatchCommand(), a.newWorkerCommand())
 	root.AddCommand(a.newSkillCommand())
 	root.AddCommand(a.newFetchCommand())
 	libraryGroup.AddCommand(a.newLibraryAddCommand())

@@ -1,0 +1,263 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/batch"
+	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/topicfile"
+	"github.com/refshelf/refshelf/pipeline/deps"
+	"github.com/refshelf/refshelf/sanitize"
+)
+
+const topicFileHelp = `FILE holds one topic a line, or is CSV, TSV, JSON Lines or YAML with the field topic and, if you
+like, source, site, scope, tags, domain and ttl. The flags of those names fill in what a row leaves
+out. "-" reads standard input. A bad row is named by its line, and then nothing is queued.
+
+  topic,source,tags
+  go context cancellation,,go
+  retry policy,docs/retries.md,"internal,ops"`
+
+func (a *app) newBatchCommand() *cobra.Command {
+	group := &cobra.Command{
+		Use:   "batch",
+		Short: "Research a long list of topics through a durable queue",
+		Example: `  refshelf batch run topics.csv
+  refshelf batch run --deps .
+  refshelf batch status`,
+	}
+	declareQueueFlag(group.PersistentFlags())
+	group.AddCommand(a.newBatchRunCommand(), a.newBatchAddCommand(), a.newBatchStatusCommand(), a.newBatchRetryCommand(), a.newBatchCancelCommand())
+	return group
+}
+
+func declareQueueFlag(flags *pflag.FlagSet) {
+	flags.String("queue", "", "a PostgreSQL `address`, postgres://…, for several machines (default: SQLite in the library)")
+}
+
+func (a *app) queueAddress(command *cobra.Command) string {
+	if flag := command.Flag("queue"); flag.Changed {
+		return flag.Value.String()
+	}
+	return a.settings.Queue
+}
+
+func (a *app) openQueue(command *cobra.Command, mode queue.Mode) (*queue.Queue, error) {
+	if address := a.queueAddress(command); address != "" {
+		return batch.Open(command.Context(), address, "", mode)
+	}
+	lib, err := a.openLibrary()
+	if err != nil {
+		return nil, err
+	}
+	return batch.Open(command.Context(), "", lib.Root, mode)
+}
+
+// refuseQueueAddress keeps an address given without its flag out of the errors that quote an argument.
+func refuseQueueAddress(_ *cobra.Command, args []string) error {
+	if slices.ContainsFunc(args, queue.IsAddress) {
+		return usageErrorf("the queue's address goes after --queue")
+	}
+	return nil
+}
+
+// queueCommandLine spells a command for the same queue, without its address.
+func (a *app) queueCommandLine(command *cobra.Command, args ...string) string {
+	if command.Flag("queue").Changed {
+		return a.commandLine(args...) + " --queue ADDRESS"
+	}
+	return a.commandLine(args...)
+}
+
+// listFlags say which topics make a batch.
+type listFlags struct {
+	topicFlags
+	depsDir  string
+	expired  bool
+	attempts int
+}
+
+func (f *listFlags) declare(command *cobra.Command) {
+	flags := command.Flags()
+	f.topicFlags.declare(flags)
+	flags.StringVar(&f.depsDir, "deps", "", "take the topics from the direct dependencies of the project in this `folder`")
+	flags.BoolVar(&f.expired, "expired", false, "take the library's expired topics")
+	flags.IntVar(&f.attempts, "attempts", batch.DefaultAttempts, "how often to try a topic that meets a passing fault")
+	_ = command.MarkFlagDirname("deps") // The flag is defined just above.
+	command.Args = cobra.MatchAll(refuseQueueAddress, cobra.MaximumNArgs(1))
+}
+
+// readBatch gathers the topics of the file, --deps and --expired. Without any of them, the batch has no name.
+func (a *app) readBatch(command *cobra.Command, args []string, f *listFlags) (batch.Batch, error) {
+	const mostAttempts = 100
+	b := batch.Batch{Attempts: f.attempts}
+	template, err := a.requestTemplate(&f.topicFlags, command.Flags())
+	if err != nil {
+		return b, err
+	}
+	if f.attempts < 1 || f.attempts > mostAttempts {
+		return b, usageErrorf("--attempts takes a number from 1 to %d", mostAttempts)
+	}
+	var names []string
+	for _, list := range []struct {
+		wanted bool
+		read   func() (name string, requests []pipeline.Request, err error)
+	}{
+		{len(args) > 0, func() (string, []pipeline.Request, error) { return a.readTopicFile(args[0]) }},
+		{f.depsDir != "", func() (string, []pipeline.Request, error) { return readDependencies(f.depsDir) }},
+		{f.expired, func() (string, []pipeline.Request, error) { return a.readExpired(command.Context()) }},
+	} {
+		if !list.wanted {
+			continue
+		}
+		name, requests, err := list.read()
+		if err != nil {
+			return b, err
+		}
+		names = append(names, name)
+		for _, request := range requests {
+			b.Requests = append(b.Requests, withDefaults(request, template))
+		}
+	}
+	b.Name = strings.Join(names, " + ")
+	return b, nil
+}
+
+func withDefaults(request, flags pipeline.Request) pipeline.Request {
+	if len(request.Sources)+len(request.Sites) == 0 {
+		request.Sources, request.Sites = flags.Sources, flags.Sites
+	}
+	if len(request.Tags) == 0 {
+		request.Tags = flags.Tags
+	}
+	request.Scope, request.Domain, request.TTLDays = cmp.Or(request.Scope, flags.Scope), cmp.Or(request.Domain, flags.Domain), cmp.Or(request.TTLDays, flags.TTLDays)
+	request.Budget, request.MaxRisk = flags.Budget, flags.MaxRisk
+	return request
+}
+
+func (a *app) readTopicFile(path string) (name string, requests []pipeline.Request, err error) {
+	var data []byte
+	if path == "-" {
+		data, err = io.ReadAll(a.in)
+		// The same list, piped again, carries the same batch on.
+		path, name = "standard input", fmt.Sprintf("stdin:%.8s", strings.TrimPrefix(sanitize.Hash(data), "sha256:"))
+	} else if name, err = filepath.Abs(path); err == nil {
+		data, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return "", nil, withSuggestion(fmt.Errorf("cannot read the topics: %w", err),
+			"Name a file with one topic a line. For a project's dependencies use --deps, and for one topic `refshelf research`.")
+	}
+	file, err := topicfile.Parse(path, data)
+	for _, warning := range file.Warnings {
+		a.warn(path + ": " + warning)
+	}
+	for _, row := range file.Rows {
+		requests = append(requests, row.Request)
+	}
+	return name, requests, err
+}
+
+func readDependencies(dir string) (name string, requests []pipeline.Request, err error) {
+	const manifests = "go.mod, package.json, requirements.txt or Cargo.toml"
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", nil, withSuggestion(fmt.Errorf("--deps: %s is not a folder", dir), "Name the folder that holds "+manifests+".")
+	}
+	all, err := deps.Read(dir)
+	if err != nil {
+		return "", nil, withSuggestion(err, "Nothing was queued. Correct that file and run the command again.")
+	}
+	if requests = batch.FromDependencies(all); len(requests) == 0 {
+		return "", nil, withSuggestion(fmt.Errorf("no direct dependencies were found in %s", dir), "Name the folder that holds "+manifests+".")
+	}
+	dir, err = filepath.Abs(dir)
+	return "deps:" + dir, requests, err
+}
+
+func (a *app) readExpired(ctx context.Context) (name string, requests []pipeline.Request, err error) {
+	researcher, err := a.openResearcher(a.pipelineConfig(true))
+	if err != nil {
+		return "", nil, err
+	}
+	defer researcher.Close()
+	requests, err = researcher.Expired(ctx)
+	return "expired", requests, err
+}
+
+func (a *app) newBatchAddCommand() *cobra.Command {
+	var list listFlags
+	command := &cobra.Command{
+		Use:   "add [FILE]",
+		Short: "Queue a list of topics for the workers",
+		Long:  "Add only queues. `refshelf worker` or `refshelf batch run` does the work.\n\n" + topicFileHelp,
+		Example: `  refshelf batch add topics.csv
+  refshelf batch add --expired --queue postgres://db.example.com/refshelf`,
+		RunE: func(command *cobra.Command, args []string) error { return a.runBatchAdd(command, args, &list) },
+	}
+	list.declare(command)
+	for _, name := range []string{"offline", "no-commit"} {
+		_ = command.Flags().MarkHidden(name) // topicFlags defines them.
+	}
+	return command
+}
+
+func (a *app) runBatchAdd(command *cobra.Command, args []string, list *listFlags) error {
+	if err := a.requireWritable(command); err != nil {
+		return err
+	}
+	if list.offline || list.noCommit {
+		a.warn("--offline and --no-commit are not queued with the topics: give them to the worker")
+	}
+	b, err := a.readBatch(command, args, list)
+	if err != nil {
+		return err
+	}
+	if b.Name == "" {
+		return usageErrorf("batch add needs a file, --deps or --expired")
+	}
+	added := batch.Added{Batch: b.Name}
+	if len(b.Requests) > 0 {
+		q, err := a.openQueue(command, queue.Create)
+		if err != nil {
+			return err
+		}
+		defer q.Close()
+		if added, err = batch.Add(command.Context(), q, b); err != nil {
+			return err
+		}
+	}
+	return emit(a, added, func(out *term.Stream, added batch.Added) {
+		out.Printf("Queued %s%s.\n", term.Count(added.Queued, "topic", "topics"),
+			nonZero(tally{added.AlreadyQueued, "already queued"}, tally{added.Finished, "already finished"}, tally{added.Repeated, "repeated"}))
+		if added.Queued+added.AlreadyQueued > 0 {
+			out.Printf("Next: unless a worker is running, work them with\n  %s\n", a.queueCommandLine(command, "batch", "run"))
+		}
+	})
+}
+
+type tally struct {
+	count int
+	what  string
+}
+
+// nonZero spells the tallies that count something, each after a comma.
+func nonZero(tallies ...tally) (text string) {
+	for _, t := range tallies {
+		if t.count > 0 {
+			text += fmt.Sprintf(", %d %s", t.count, t.what)
+		}
+	}
+	return text
+}

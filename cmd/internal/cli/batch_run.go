@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/batch"
+	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/fetch"
+)
+
+func (a *app) newBatchRunCommand() *cobra.Command {
+	var list listFlags
+	var work workFlags
+	command := &cobra.Command{
+		Use:   "run [FILE]",
+		Short: "Queue a list of topics, and work until they are done",
+		Long: `Run reports each topic as research does, with no limit of ten. If it is stopped or killed, run
+it again: it carries on where it was. Without a file, --deps or --expired, it works whatever is queued.
+
+` + topicFileHelp,
+		Example: `  refshelf batch run topics.txt --site https://docs.python.org/3/
+  refshelf batch run --deps . --offline
+  refshelf batch run --expired --json`,
+		RunE: func(command *cobra.Command, args []string) error { return a.runBatch(command, args, &list, &work) },
+	}
+	list.declare(command)
+	work.declare(command)
+	return command
+}
+
+func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, work *workFlags) error {
+	if err := errors.Join(a.requireWritable(command), work.check()); err != nil {
+		return err
+	}
+	b, err := a.readBatch(command, args, list)
+	if err != nil {
+		return err
+	}
+	config := a.topicConfig(&list.topicFlags)
+	if a.queueAddress(command) != "" {
+		confine(&config, slices.Concat(work.allowLocal, localPaths(b.Requests)))
+	}
+	researcher, err := a.openResearcher(config)
+	if err != nil {
+		return err
+	}
+	defer researcher.Close()
+	if !config.Fetch.Offline && slices.ContainsFunc(b.Requests, func(r pipeline.Request) bool { return len(r.Sources)+len(r.Sites) == 0 }) {
+		a.announceProviders(researcher)
+	}
+
+	report, err := a.workBatch(command, researcher, b, work.concurrency)
+	if err != nil {
+		return err
+	}
+	if len(report.Topics) == 0 {
+		return emit(a, pipeline.Summarize(nil), func(out *term.Stream, _ pipeline.Report) {
+			if list.expired {
+				out.Println("Nothing has expired.")
+			} else {
+				out.Println("Nothing is queued. Name a file of topics, --deps or --expired.")
+			}
+		})
+	}
+	err = a.emitResearch(command.Context(), researcher, report, &researchOptions{topicFlags: list.topicFlags})
+	collected, covered := report.Count(pipeline.StatusCollected), report.Count(pipeline.StatusCovered)
+	failed := len(report.Topics) - collected - covered
+	a.note("%s%s.", term.Count(len(report.Topics), "topic", "topics"), nonZero(tally{collected, "collected"}, tally{covered, "covered"}, tally{failed, "failed"}))
+	if failed > 0 {
+		a.note("List the failures with `%s`.", a.queueCommandLine(command, "batch", "status"))
+	}
+	return err
+}
+
+// workBatch runs b, or whatever is queued if b has no name.
+func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher, b batch.Batch, concurrency int) (pipeline.Report, error) {
+	mode := queue.Existing
+	if b.Name != "" {
+		if len(b.Requests) == 0 {
+			return pipeline.Report{}, nil
+		}
+		mode = queue.Create
+	}
+	if err := researcher.Writer().Check(); err != nil {
+		return pipeline.Report{}, err
+	}
+	q, err := a.openQueue(command, mode)
+	if errors.Is(err, queue.ErrNoQueue) {
+		return pipeline.Report{}, nil
+	}
+	if err != nil {
+		return pipeline.Report{}, err
+	}
+	defer q.Close()
+
+	ctx := command.Context()
+	// What was stored before an interruption is committed too.
+	defer a.commit(context.WithoutCancel(ctx), researcher.Writer(), pipeline.CommitMessage(""))
+	options := batch.Options{Concurrency: concurrency, Grace: 2 * time.Second, Log: slog.New(noteHandler{a}), Progress: a.batchProgress()}
+	if b.Name == "" {
+		return batch.RunQueued(ctx, q, researcher, options)
+	}
+	return batch.Run(ctx, q, researcher, b, options)
+}
+
+func localPaths(requests []pipeline.Request) []string {
+	var paths []string
+	for _, request := range requests {
+		for _, source := range slices.Concat(request.Sources, request.Sites) {
+			if path, local := fetch.LocalPath(source); local {
+				paths = append(paths, path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// batchProgress draws a bar on a terminal. A log file gets a line now and then.
+func (a *app) batchProgress() func(batch.Progress) {
+	const width, lineEvery = 24, 30 * time.Second
+	var start, lastLine time.Time
+	var doneAtStart int
+	return func(p batch.Progress) {
+		if start.IsZero() {
+			start, lastLine, doneAtStart = time.Now(), time.Now(), p.Done
+		}
+		text := fmt.Sprintf("%d of %s%s", p.Done, term.Count(p.Total, "topic", "topics"), nonZero(tally{p.Retrying, "to be tried again"}))
+		if done, spent := p.Done-doneAtStart, time.Since(start); done > 0 && p.Done+p.Retrying < p.Total && spent > 3*time.Second {
+			text += fmt.Sprintf(", about %s left", (spent / time.Duration(done) * time.Duration(p.Total-p.Done)).Round(time.Second))
+		}
+		switch {
+		case a.quiet || p.Total == 0:
+		case a.errOut.Terminal:
+			filled := width * p.Done / p.Total
+			a.status.Set("batch", a.errOut.Paint(term.Good, strings.Repeat("█", filled))+a.errOut.Paint(term.Dim, strings.Repeat("░", width-filled))+" "+text)
+		case time.Since(lastLine) >= lineEvery:
+			lastLine = time.Now()
+			a.note("%s", text)
+		}
+	}
+}
+
+// noteHandler prints a worker's log for someone who is watching. What concerns
+// one topic is a detail, as the report will say it.
+type noteHandler struct{ app *app }
+
+func (h noteHandler) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelInfo || h.app.verbose
+}
+
+func (h noteHandler) Handle(_ context.Context, record slog.Record) error {
+	line, detail := record.Message, record.Level < slog.LevelInfo
+	record.Attrs(func(attr slog.Attr) bool {
+		line += fmt.Sprintf(", %s: %s", attr.Key, attr.Value)
+		detail = detail || attr.Key == "topic"
+		return true
+	})
+	switch {
+	case detail:
+		h.app.debug(line)
+	case record.Level >= slog.LevelWarn:
+		h.app.warn(line)
+	default:
+		h.app.note("%s", line)
+	}
+	return nil
+}
+
+func (h noteHandler) WithAttrs([]slog.Attr) slog.Handler { return h }
+func (h noteHandler) WithGroup(string) slog.Handler      { return h }
