@@ -6,5 +6,6 @@ func allSuites(flags *flag.FlagSet) []suite {
 	return []suite{
 		startupSuite(flags),
 		extractionSuite(flags),
+		batchSuite(flags),
 	}
 }
