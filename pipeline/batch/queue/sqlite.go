@@ -13,7 +13,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // The driver named "sqlite".
 )
 
 // Mode says what opening a queue may change.
@@ -50,9 +49,7 @@ func OpenSQLite(ctx context.Context, folder string, mode Mode) (*Queue, error) {
 	if _, err := os.Stat(path); mode != Create && errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoQueue
 	}
-	if q.db, err = sql.Open("sqlite", sqliteAddress(path, mode)); err != nil {
-		return nil, q.failed("open", err)
-	}
+	q.db = sql.OpenDB(connector(sqliteAddress(path, mode)))
 	q.db.SetMaxOpenConns(1) // SQLite has one writer at a time, and waiting here is cheaper than on its lock.
 	q.close = q.db.Close
 
