@@ -2,7 +2,10 @@ package pipeline
 
 import (
 	"context"
+	"runtime"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/query"
@@ -12,26 +15,48 @@ import (
 // AddText fills in the Text of each covered or collected topic: its Overview, or
 // with whole all of its reference. A text riskier than maxRisk, which may be nil, is left out.
 func (r *Researcher) AddText(ctx context.Context, report *Report, whole bool, maxRisk *sanitize.Risk) {
-	printed := map[string]bool{}
+	// A batch reports thousands of topics.
+	texts := make([]string, len(report.Topics))
+	sources := make([]string, len(report.Topics))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range report.Topics {
-		topic := &report.Topics[i]
-		if !topic.Status.Answered() {
-			continue
-		}
-		shown, err := r.query.Show(ctx, topic.Path)
-		if err != nil {
-			r.config.Warn(err.Error())
-			continue
-		}
-		text := shown.Body
-		if !whole {
-			text = overviewOf(shown.Body, topic.Topic)
-		}
-		if topic.Risk = max(topic.Risk, shown.Risk); text != "" && !printed[text] && (maxRisk == nil || topic.Risk <= *maxRisk) {
-			printed[text] = true
-			topic.Text = sanitize.Wrap(shown.Source, topic.Risk, text)
+		if topic := &report.Topics[i]; topic.Status.Answered() {
+			readers.Go(func() (err error) {
+				texts[i], sources[i], err = r.textOf(ctx, topic, whole)
+				return err
+			})
 		}
 	}
+	if err := readers.Wait(); err != nil {
+		r.config.Warn(err.Error())
+	}
+
+	printed := map[string]bool{}
+	for i, text := range texts {
+		if topic := &report.Topics[i]; text != "" && !printed[text] && (maxRisk == nil || topic.Risk <= *maxRisk) {
+			printed[text] = true
+			topic.Text = sanitize.Wrap(sources[i], topic.Risk, text)
+		}
+	}
+}
+
+// textOf reads a topic's file and raises the topic's risk to the file's. It
+// needs no index, whose check would cost more than the reading.
+func (r *Researcher) textOf(ctx context.Context, topic *TopicResult, whole bool) (text, source string, err error) {
+	entry, err := r.library.Read(topic.Path)
+	if err != nil {
+		return "", "", err
+	}
+	body, err := r.sanitizer.Document(ctx, entry.Body)
+	if err != nil {
+		return "", "", err
+	}
+	topic.Risk = max(topic.Risk, entry.Risk, body.Risk)
+	if text = body.Text.String(); !whole {
+		text = overviewOf(text, topic.Topic)
+	}
+	return text, r.sanitizer.Line(entry.Source).String(), nil
 }
 
 // overviewOf prefers the Overview of the topic's own dated section to the file's.
