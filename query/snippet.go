@@ -183,8 +183,10 @@ func excerpt(text string, at int) string {
 	for end < len(text) && end > start && !utf8.RuneStart(text[end]) {
 		end--
 	}
-	if citation := strings.Index(text[at:end], "\n"+citationPrefix); citation > 0 {
-		end, tail = at+citation, ""
+	for _, stop := range []string{"\n\n" + citationPrefix, "\n\n##"} {
+		if next := strings.Index(text[at:min(len(text), end+len(stop))], stop); next > 0 && at+next <= end {
+			end, tail = at+next, ""
+		}
 	}
 	kept := slices.DeleteFunc(strings.Fields(text[start:end]), func(field string) bool {
 		return strings.HasPrefix(field, "```") || strings.Trim(field, "#") == "" || len(field) > 2 && strings.Trim(field, "-|:") == ""

@@ -113,7 +113,7 @@ func (s *survey) list(ctx context.Context, f folder, known map[string]bool) erro
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	files, subfolders, err := readFolder(s.lib, f.path)
+	files, subfolders, err := s.lib.ReadFolder(f.path)
 	if err != nil {
 		return err
 	}
@@ -222,23 +222,3 @@ func stampOf(file library.File) []byte {
 func hasStamp(file library.File, stamp []byte) bool { return string(stampOf(file)) == string(stamp) }
 
 func sameFile(a, b library.File) bool { return a.Size == b.Size && a.ModTime.Equal(b.ModTime) }
-
-func readFolder(lib *library.Library, dir string) (files []library.File, folders []string, err error) {
-	entries, err := os.ReadDir(lib.Abs(dir))
-	if err != nil && dir == "." {
-		return nil, nil, err
-	}
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if entry.IsDir() {
-			if slices.ContainsFunc([]string{"", "/patterns", "/prompts/library", "/library", "/skills"}, func(below string) bool { return lib.Searchable(name + below + "/a.md") }) {
-				folders = append(folders, name)
-			}
-		} else if lib.Searchable(name) {
-			if file, exists := statFile(lib, name); exists {
-				files = append(files, file)
-			}
-		}
-	}
-	return files, folders, nil
-}

@@ -13,6 +13,8 @@ func (a *app) addCommands(root *cobra.Command) {
   refshelf library show advisory-locks`,
 	}
 	root.AddCommand(libraryGroup)
+	a.addOverview(libraryGroup)
+	libraryGroup.AddCommand(a.newSearchCommand(), a.newListCommand(), a.newShowCommand(), a.newRelatedCommand(), a.newContextCommand(), a.newExportCommand())
 
 	rulesGroup := &cobra.Command{
 		Use:   "rules",

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/query"
+)
+
+// exportReceipt says what export wrote.
+type exportReceipt struct {
+	// Path is relative to the library, unless -o named the file.
+	Path            string         `json:"path"`
+	File            string         `json:"file"`
+	TotalReferences int            `json:"total_references"`
+	Domains         map[string]int `json:"domains"`
+	query.Status
+}
+
+func (a *app) newExportCommand() *cobra.Command {
+	var options query.Options
+	var output string
+	command := &cobra.Command{
+		Use:   "export [all|DOMAIN]",
+		Short: "Write the references as one JSON file",
+		Long:  "Without -o, the file is exports/export-<scope>-<date>.json in the library.",
+		Example: `  refshelf library export
+  refshelf library export design -o design.json
+  refshelf library export all -o -`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if output == "" {
+				if err := a.requireWritable(command); err != nil {
+					return withSuggestion(err, "Write it outside the library with -o FILE, or to stdout with -o -.")
+				}
+			}
+			result, err := ask(a, options, func(r *query.Reader) (query.ExportResult, error) {
+				return r.Export(command.Context(), strings.Join(args, ""))
+			})
+			if err != nil {
+				return err
+			}
+			a.reportStatus(result.Status)
+			return a.saveExport(result, output)
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, or - for stdout")
+	addIndexFlags(command, &options)
+	return command
+}
+
+func (a *app) saveExport(result query.ExportResult, output string) error {
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(result.Export)
+	receipt := exportReceipt{cmp.Or(output, result.Path), output, result.Export.TotalReferences, map[string]int{}, result.Status}
+	switch {
+	case err != nil:
+		return err
+	case output == "-":
+		_, err = a.out.Write(content.Bytes())
+		return err
+	case output != "":
+		err = os.WriteFile(output, content.Bytes(), 0o666)
+	default:
+		receipt.File, err = a.writeInLibrary(result.Path, content.Bytes())
+	}
+	if err != nil {
+		return withSuggestion(fmt.Errorf("write the export: %w", err), "Name a file that you can write with -o FILE, or use -o - for stdout.")
+	}
+	for name, domain := range result.Export.Domains {
+		receipt.Domains[name] = domain.Count
+	}
+	return emit(a, receipt, func(out *term.Stream, r exportReceipt) {
+		out.Printf("Exported %s in %s to %s\n", term.Count(r.TotalReferences, "reference", "references"), term.Count(len(r.Domains), "domain", "domains"), printable(r.File))
+	})
+}
+
+// writeInLibrary follows no link out of the library, which may be a stranger's clone.
+func (a *app) writeInLibrary(name string, content []byte) (file string, err error) {
+	lib, err := a.openLibrary()
+	if err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(lib.Root)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(filepath.FromSlash(path.Dir(name)), 0o777); err != nil {
+		return "", err
+	}
+	target := filepath.FromSlash(name)
+	temp := target + "." + rand.Text()
+	if err = root.WriteFile(temp, content, 0o666); err == nil {
+		err = root.Rename(temp, target)
+	}
+	if err != nil {
+		_ = root.Remove(temp) // It may not have been made.
+	}
+	return lib.Abs(name), err
+}

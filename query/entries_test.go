@@ -1,0 +1,102 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
+)
+
+func TestShowFindsAName(t *testing.T) {
+	s := newShelf(t, map[string]string{
+		refs + "go-context.md": "---\ntitle: Contexts in Go\ntopic: go cancellation\n---\nText", "a/twin.md": "# A", "b/twin.md": "# B",
+		"c.md": "# C", "notes/context.md": "# Contexts elsewhere",
+	})
+	for _, name := range []string{"GO-Context", "contexts in go", "go-context.md", "go cancellation", refs + "go-context.md", ".references/Go-Context", s.lib.Abs(refs + "go-context.md")} {
+		if shown, err := s.Show(t.Context(), name); err != nil || shown.ID != "go-context" || ids(shown.Similar) != "context" {
+			t.Errorf("Show(%q) = %q, similar %q, %v", name, shown.ID, ids(shown.Similar), err)
+		}
+	}
+	for name, want := range map[string]struct {
+		err  error
+		hint string
+	}{
+		"twin": {ErrAmbiguous, "a/twin.md, b/twin.md"}, "go-contxet1": {ErrNotFound, "Did you mean go-context?"},
+		"go-zzzzzext": {ErrNotFound, "Similar entries: go-context"}, "../../c.md": {ErrNotFound, ""}, "C++": {ErrNotFound, ""},
+	} {
+		_, err := s.Show(t.Context(), name)
+		if hinted, ok := errors.AsType[library.Hinted](err); !ok || !errors.Is(err, want.err) || !strings.Contains(hinted.Suggestion(), want.hint) {
+			t.Errorf("Show(%q) fails with %v, want %v", name, err, want)
+		}
+	}
+}
+
+func TestRelated(t *testing.T) {
+	edge := func(subject, predicate, object string) string {
+		return fmt.Sprintf(`{"s":%q,"p":%q,"o":%q,"w":1}`+"\n", refs+subject, predicate, object)
+	}
+	relations := edge("hub.md", "used-by", "notebook:shop") + edge("peer.md", "used-by", "notebook:shop") +
+		edge("hub.md", "related-to", "Named Topic") + edge("stored.md", "related-to", "hub")
+	files := map[string]string{
+		refs + "hub.md":     "---\ntitle: Hub\nrelated_references: [named.md, absent]\n---\nunique [x](../../notes/linked.md#top) `[no](peer.md)` [web](https://example.com/a.md)",
+		refs + "named.md":   "---\ntitle: N\ntopic: named topic\n---\n[[far]]",
+		refs + "far.md":     "[too far](farther.md)",
+		refs + "farther.md": "x", refs + "peer.md": "x", refs + "stored.md": "x", "notes/linked.md": "[back](/" + refs + "hub.md)",
+	}
+	// Few relations are parsed by each read; many are in the index.
+	for _, padding := range []int{0, 500} {
+		files[library.RelationsFile] = relations + strings.Repeat(edge("gone.md", "related-to", "nothing"), padding)
+		s := newShelf(t, files)
+		s.write(library.RelationsFile, files[library.RelationsFile]+edge("hub.md", "used-by", "notebook:late"))
+		result, err := s.Related(t.Context(), "hub")
+		must(t, err)
+		var got []string
+		for _, e := range append(result.Out, result.In...) {
+			got = append(got, e.ID+" "+e.Relation+" "+e.Provenance)
+		}
+		want := "named related-to front-matter, absent related-to front-matter, notebook:late used-by task, notebook:shop used-by task, linked links-to link, " +
+			"stored related-to relations, linked links-to link"
+		if strings.Join(got, ", ") != want || len(result.In) != 2 {
+			t.Errorf("got %q", got)
+		}
+		got = nil
+		for _, near := range s.expect(SearchRequest{Query: "unique"}, "hub").Related {
+			got = append(got, fmt.Sprint(near.ID, near.Distance))
+		}
+		if want := "named1 linked1 stored1 far2 peer2"; strings.Join(got, " ") != want {
+			t.Errorf("related entries are %q, want %s", got, want)
+		}
+		s.write(library.RelationsFile, edge("peer.md", "related-to", "far"))
+		if result, _ = s.Related(t.Context(), "hub"); len(result.Out) != 3 || result.Index != index.Fresh {
+			t.Errorf("after the relations were rewritten: %+v", result)
+		}
+	}
+}
+
+func TestContextKeepsPassagesWholeWithinAnyBudget(t *testing.T) {
+	const example = "Set a deadline like this:\n\n```go\n# not a heading\n\nctx, cancel := WithDeadline(parent)\n```"
+	const definition = "**`Deadline()`** {#d}\n\nReturns the time."
+	s := newShelf(t, map[string]string{
+		"a.md": "# A\n\n## Use\n\n" + example + "\n\nSource: [Page](https://example.com/a#use)\n\n## Other\n\nNothing of interest.\n\n## Sources\n\n- [deadline](https://example.com/a)",
+		"b.md": "# B\n\n" + definition + "\n\nA deadline passes. 截止时间.",
+		"c.md": "# C\n\nA deadline passes. 截止时间.",
+	})
+	var last ContextResult
+	for budget := 1; budget < 160; budget++ {
+		var err error
+		last, err = s.Context(t.Context(), ContextRequest{Query: "deadline", Budget: budget})
+		must(t, err)
+		text := last.Text
+		if len(text) > 4*budget || strings.Count(text, "<external-reference") != strings.Count(text, "</external-reference>") ||
+			strings.Contains(text, "Set a") != strings.Contains(text, example+"\n\nSource: https://example.com/a#use") ||
+			strings.Contains(text, "Deadline()") != strings.Contains(text, definition) || (text == "") != (last.Suggestion != "") {
+			t.Fatalf("budget %d gave %d bytes:\n%s", budget, len(text), text)
+		}
+	}
+	if len(last.Passages) != 3 || strings.Count(last.Text, "passes") != 1 || strings.Contains(last.Text, "interest") {
+		t.Errorf("with room for all:\n%s", last.Text)
+	}
+}

@@ -1,0 +1,3 @@
+- name: Harbour
+  file: harbour.yaml
+  search_text: fintech analytics
