@@ -34,7 +34,7 @@ func Example() {
 		fmt.Println(topic, "is covered:", len(entries) > 0 && entries[0].Coverage >= query.Covered && !entries[0].Expired)
 	}
 	// Output:
-	// retry-backoff: …only requests that are safe to repeat, or send an idempotency key.
+	// retry-backoff: Retry only requests that are safe to repeat, or send an idempotency key.
 	// exponential backoff for retries is covered: true
 	// retry budgets is covered: false
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	snippetBytes = 200
-	// snippetLead is how much comes before the first match.
+	// snippetLead is how much comes before the first match, unless its sentence starts nearby.
 	snippetLead = 50
 	// maxSightings of one term are weighed.
 	maxSightings = 32
@@ -161,20 +161,17 @@ func (s *snipper) highlights(line string) [][2]int {
 
 // excerpt returns the text around at as one line, without Markdown's block marks.
 func excerpt(text string, at int) string {
-	start, lead := max(0, at-snippetLead), "…"
-	if line := strings.LastIndex(text[start:at], "\n\n"); line >= 0 {
-		start, lead = start+line, ""
-	} else if sentence := strings.LastIndex(text[start:at], ". "); sentence >= 0 {
-		start, lead = start+sentence+1, ""
-	} else if start == 0 {
-		lead = ""
-	} else if space := strings.IndexAny(text[start:at], " \n"); space >= 0 {
-		start += space
+	start, lead := max(0, at-2*snippetLead), ""
+	if opening := max(strings.LastIndex(text[start:at], "\n\n"), strings.LastIndex(text[start:at], ". ")); opening >= 0 {
+		start += opening + 1
+	} else if start > 0 {
+		start, lead = at-snippetLead, "…"
+		start += max(0, strings.IndexAny(text[start:at], " \n"))
 	}
 	for start < at && !utf8.RuneStart(text[start]) {
 		start++
 	}
-	end, tail := start+snippetBytes, "…"
+	end, tail := max(start, at-snippetLead)+snippetBytes, "…"
 	if end >= len(text) {
 		end, tail = len(text), ""
 	} else if space := strings.LastIndexAny(text[at:end], " \n"); space > snippetLead {
