@@ -61,6 +61,7 @@ func choose(sources []*source, room int, named bool) *selection {
 	floor := relevantShare * ranked[min(1, len(ranked)-1)].score
 
 	s.chooseOverview(sources[0], ranked, floor)
+	findQuietGotchas(slices.DeleteFunc(slices.Clone(ranked), func(p *passage) bool { return p.score < floor || s.taken[p] }))
 	for _, wanted := range []section{keyAPIs, examples, gotchas} {
 		s.takeFirst(ranked, s.room/2, func(p *passage) bool { return p.section == wanted && p.score >= 0.7*floor })
 	}

@@ -124,6 +124,9 @@ func assess(t *topic.Topic, pages []*page.Page, named bool) []*source {
 		if s.topic.IsSubject() {
 			s.titled |= s.topic.Required()
 		}
+		if s.topic.IsSubject() {
+			s.fit.Score = s.guideShare() / (1 + 0.1*float64(len(sources)))
+		}
 		s.standing = s.fit.Worth()
 		if official && !p.Official {
 			s.standing *= 0.7
@@ -144,6 +147,17 @@ func assess(t *topic.Topic, pages []*page.Page, named bool) []*source {
 		s.standing = 0.2 + 0.8*s.standing/best
 	}
 	return sources
+}
+
+// guideShare rates a page as an introduction to its whole subject, by how much of it is not declarations.
+func (s *source) guideShare() float64 {
+	var guide float64
+	for _, p := range s.passages {
+		if p.node.generality() > 0.5 {
+			guide += float64(len(p.text))
+		}
+	}
+	return 0.6 + 0.4*min(1, guide/3000)
 }
 
 // notesOf lists the sources that could not be read, in at most limit bytes.

@@ -14,13 +14,14 @@ func isNameRune(r rune) bool {
 	return r == '_' || r == '-' || r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }
 
-// namesIn returns the identifiers that a passage's prose mentions, each once:
-// those set as code, and those that only an identifier could be.
+// namesIn returns the identifiers that a passage mentions, each once: those
+// that its examples call, those set as code, and those that only an identifier could be.
 func namesIn(text string) []string {
 	var names []string
 	var f fence
 	for line := range strings.Lines(text) {
 		if f.step(line) {
+			names = append(names, membersIn(line)...)
 			continue
 		}
 		for i, stretch := range strings.Split(line, "`") {
@@ -41,6 +42,17 @@ func namesIn(text string) []string {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return len(name) < 3 })
+}
+
+// membersIn returns the names that a line of code calls or constructs after a dot.
+func membersIn(line string) []string {
+	var names []string
+	for _, after := range strings.Split(line, ".")[1:] {
+		if end := strings.IndexFunc(after, func(r rune) bool { return !isNameRune(r) }); end > 0 && (after[end] == '(' || after[end] == '{') {
+			names = append(names, after[:end])
+		}
+	}
+	return names
 }
 
 func hasHump(name string) bool {

@@ -18,6 +18,7 @@ type source struct {
 	passages []*passage
 
 	topic    *topic.Topic // as seen from this page's subject
+	isAbout  bool         // its title is the topic, and little else
 	titled   topic.Set    // the words in its name
 	fit      topic.Fit
 	focus    *node   // the node that is most about the topic, if any is
@@ -157,7 +158,7 @@ func isFieldLabel(b block) bool {
 func isSignatureOf(title string, b block) bool {
 	keyword, name, _ := strings.Cut(title, " ")
 	switch strings.ToLower(keyword) {
-	case "func", "type", "fn", "struct", "enum", "trait", "class", "def", "function", "method", "interface":
+	case "func", "type", "var", "const", "fn", "struct", "enum", "trait", "class", "def", "function", "method", "interface":
 		return b.kind == code && name != "" && strings.Contains(b.text, name[strings.LastIndexAny(name, " .:")+1:])
 	}
 	return false

@@ -31,7 +31,7 @@ func (s *selection) chooseOverview(best *source, ranked []*passage, floor float6
 	if best.focus != nil {
 		opening = best.focus.opening()
 	}
-	if introduction := best.introduction(); best.titled&best.topic.Required() != 0 {
+	if introduction := best.introduction(); best.titled != 0 {
 		if len(opening) == 0 {
 			addOpening(introduction, limit/4)
 		} else if !best.focus.isTheTopic() && len(introduction) > 0 && len(introduction[0].text)+len(opening[0].text) <= limit+limit/3 {
@@ -63,7 +63,21 @@ func (n *node) precision() float64 {
 	if hasAnyPrefix(strings.ToLower(n.name), "introduction", "overview", "about", "what is", "what are") {
 		return 1
 	}
+	if n.defines {
+		if n.isNamedByTopic() {
+			return 1
+		}
+		return min(1, float64(name.Words.Len())/float64(name.Length+1))
+	}
 	return min(1, float64(name.Words.Len())/float64(max(1, len(words.Words(n.name)))))
+}
+
+// isNamedByTopic reports whether the topic spells out the very name that a node defines.
+func (n *node) isNamedByTopic() bool {
+	name := definedName(n.title)
+	return slices.ContainsFunc(strings.FieldsFunc(n.source.topic.String(), func(r rune) bool { return !isNameRune(r) }), func(word string) bool {
+		return strings.EqualFold(word, name)
+	})
 }
 
 // isTheTopic reports whether a node's opening can be understood without the page's.
@@ -79,22 +93,31 @@ func (s *source) findFocus() *node {
 	var bestScore float64
 	for _, n := range s.nodes {
 		// A page that is about the topic is introduced at its top.
-		if n.isTop() && s.topic.Required()&^s.titled == 0 && len(n.opening()) > 0 {
+		if n.isTop() && s.isAbout && len(n.opening()) > 0 {
 			return n
 		}
-		if n.isTop() || n.heading.Words&s.topic.Required() == 0 || n.focus < leastFocus {
+		if n.isTop() || n.heading.Words&s.topic.Required() == 0 || n.focus < leastFocus || isExampleHeading(strings.ToLower(n.title)) {
 			continue
 		}
-		var top float64
+		var top, size float64
 		for _, p := range n.lead().passages {
-			top = max(top, p.score)
+			top, size = max(top, p.score), size+float64(len(p.text))
 		}
+		top *= size / (size + 120)
 		score := n.focus * top * (1 + n.precision()) * (1 - 0.3*float64(n.position)/float64(len(s.nodes)))
 		if n.level >= termLevel {
 			score *= 0.8
 		}
 		if score > bestScore {
 			best, bestScore = n, score
+		}
+	}
+	// One declaration that happens to share a word is a poor start, where the introduction speaks of the topic.
+	if best == nil || best.defines && !best.isNamedByTopic() {
+		for _, p := range s.introduction() {
+			if s.topic.Required()&^s.titled&^p.match.Words == 0 && p.node.isTop() {
+				return p.node
+			}
 		}
 	}
 	return best
@@ -143,7 +166,9 @@ func (n *node) opening() []*passage {
 		}
 	}
 	if len(below) > 0 && below[0].parent == n && (n.position > 0 || !below[0].isTop()) {
-		return append(opening, below[0].ownOpening()...)
+		if more := below[0].ownOpening(); len(more) > 0 && more[0] == below[0].passages[0] && len(more[0].text) >= 100 {
+			return append(opening, more...)
+		}
 	}
 	return opening
 }

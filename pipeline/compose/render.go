@@ -2,6 +2,7 @@ package compose
 
 import (
 	"cmp"
+	"math"
 	"net/url"
 	"path"
 	"slices"
@@ -63,29 +64,49 @@ func render(sources []*source, chosen []*passage, notes string, links bool) (mar
 	return out.String() + notes, quoted
 }
 
-// inReadingOrder returns a section's passages page by page and, within a page,
-// in the author's order, but with the part that is most about the topic first.
+// inReadingOrder returns a section's passages page by page. A page that is about
+// the topic keeps its author's order. Of another, the introduction comes first,
+// then the part most about the topic, then its other parts by relevance, each in its own order.
 func inReadingOrder(sources []*source, chosen []*passage, s section) []*passage {
 	var ordered []*passage
 	for _, source := range sources {
 		var passages []*passage
+		rank := map[*node]float64{}
 		for _, p := range chosen {
-			if p.section == s && p.node.source == source {
+			if p.node.source != source {
+				continue
+			}
+			if p.section == s {
 				passages = append(passages, p)
 			}
-		}
-		aside := func(p *passage) int {
-			if s != overview && source.focus != nil && !source.focus.isTop() && !p.node.within(source.focus) {
-				return 1
+			if s != overview && !source.isAbout {
+				rank[p.node.part()] = max(rank[p.node.part()], p.rank())
 			}
-			return 0
 		}
 		slices.SortFunc(passages, func(a, b *passage) int {
-			return cmp.Or(cmp.Compare(aside(a), aside(b)), cmp.Compare(a.index, b.index))
+			return cmp.Or(cmp.Compare(rank[b.node.part()], rank[a.node.part()]), cmp.Compare(a.index, b.index))
 		})
 		ordered = append(ordered, passages...)
 	}
 	return ordered
+}
+
+// part returns the piece of the page that a node moves with: the focus, or a top-level section.
+func (n *node) part() *node {
+	for n != n.source.focus && !n.isTop() && !n.parent.isTop() {
+		n = n.parent
+	}
+	return n
+}
+
+func (p *passage) rank() float64 {
+	switch part := p.node.part(); {
+	case part.isTop():
+		return math.Inf(1)
+	case part == part.source.focus:
+		return math.MaxFloat64
+	}
+	return p.score
 }
 
 // label is the heading over a group: the source's own, and its parent's where that alone says nothing.
@@ -95,8 +116,13 @@ func (g group) label() string {
 	}
 	n := g.node
 	name := n.name
-	if n.parent != nil && isStockHeading(name) && n.parent.name != "" {
-		name = strings.TrimSuffix(n.parent.name, " Manual Page") + ": " + name
+	switch {
+	case n.isTop():
+		name = n.source.name()
+	case isStockHeading(name) && n.parent.isTop():
+		name = n.source.name() + ": " + name
+	case isStockHeading(name):
+		name = n.parent.name + ": " + name
 	}
 	return "### " + escape(shorten(cmp.Or(name, n.source.name()), 80)) + "\n\n"
 }
@@ -118,7 +144,11 @@ func (g group) citation() string {
 			break
 		}
 	}
-	return "Source: " + link(shorten(s.name(), 48), address) + "\n\n"
+	label := shorten(s.name(), 48)
+	if g.section == overview && !g.node.isTop() && g.node.name != s.name() { // no label above names the heading
+		label += ": " + shorten(g.node.name, 48)
+	}
+	return "Source: " + link(label, address) + "\n\n"
 }
 
 // listing is a source's line under "## Sources".
@@ -132,7 +162,7 @@ func (s *source) listing() string {
 
 // name is a page's title without the site's name after it.
 func (s *source) name() string {
-	name := s.title
+	name := strings.TrimSuffix(s.title, " Manual Page")
 	for _, separator := range []string{" — ", " | ", " · ", " - "} {
 		if at := strings.LastIndex(name, separator); at > 0 {
 			return name[:at]

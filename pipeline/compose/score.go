@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/pipeline/topic"
 )
 
@@ -13,6 +14,7 @@ const (
 	inOwnHeading   = 0.95
 	inHeadingAbove = 0.8
 	inPageTitle    = 0.7
+	inClassName    = 0.45
 	inOwnText      = 0.85 // when repeated; less for one mention
 	inSiblings     = 0.55 // when every passage under the same heading has it
 )
@@ -37,6 +39,7 @@ func scorePassages(sources []*source, phase string) {
 	followNames(sources)
 	aim := aimOf(phase)
 	for _, s := range sources {
+		shown := map[*node]float64{}
 		for _, n := range s.nodes {
 			if !slices.ContainsFunc(n.passages, func(p *passage) bool { return p.score > 0 }) {
 				continue
@@ -44,6 +47,11 @@ func scorePassages(sources []*source, phase string) {
 			for _, p := range n.passages {
 				p.section = p.classify()
 				p.score *= aim.factor(p)
+				// A function's third example tells less than another's first.
+				if n.parent != nil && n.parent.defines && p.section == examples {
+					p.score *= math.Pow(0.7, shown[n.parent])
+					shown[n.parent]++
+				}
 			}
 		}
 	}
@@ -73,9 +81,9 @@ func (c *credit) relevance(weights *topic.Weights, needed topic.Set) float64 {
 }
 
 func (s *source) score(weights *topic.Weights) {
+	s.matchHeadings()
 	for _, n := range s.nodes {
-		n.heading = s.topic.Match(n.label())
-		context, named := n.context(s.titled)
+		context, named := n.context()
 		n.focus = context.relevance(weights, 0)
 		shared := n.sharedWords()
 		for i := range s.topic.Counted().All() {
@@ -87,37 +95,58 @@ func (s *source) score(weights *topic.Weights) {
 			if !s.fit.Covers && s.topic.Required()&^(named|p.match.Words) != 0 {
 				continue
 			}
-			p.score = p.relevance(context, weights) * s.standing * early * (0.75 + 0.25/(1+float64(i)/4)) * p.economy()
+			relevance := n.generality()
+			if !s.topic.IsSubject() {
+				relevance = p.relevance(context, weights)
+			}
+			p.score = relevance * s.standing * early * (0.75 + 0.25/(1+float64(i)/4)) * p.economy()
 		}
 		n.shareWithNeighbours()
 	}
 	s.focus = s.findFocus()
 }
 
-// context returns the credit that headings give the passages under a node, and the words they name.
-func (n *node) context(titled topic.Set) (credit, topic.Set) {
-	var above topic.Set
-	for a := n.parent; a != nil; a = a.parent {
-		if a.level > 1 {
-			above |= a.heading.Words
-		} else {
-			titled |= a.heading.Words
+// matchHeadings finds the topic in the page's title and headings. Where a long
+// title lists what one section is named for, those words are that section's alone.
+func (s *source) matchHeadings() {
+	var sectioned topic.Set
+	for _, n := range s.nodes {
+		n.heading = s.topic.Match(n.label())
+		if n.isTop() {
+			s.titled |= n.heading.Words
+		} else if n.level < termLevel && n.heading.Words != 0 && n.precision() > 0.9 {
+			sectioned |= n.heading.Words
 		}
 	}
+	concise := s.topic.Match(s.title).Words.Len()*5 >= len(words.Words(s.title))*2
+	if !concise && !s.topic.IsSubject() {
+		s.titled &^= sectioned &^ s.topic.Match(topic.PageName("", s.page.URL)).Words
+	}
+	s.isAbout = s.topic.Required()&^s.titled == 0
+}
+
+// context returns the credit that headings give the passages under a node, and the words they name.
+func (n *node) context() (credit, topic.Set) {
+	s := n.source
+	var above topic.Set
+	for a := n.parent; a != nil && !a.isTop(); a = a.parent {
+		above |= a.heading.Words
+	}
 	var c credit
-	c.raise(titled&^above, inPageTitle)
+	c.raise(s.titled&^above, inPageTitle)
 	c.raise(above, inHeadingAbove)
-	if n.source.topic.Required()&^titled == 0 {
-		c.raise(titled, 0.6) // the whole page is about the topic
+	if s.isAbout {
+		c.raise(s.titled, 0.6)
 	}
-	if n.level > 1 {
-		// One parameter of many says less of a function than its name does.
-		c.raise(n.heading.Words, inOwnHeading*max(0.7, min(1, float64(2*n.heading.Words.Len()+3)/float64(n.heading.Length+1))))
-	} else {
-		c.raise(n.heading.Words&^titled, inPageTitle)
-		c.raise(n.heading.Words|titled, 0.4) // the page's introduction
+	if n.isTop() {
+		c.raise(s.titled, 0.4) // the page's introduction
+	} else if n.heading.Words != 0 {
+		// One parameter of many says less of a function than its name does, and so does its class's name.
+		own := s.topic.Match(n.title)
+		c.raise(own.Words, inOwnHeading*max(0.7, min(1, float64(2*own.Words.Len()+3)/float64(own.Length+1))))
+		c.raise(n.heading.Words&^own.Words, inClassName)
 	}
-	return c, titled | above | n.heading.Words
+	return c, s.titled | above | n.heading.Words
 }
 
 // sharedWords returns, for each word, how much of a node's text has it.
@@ -143,13 +172,27 @@ func (p *passage) relevance(c credit, weights *topic.Weights) float64 {
 	return c.relevance(weights, p.node.source.topic.Required()) * (0.85 + 0.15*weights.Of(p.match.Beside|p.node.heading.Beside))
 }
 
+// generality stands in for relevance when the topic is a package as a whole:
+// the guide comes first, and of the declarations those that the guide names.
+func (n *node) generality() float64 {
+	switch {
+	case n.isTop():
+		return 1
+	case hasAnyPrefix(n.title, "var ", "const ", "field "):
+		return 0.3
+	case n.defines, n.parent.defines:
+		return 0.45
+	}
+	return 0.9
+}
+
 // economy marks down what tells little for its size.
 func (p *passage) economy() float64 {
 	switch {
 	case isBoilerplate(p), p.isSignature() && len(p.blocks) == 2 && p.blocks[1].text == "Description":
 		return 0
 	case len(p.text) < 160 && hasAnyPrefix(strings.TrimLeft(p.text, "*_> "), "New in version", "Added in", "Since version", "Changed in version"):
-		return 0.5
+		return 0.35
 	case len(p.text) > 2500:
 		return math.Pow(2500/float64(len(p.text)), 0.3)
 	}
@@ -163,7 +206,7 @@ func isBoilerplate(p *passage) bool {
 	title := strings.ToLower(p.node.title)
 	switch title {
 	case "see also", "license", "licence", "copyright", "author", "authors", "contributors", "contributing", "sponsors", "backers",
-		"acknowledgements", "acknowledgments", "table of contents", "contents", "reporting bugs", "colophon":
+		"acknowledgements", "acknowledgments", "table of contents", "contents", "reporting bugs", "colophon", "changelog", "star history", "code of conduct", "credits", "donate", "funding", "maintainers":
 		return p.node.heading.Words == 0
 	}
 	return false

@@ -1,6 +1,9 @@
 package compose
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // section is one of the four parts of a reference that hold passages.
 type section uint8
@@ -39,7 +42,7 @@ func (p *passage) classify() section {
 		return gotchas
 	case p.hasCode():
 		return examples
-	case soundsCautionary(p.text):
+	case caution(p.text) >= 3:
 		return gotchas
 	}
 	return keyAPIs
@@ -61,15 +64,29 @@ func isWarning(text string) bool {
 	return hasAnyPrefix(opening, "warning", "caution", "danger", "important", "attention", "note:", "note*", "note]", "deprecated", "beware", "警告", "注意", "小心")
 }
 
-// soundsCautionary reports whether prose warns: by one strong sign, or by several weak ones.
-func soundsCautionary(text string) bool {
+// caution says how much prose sounds like a warning: 3 for each strong sign, 1 for each weak one.
+func caution(text string) int {
 	text = strings.ToLower(text)
 	strong := countSigns(text, "be careful", "beware", "be aware", "keep in mind", "care must", "take care", "pitfall", "gotcha", "caveat", "limitation",
 		"not recommended", "discouraged", "dangerous", "unsafe", "insecure", "not safe", "not thread-safe", "vulnerab", "data loss", "common mistake",
 		"should never", "very badly", "undefined behavio", "not supported", "surpris", "leaks ", "a bad idea", "failing to")
 	weak := countSigns(text, "must not", "should not", "must not be", "should not call", "misbehav", "note that", "however", "cannot", "can't", "do not ", "don't ", "does not ", "will not", "won't", "never", "avoid",
 		"fail", "unexpected", "silently", "deadlock", "risk", "not guaranteed", "only if", "deprecated", "problem")
-	return 3*strong+weak >= 3+len(text)/900
+	return 3*strong + weak - len(text)/900
+}
+
+// findQuietGotchas settles for milder warnings where no relevant passage has a plain one.
+func findQuietGotchas(relevant []*passage) {
+	if slices.ContainsFunc(relevant, func(p *passage) bool { return p.section == gotchas }) {
+		return
+	}
+	for _, p := range relevant {
+		onPage := p.node.source.passages
+		continued := p.index+1 < len(onPage) && onPage[p.index+1].follows == p
+		if p.section == keyAPIs && p != p.node.passages[0] && p.follows == nil && !continued && !p.has(item) && caution(p.text) >= 2 {
+			p.section = gotchas
+		}
+	}
 }
 
 // aim is what a calling phase wants most from a topic.

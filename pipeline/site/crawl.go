@@ -68,7 +68,7 @@ func (c *crawl) site(ctx context.Context, root string) error {
 	if err := c.enter(ctx, root); err != nil && !c.listed {
 		return err
 	}
-	for _, front := range c.readings {
+	for _, front := range c.readings[:min(len(c.readings), c.room)] {
 		p, err := c.decode(ctx, front.document)
 		if err != nil {
 			return err

@@ -161,14 +161,8 @@ func skimConverted(d *document, p *page.Page) *document {
 	return read
 }
 
-// subject returns what a site's front page says the site is about. If it is a
-// content page, only the site's name at the end of its title does.
+// subject returns what a site's front page says the site is about.
 func (d *document) subject() string {
-	for _, separator := range [...]string{" — ", " | ", " · "} {
-		if at := strings.LastIndex(d.title, separator); at > 0 && !d.isIndex && d.prose > 3000 {
-			return d.title[at+len(separator):]
-		}
-	}
 	for _, section := range d.sections {
 		if section.Level == 1 && section.Heading != d.title {
 			return d.title + " " + section.Heading

@@ -54,7 +54,7 @@ func (s *search) searchSite(ctx context.Context, address string) error {
 		}
 	}
 	if s.hasLLMs && !s.best().fit.Covers {
-		for _, d := range s.getAll(ctx, []target{twinAt(s.scope.prefix + "llms-full.txt")}) {
+		for _, d := range s.getAll(ctx, []target{guessedPage(s.scope.prefix + "llms-full.txt")}) {
 			if s.isTwin(d) {
 				s.assess(d)
 			}
@@ -83,11 +83,23 @@ func (s *search) enter(ctx context.Context, address string) error {
 		root = s.converted(ctx, root)
 		s.scope = scopeOf(root)
 	}
-	s.learnSubject(root)
-	if root.isIndex && !isHTML(root.response) {
+	front := root
+	switch {
+	case root.isIndex && !isHTML(root.response):
+		s.learnSubject(root)
 		s.addIndexes(ctx, []*document{root})
+	case pageKey(root.url) != pageKey(s.scope.prefix):
+		if found := s.getAll(ctx, []target{guessedPage(s.scope.prefix)}); len(found) > 0 {
+			front = found[0]
+			s.learnSubject(front)
+		} else {
+			s.learnSubject(nil)
+		}
+	default:
+		s.learnSubject(root)
 	}
 	s.take(root)
+	s.take(front)
 	if !s.listed {
 		s.readIndexes(ctx)
 	}
@@ -116,7 +128,7 @@ func (s *search) take(d *document) {
 // readOpaque reads a page that skimming could not, by its Markdown twin if it has one.
 func (s *search) readOpaque(ctx context.Context, d *document) *document {
 	if twin := s.twinOf(d); twin != "" {
-		if found := s.getAll(ctx, []target{twinAt(twin)}); len(found) > 0 && s.isTwin(found[0]) {
+		if found := s.getAll(ctx, []target{guessedPage(twin)}); len(found) > 0 && s.isTwin(found[0]) {
 			return found[0]
 		}
 	}

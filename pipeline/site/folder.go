@@ -240,7 +240,7 @@ func (s *search) likeliestFiles(f *folder) []string {
 		}
 		t.score += bestHeading*bestHeading + 0.2*headed/(headed+2) + 0.5*weights.Of(s.topic.Match(relative).Words)
 		if s.topic.IsSubject() {
-			if t.score = 1 / float64(strings.Count(relative, "/")); isIntroduction(strings.ToLower(relative)) {
+			if t.score = 1 / float64(strings.Count(relative, "/")); isIntroduction(path.Base(relative)) {
 				t.score *= 4
 			}
 		}

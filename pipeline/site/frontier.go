@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -178,15 +179,19 @@ func isIndexLabel(label string) bool {
 	return label == "index" || containsAny(label, "table of contents", "index of ", "full index", "alphabetical", "quick reference")
 }
 
+// isIntroduction reports whether a label or title, without its number, opens as an introduction's does.
 func isIntroduction(label string) bool {
-	return containsAny(label, "introduction", "overview", "getting started", "getting-started", "get started", "quickstart", "quick start", "tutorial", "usage", "basics")
+	label = strings.NewReplacer("-", " ", "_", " ").Replace(strings.TrimLeft(strings.ToLower(label), "0123456789. \u00a0"))
+	return slices.ContainsFunc([]string{"intro", "overview", "what is", "about", "getting started", "get started", "quickstart", "quick start", "tutorial", "usage", "basic usage", "readme"},
+		func(opening string) bool { return strings.HasPrefix(label, opening) })
 }
 
-// introduces scores a page for a topic that is just the site's own name; position is how many were read before it.
-func introduces(d *document, position int) float64 {
-	score := float64(d.prose) / float64(d.prose+500)
-	if position > 0 && !isIntroduction(strings.ToLower(d.title+" "+d.url[strings.LastIndexByte(pageKey(d.url), '/')+1:])) {
-		score *= 0.5
+// introduces scores a page for a topic that is just the site's own name. The
+// front page and introductions count, the sooner found the more.
+func (s *search) introduces(d *document) float64 {
+	score := float64(d.prose) / float64(d.prose+1000) / (1 + 0.1*float64(len(s.readings)))
+	if key := pageKey(d.url); key != pageKey(s.scope.prefix) && !isIntroduction(d.title) && !isIntroduction(path.Base(key)) {
+		score *= 0.3
 	}
 	return score
 }

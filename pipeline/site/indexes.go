@@ -178,7 +178,7 @@ func (s *search) preferTwins(ctx context.Context, readings []reading) []*documen
 			s.allowance--
 		}
 	}
-	for n, twin := range each(wanted, func(i int) (*document, error) { return s.get(ctx, twinAt(s.twinOf(documents[i]))) }) {
+	for n, twin := range each(wanted, func(i int) (*document, error) { return s.get(ctx, guessedPage(s.twinOf(documents[i]))) }) {
 		if page := documents[wanted[n]]; twin.err == nil && s.isTwin(twin.value) && twin.value.prose*2 > page.prose {
 			documents[wanted[n]] = twin.value
 		}
@@ -186,7 +186,7 @@ func (s *search) preferTwins(ctx context.Context, readings []reading) []*documen
 	return documents
 }
 
-func twinAt(address string) target {
+func guessedPage(address string) target {
 	t := pageAt(address)
 	t.guessed = true
 	return t

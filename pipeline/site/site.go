@@ -12,6 +12,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -136,9 +137,12 @@ func (e *Explorer) newSearch(r Request) *search {
 }
 
 // learnSubject notes what the site is about, so that its pages need not say it.
-func (s *search) learnSubject(root *document) {
-	if root != nil {
-		s.subject += " " + root.subject()
+func (s *search) learnSubject(front *document) {
+	if front != nil {
+		// A title that holds a whole topic of several words is that page's, and not the site's.
+		if within := s.topic.Within(front.subject()); !within.IsSubject() || within.Required().Len() == 1 {
+			s.subject = strings.TrimSpace(s.subject + " " + front.subject())
+		}
 	}
 	s.topic = s.topic.Within(s.subject).At(s.scope.prefix, false)
 }
@@ -153,7 +157,7 @@ func (s *search) assess(d *document) {
 	}
 	fit.Headed = fit.Headed && fit.Score >= settled
 	if s.topic.IsSubject() {
-		fit.Score = introduces(d, len(s.readings))
+		fit.Score = s.introduces(d)
 		fit.Headed = len(s.readings) >= maxPages
 	}
 	s.readings = append(s.readings, reading{d, fit})

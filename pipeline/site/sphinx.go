@@ -151,7 +151,7 @@ func (x *wordIndex) eachPage(list string, visit func(int)) {
 func (x *wordIndex) clues(t *topic.Topic) []clue {
 	clues := make([]clue, len(x.pages))
 	for _, p := range x.terms {
-		found := t.Match(p.term).Words
+		found := t.Anywhere(p.term)
 		if found == 0 {
 			continue
 		}

@@ -52,6 +52,7 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 	}
 	weights := t.Weights(0, nil)
 	var fit Fit
+	setting := t.technologiesIn(sections)
 	var best float64
 	titled := t.Match(title)
 	open := []extent{{level: -1, heading: titled, named: titled.Words, namedBeside: titled.Beside}}
@@ -59,7 +60,7 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 		for len(open) > 1 && open[len(open)-1].level >= level {
 			e, parent := open[len(open)-1], &open[len(open)-2]
 			open = open[:len(open)-1]
-			best = max(best, t.judge(&e, &weights, &fit))
+			best = max(best, t.judge(&e, setting, &weights, &fit))
 			parent.words |= e.words | e.heading.Words
 			parent.beside |= e.beside | e.heading.Beside
 			parent.bytes += e.bytes
@@ -85,7 +86,7 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 	}
 	closeDownTo(0)
 	page := open[0]
-	best = max(best, t.judge(&page, &weights, &fit))
+	best = max(best, t.judge(&page, setting, &weights, &fit))
 
 	fit.Mentions = page.mentions
 	onPage := page.words | page.named
@@ -97,7 +98,33 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 	fit.Partly = fit.Partly && !fit.Covers && t.technologies&t.required&^onPage == 0
 	fit.Covers = fit.Covers || fit.Partly
 	fit.Score = 0.75*best + 0.35*page.mentions/(page.mentions+6) + 0.05*weights.Of(onPage) + 0.1*weights.Of(titled.Words)
+	for name := range strings.Lines(title) {
+		if m := t.Match(name); t.required&^m.Words == 0 && m.Length <= m.Words.Len() {
+			fit.Score += 0.15 // the page that is called just this
+			break
+		}
+	}
 	return fit
+}
+
+// technologiesIn returns the topic's technologies that a page names more than
+// once. Its section on the rest of the topic need not name them again.
+func (t *Topic) technologiesIn(sections []Section) (named Set) {
+	wanted := t.technologies & t.required
+	var once Set
+	for _, s := range sections {
+		if named == wanted {
+			break
+		}
+		m := t.Match(s.Text)
+		for i := range (m.Words & wanted).All() {
+			if once.Has(i) || m.Count[i] > 1 {
+				named |= 1 << i
+			}
+			once |= 1 << i
+		}
+	}
+	return named
 }
 
 // mention says how far a paragraph speaks of the whole topic, given what its headings name.
@@ -122,7 +149,7 @@ func (t *Topic) mention(m Match, named Set) float64 {
 }
 
 // judge scores one section from 0 to 1, and records in fit what it proves.
-func (t *Topic) judge(e *extent, weights *Weights, fit *Fit) float64 {
+func (t *Topic) judge(e *extent, setting Set, weights *Weights, fit *Fit) float64 {
 	if e.bytes < leastText || e.heading.Words&t.required == 0 {
 		return 0
 	}
@@ -136,7 +163,7 @@ func (t *Topic) judge(e *extent, weights *Weights, fit *Fit) float64 {
 		fit.Partly = true
 	case missing == 0 && (e.mentions >= 1.5 || e.mentions >= 0.7 && phrase):
 		fit.Covers = true
-	case t.namesAllButAspects(e.named):
+	case t.namesAllButAspects(e.named), t.required&^setting != 0 && t.required&^setting&^e.named == 0:
 		fit.Covers = true
 	case t.forgives(missing, e):
 		fit.Covers = true

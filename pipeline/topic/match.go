@@ -90,9 +90,20 @@ func (t *Topic) Match(text string) Match {
 			}
 		}
 	}
-	m.Words &^= t.glue
+	m.Words &^= t.glue | t.hyphenated&^m.Beside
 	m.Beside &^= t.glue
 	return m
+}
+
+// Anywhere returns the words that occur at all, those that need a neighbour included.
+func (t *Topic) Anywhere(text string) (found Set) {
+	m := t.Match(text)
+	for i := range t.Counted().All() {
+		if m.Count[i] > 0 {
+			found |= 1 << i
+		}
+	}
+	return found
 }
 
 // nearby is how far apart two words may stand and still be a phrase: "cancellation of a task".

@@ -57,6 +57,7 @@ type Topic struct {
 	technologies Set // a source that lacks one of these is about something else
 	languages    Set // the technologies that are programming languages
 	aspects      Set // "tuning", "security": a side of the topic that its pages may not name
+	hyphenated   Set // they count only side by side: a commit hook is no pre-commit hook
 	unspaced     Set
 
 	forms    [256][]form // by first byte
@@ -72,12 +73,16 @@ func Parse(text string) *Topic {
 		if len(pieces) == 0 && isOperator(field) {
 			t.addLiteral(field)
 		}
+		before := t.all()
 		for _, piece := range pieces {
 			if isUnspaced([]rune(piece)[0]) {
 				t.addUnspaced(piece)
 			} else {
 				t.addWord(piece, shouted)
 			}
+		}
+		if added := t.all() &^ before; added.Len() == 2 && added&t.unspaced == 0 && strings.Contains(strings.Trim(field, "-"), "-") {
+			t.hyphenated |= added
 		}
 	}
 	// "best practices" and "for" are topics too, when nothing else is said.
