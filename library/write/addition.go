@@ -21,11 +21,9 @@ type Addition struct {
 	Topic, Title sanitize.Text
 	// Path is the wanted file. A bare name is a reference's; anything else, such as
 	// ./notes.md, is relative to the library. By default the topic gives the name.
-	Path           string
-	Keywords, Tags []sanitize.Text
-	Domain, Type   sanitize.Text
-	// Extra holds further keys for the front matter. Those the file has are left alone.
-	Extra                   []Field
+	Path                    string
+	Keywords, Tags          []sanitize.Text
+	Domain, Type            sanitize.Text
 	Phase, Caller, Notebook string
 	// TTLDays is how long the file stays fresh; 0 keeps its own, or the default.
 	TTLDays int
@@ -44,13 +42,10 @@ type Addition struct {
 	Related []string
 	// AllowThinner lets a Refresh shrink the text, as when a smaller budget was asked for.
 	AllowThinner bool
-}
 
-// Field is a key of the front matter with one value, or with a list of them.
-type Field struct {
-	Key    sanitize.Text
-	Values []sanitize.Text
-	IsList bool
+	// The rest of a note's own front matter; see [ReadNote].
+	extra                 []field
+	fetchedAt, verifiedAt time.Time
 }
 
 // draft is an Addition with its defaults filled in and every string sanitized.

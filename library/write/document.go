@@ -85,8 +85,8 @@ func (f *document) create(d *draft) Action {
 	}
 	set(h, "external", true)
 	set(h, "source_url", "")
-	set(h, "fetched_at", d.now)
-	set(h, "last_verified_at", d.now)
+	set(h, "fetched_at", cmp.Or(d.fetchedAt, d.verifiedAt, d.now))
+	set(h, "last_verified_at", cmp.Or(d.verifiedAt, d.fetchedAt, d.now))
 	if f.entry.Reference != nil {
 		set(h, "staleness_threshold_days", library.DefaultTTLDays)
 	}
@@ -200,12 +200,8 @@ func (f *document) describe(d *draft) {
 	set(h, "content_hash_original", d.OriginalHash)
 	h.addToList("outbound_domains", front.OutboundDomains, d.Content.OutboundDomains)
 	h.addToList("related_references", front.RelatedReferences, d.Related)
-	for _, field := range d.Extra {
-		if values := strs(field.Values); !field.IsList {
-			h.fill(field.Key.String(), strings.Join(values, " "))
-		} else if library.Field(h.node, field.Key.String()) == nil {
-			h.setList(field.Key.String(), values)
-		}
+	for _, field := range d.extra {
+		h.fillNode(field.key, field.value)
 	}
 	if !d.isFetched() {
 		return

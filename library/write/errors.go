@@ -17,6 +17,7 @@ var (
 	ErrNewerFormat = errors.New("written by a newer refshelf")
 	ErrTooLarge    = errors.New("too large for one section")
 	ErrEmpty       = errors.New("there is no text to store")
+	ErrNotText     = errors.New("the content is not text")
 )
 
 // explain names the cause of a failure of the file system, and the next step.

@@ -60,6 +60,12 @@ func (h *head) fill(key, value string) {
 	}
 }
 
+func (h *head) fillNode(key string, value *yaml.Node) {
+	if old := library.Field(h.node, key); old == nil || old.Value == "" && len(old.Content) == 0 {
+		setNode(h.node, key, value)
+	}
+}
+
 // setList writes a list on one line.
 func (h *head) setList(key string, items []string) {
 	node := encode(h, append([]string{}, items...))

@@ -133,11 +133,8 @@ func (tx *transaction) settle(ctx context.Context) error {
 		if err := tx.keepBooks(context.WithoutCancel(ctx), changed); err != nil {
 			return tx.explain(fmt.Errorf("%s is changed, but the changelog and tables must wait for the next write: %w", tx.intents[0].Path, err))
 		}
-		if err := tx.updateIndex(ctx, changed); err != nil {
-			if ctx.Err() != nil {
-				return nil // The first index of a large library takes long. The next writer goes on with it.
-			}
-			tx.options.Warn(fmt.Sprintf("the search index was not updated (%v); run `refshelf library maintain --rebuild-index`", err))
+		if tx.updateIndexOrWarn(ctx, changed); ctx.Err() != nil {
+			return nil // The first index of a large library takes long. The next writer goes on with it.
 		}
 		if err := tx.options.failpoint(stepIndexed); err != nil {
 			return err
@@ -180,6 +177,13 @@ func (tx *transaction) updateIndex(ctx context.Context, changed []string) error 
 	return indexUpdate(ctx, tx.lib, slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
 		return !library.IsMarkdown(name) && !tx.lib.Searchable(name)
 	}))
+}
+
+// updateIndexOrWarn does not fail a write over the index, which readers can do without.
+func (tx *transaction) updateIndexOrWarn(ctx context.Context, changed []string) {
+	if err := tx.updateIndex(ctx, changed); err != nil && ctx.Err() == nil {
+		tx.options.Warn(fmt.Sprintf("%v; searches answer from the files until `refshelf library maintain --rebuild-index`", err))
+	}
 }
 
 func (tx *transaction) emptyJournal() error {

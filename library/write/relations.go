@@ -23,7 +23,11 @@ func (w *Writer) Relate(ctx context.Context, relations ...library.Relation) erro
 		if err := tx.prepare(ctx); err != nil {
 			return err
 		}
-		return tx.addRelations(ctx, relations)
+		if err := tx.addRelations(ctx, relations); err != nil {
+			return err
+		}
+		tx.updateIndexOrWarn(ctx, nil)
+		return nil
 	})
 }
 

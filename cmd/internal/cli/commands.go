@@ -29,4 +29,6 @@ func (a *app) addCommands(root *cobra.Command) {
 	root.AddCommand(a.newSkillCommand())
 	root.AddCommand(a.newFetchCommand())
 	libraryGroup.AddCommand(a.newLibraryAddCommand())
+	libraryGroup.AddCommand(a.newLibraryWriteCommand(), a.newLibraryDeleteCommand())
+	libraryGroup.AddCommand(a.newLibraryStatusCommand(), a.newLibraryVerifyCommand(), a.newLibraryMaintainCommand())
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -17,6 +18,18 @@ func (a *app) openLibrary() (*library.Library, error) {
 		return nil, err
 	}
 	return library.Open(dir)
+}
+
+// firstWriteHint is the next step where there is no library.
+const firstWriteHint = "`refshelf research TOPIC` starts one, and --library names another."
+
+// openExistingLibrary is openLibrary for a command that has no use for a new one.
+func (a *app) openExistingLibrary() (*library.Library, error) {
+	lib, err := a.openLibrary()
+	if err == nil && !lib.Exists() {
+		return nil, withSuggestion(fmt.Errorf("there is no library at %s", lib.Root), firstWriteHint)
+	}
+	return lib, err
 }
 
 // writeOptions returns the writer's options under the settings and a command's --no-commit.

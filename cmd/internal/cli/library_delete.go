@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/write"
+)
+
+type libraryDeleteResult struct {
+	*write.Deletion
+	Deleted bool   `json:"deleted"`
+	Commit  string `json:"commit,omitempty"`
+}
+
+func (a *app) newLibraryDeleteCommand() *cobra.Command {
+	var yes, noCommit bool
+	command := &cobra.Command{
+		Use:   "delete NAME",
+		Short: "Delete one entry and what belongs to it",
+		Long: `delete removes one entry with its table rows, relations, archived versions and
+screenshots. It shows what will go and asks first. NAME is the exact id or path:
+a similar name, or one that two entries share, deletes nothing.`,
+		Example: `  refshelf library delete advisory-locks
+  refshelf library delete notes/deploy.md --yes`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.libraryDelete(command, args[0], yes, noCommit)
+		},
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask; needed without a terminal")
+	command.Flags().BoolVar(&noCommit, "no-commit", false, "leave the change uncommitted")
+	return command
+}
+
+func (a *app) libraryDelete(command *cobra.Command, name string, yes, noCommit bool) error {
+	ctx := command.Context()
+	if strings.TrimSpace(name) == "" {
+		return usageErrorf("NAME is empty")
+	}
+	if err := a.requireWritable(command); err != nil {
+		return err
+	}
+	lib, err := a.openExistingLibrary()
+	if err != nil {
+		return err
+	}
+	plan, err := write.PlanDeletion(ctx, lib, name)
+	if err != nil {
+		return err
+	}
+	result := libraryDeleteResult{Deletion: plan}
+	if !yes {
+		if !term.IsTerminal(a.in) {
+			return emitFailed(a, result, printDeletion,
+				withSuggestion(errors.New("nothing was deleted: there is no terminal to ask on"), "Add --yes to delete it."))
+		}
+		printDeletion(a.errOut, result)
+		if err := a.confirm(ctx, "Delete? [y/N] "); err != nil {
+			return err
+		}
+	}
+	writer, err := write.Open(lib, a.writeOptions(noCommit))
+	if err != nil {
+		return err
+	}
+	if err := writer.Delete(ctx, plan); err != nil {
+		return err
+	}
+	result.Deleted = true
+	result.Commit = a.commit(ctx, writer, "task-ai(library):library delete "+library.Stem(plan.Path)).Hash
+	return emit(a, result, printDeletion)
+}
+
+// confirm asks a question on the terminal. Any answer but yes is an error.
+func (a *app) confirm(ctx context.Context, question string) error {
+	a.errOut.Printf("%s", question)
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.in).ReadString('\n') // The end of input is a no.
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-ctx.Done():
+		a.errOut.Println("")
+		return ctx.Err()
+	case answer := <-answers:
+		if answer != "y" && answer != "yes" {
+			return errors.New("nothing was deleted")
+		}
+		return nil
+	}
+}
+
+func printDeletion(out *term.Stream, result libraryDeleteResult) {
+	verb := "This would delete"
+	if result.Deleted {
+		verb = "Deleted"
+	}
+	out.Printf("%s the %s %s:\n", verb, result.Kind, out.Paint(term.Bold, printable(result.ID)))
+	for _, name := range append([]string{result.Path}, result.Files...) {
+		out.Println("  " + printable(name))
+	}
+	lists := "its table rows"
+	if !library.IsMarkdown(result.Path) {
+		lists = "its entry in " + library.StoreIndexName
+	}
+	if result.Relations > 0 {
+		lists = fmt.Sprintf("%s and %s", lists, term.Count(result.Relations, "relation", "relations"))
+	}
+	out.Println("  " + lists)
+}
