@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
@@ -45,21 +46,17 @@ func Slug(topic string) string {
 		}
 	}
 	slug := strings.Join(strings.Fields(spelled.String()), "-")
-	switch {
-	case slug == "":
-		slug, lossy = "topic", true
-	case len(slug) > maxSlugLength:
-		slug, lossy = slug[:maxSlugLength-8], true
+	if slug != "" && !lossy && len(slug) <= maxSlugLength && !isDeviceName(slug) {
+		return slug
+	}
+	digest := "-" + ShortDigest(string(folded))
+	if room := maxSlugLength - len(digest); len(slug) > room {
+		slug = slug[:room]
 		if end := strings.LastIndexByte(slug, '-'); end > 0 {
 			slug = slug[:end]
 		}
-	case isDeviceName(slug):
-		lossy = true
 	}
-	if lossy {
-		return slug + "-" + ShortDigest(string(folded))
-	}
-	return slug
+	return cmp.Or(slug, "topic") + digest
 }
 
 // ShortDigest returns eight hex digits that stand for text.
