@@ -5,6 +5,7 @@ import "flag"
 func allSuites(flags *flag.FlagSet) []suite {
 	return []suite{
 		startupSuite(flags),
+		writeSuite(flags),
 		extractionSuite(flags),
 		batchSuite(flags),
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -174,7 +175,7 @@ func (tx *transaction) updateIndex(ctx context.Context, changed []string) error 
 	if err := tx.releaseFolders(); err != nil {
 		return err
 	}
-	return indexUpdate(ctx, tx.lib, slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+	return index.Update(ctx, tx.lib, slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
 		return !library.IsMarkdown(name) && !tx.lib.Searchable(name)
 	}))
 }

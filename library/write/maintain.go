@@ -11,6 +11,7 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/check"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/library/internal/table"
 )
 
@@ -98,7 +99,7 @@ func (tx *transaction) maintain(ctx context.Context, options MaintainOptions, re
 	}
 	if options.RebuildIndex {
 		if err = tx.releaseFolders(); err == nil {
-			err = indexRebuild(ctx, tx.lib, options.Progress)
+			err = index.Rebuild(ctx, tx.lib, options.Progress)
 		}
 		report.IndexRebuilt = err == nil
 	} else {

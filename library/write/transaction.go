@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 )
 
 // transaction is the time for which a writer holds the library's lock.
@@ -166,6 +167,8 @@ func (tx *transaction) lockFor(ctx context.Context, name string) error {
 		}
 		tx.unlockFolders = append(tx.unlockFolders, unlock)
 	}
+	release := index.Hold(ctx, tx.lib, dir)
+	tx.unlockFolders = append(tx.unlockFolders, func() error { release(); return nil })
 	unlock, err := tx.waiter().sharedLock(ctx, abs, true)
 	if err != nil {
 		return err

@@ -66,6 +66,36 @@ func referenceKey(column, cell string) string {
 	return path.Join(library.ReferencesDir, name)
 }
 
+// merge returns what a cell becomes when a write has another value for it.
+// What task-ai put there is not in the file, and would be lost.
+func merge(column, old, value string) string {
+	switch {
+	case old == blank || old == "":
+	case column == "topic" && library.Slug(old) == library.Slug(value), column == "type":
+		return old
+	case column == "source" && !strings.ContainsAny(old, ":/"):
+		return old // Who added the entry, not where it came from.
+	case column == "versions" && strings.HasPrefix(old, "v"):
+		return mergeLists(old, "v"+value)
+	case column == "keywords" && !strings.HasSuffix(value, "…"):
+		return mergeLists(old, value)
+	}
+	return value
+}
+
+func mergeLists(old, added string) string {
+	held := map[string]bool{}
+	for item := range strings.SplitSeq(old, ",") {
+		held[strings.TrimSpace(item)] = true
+	}
+	for item := range strings.SplitSeq(added, ", ") {
+		if !held[item] {
+			old += ", " + item
+		}
+	}
+	return old
+}
+
 // TopicKey returns the key of a reference in a table without paths. task-ai
 // keeps one such row for all the files <topic>-v<N>-<date>.md.
 func TopicKey(name string) string {

@@ -12,6 +12,9 @@ import (
 	"unicode"
 )
 
+// blank fills a cell that has no value.
+const blank = "-"
+
 // Layout describes one of the library's tables.
 type Layout struct {
 	Title   string   // the heading of a new file
@@ -123,7 +126,11 @@ func (l Layout) Rows(text string) iter.Seq[Listed] {
 // Apply returns text with the edit made. New rows go at the end of the first
 // table that fits, so that adding one mostly just makes the file longer.
 func (l Layout) Apply(text string, edit Edit) string {
-	if text != "" && !strings.HasSuffix(text, "\n") {
+	if whole := text[:strings.LastIndexByte(text, '\n')+1]; whole != text {
+		// The last line may be the start of one of these rows, cut short by a crash.
+		if edited := l.Apply(whole, edit); strings.HasPrefix(edited, text) {
+			return edited
+		}
 		text += "\n"
 	}
 	wanted := map[string]int{}
@@ -185,11 +192,12 @@ func prefilter(edit Edit) func(line) bool {
 		return func(line) bool { return true }
 	}
 	return func(row line) bool {
-		return strings.Contains(row.text, name) || row.header[row.keyAt] == "topic" && !isSlug(firstCells(row))
+		return strings.Contains(row.text, name) || row.header[row.keyAt] == "topic" && !isSlug(leadingKey(row))
 	}
 }
 
-func firstCells(row line) string {
+// leadingKey returns the key's cell if it is the first, and else the whole row.
+func leadingKey(row line) string {
 	text := strings.TrimLeft(row.text, " |")
 	if row.keyAt > 0 {
 		return text
@@ -215,7 +223,7 @@ func format(header []string, row Row) string {
 	cells := make([]string, len(header))
 	for i, column := range header {
 		if cells[i] = escape(row.Cells[column]); cells[i] == "" {
-			cells[i] = "-"
+			cells[i] = blank
 		}
 	}
 	return join(cells)
@@ -226,13 +234,13 @@ func update(text string, old Listed, row Row, keyAt int) string {
 	if row.Keep {
 		return text
 	}
-	if len(old.cells) < len(old.header) {
-		return format(old.header, row) // Cut short.
-	}
 	cells := slices.Clone(old.cells)
 	for i, column := range old.header {
-		if value := escape(row.Cells[column]); value != "" && i != keyAt {
-			cells[i] = value
+		if i == len(cells) {
+			cells = append(cells, blank)
+		}
+		if value := escape(row.Cells[column]); value != "" && i != keyAt && value != cells[i] {
+			cells[i] = merge(column, cells[i], value)
 		}
 	}
 	if slices.Equal(cells, old.cells) {
