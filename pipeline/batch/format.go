@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/refshelf/refshelf/pipeline"
@@ -97,6 +98,15 @@ func resultOf(e queue.Entry) pipeline.TopicResult {
 	return result
 }
 
+// cleanLine sanitizes a line but keeps runs of spaces, without which a path would not name its file.
+func cleanLine(sanitizer *sanitize.Sanitizer, text string) string {
+	clean := sanitizer.Line(text).String()
+	if clean == strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' }), " ") {
+		return text
+	}
+	return clean
+}
+
 // resultsOf returns the entries' results fit to be printed: another machine may have written them.
 func resultsOf(entries []queue.Entry) ([]pipeline.TopicResult, error) {
 	sanitizer, err := sanitize.New()
@@ -105,9 +115,7 @@ func resultsOf(entries []queue.Entry) ([]pipeline.TopicResult, error) {
 	}
 	clean := func(texts ...*string) {
 		for _, text := range texts {
-			if *text != "" {
-				*text = sanitizer.Line(*text).String()
-			}
+			*text = cleanLine(sanitizer, *text)
 		}
 	}
 	results := make([]pipeline.TopicResult, len(entries))

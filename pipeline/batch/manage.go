@@ -102,7 +102,7 @@ func Inspect(ctx context.Context, q *queue.Queue, names ...string) (Status, erro
 	status := Status{Batches: []BatchStatus{}, Topics: []TopicStatus{}}
 	for i, entry := range entries {
 		if i == 0 || entry.Batch != entries[i-1].Batch {
-			status.Batches = append(status.Batches, BatchStatus{Name: sanitizer.Line(entry.Batch).String()})
+			status.Batches = append(status.Batches, BatchStatus{Name: cleanLine(sanitizer, entry.Batch)})
 		}
 		state, batch := stateOf(entry), &status.Batches[len(status.Batches)-1]
 		status.add(state)
