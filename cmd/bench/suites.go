@@ -7,6 +7,8 @@ func allSuites(flags *flag.FlagSet) []suite {
 		startupSuite(flags),
 		writeSuite(flags),
 		extractionSuite(flags),
+		recallSuite(flags),
+		hostsSuite(flags),
 		batchSuite(flags),
 	}
 }

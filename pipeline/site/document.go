@@ -84,6 +84,9 @@ func (s *search) load(ctx context.Context, t target) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if response.URL != t.url && !strings.HasPrefix(t.url, "file:") {
+		s.requests.Add(1)
+	}
 	d := &document{url: response.URL, response: response, digest: sha256.Sum256(response.Body)}
 	t.skim(d)
 	return d, nil
@@ -95,6 +98,9 @@ func (s *search) getAll(ctx context.Context, targets []target) []*document {
 	s.allowance -= len(targets)
 	var documents []*document
 	for i, result := range each(targets, func(t target) (*document, error) { return s.get(ctx, t) }) {
+		if result.err == nil && result.value.url != targets[i].url {
+			s.countRedirect()
+		}
 		switch {
 		case result.err != nil && !targets[i].guessed:
 			s.failures = append(s.failures, result.err)
@@ -103,6 +109,12 @@ func (s *search) getAll(ctx context.Context, targets []target) []*document {
 		}
 	}
 	return documents
+}
+
+// countRedirect charges a second request for a page. A site that redirects once is likely to again.
+func (s *search) countRedirect() {
+	s.allowance--
+	s.redirects = true
 }
 
 // skimPage reads a page of any type, or an index that was named as if it were one.

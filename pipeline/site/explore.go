@@ -76,7 +76,7 @@ func (s *search) enter(ctx context.Context, address string) error {
 		return err
 	}
 	if root.url != address {
-		s.allowance--
+		s.countRedirect()
 	}
 	s.scope, s.hints = scopeOf(root), root.hints
 	if root.opaque {
@@ -176,9 +176,14 @@ func (s *search) nextRound(best reading, idle int) []target {
 	case best.fit.Covers:
 		least = 0.1 * float64(idle+1)
 	}
+	room := s.allowance
 	if s.hasLLMs {
-		width = min(width, s.allowance-1) // one is kept for llms-full.txt
+		room-- // for llms-full.txt
 	}
+	if room > 1 || s.redirects {
+		room /= 2 // each may be redirected
+	}
+	width = min(width, room)
 	// A PDF can take seconds to convert, and is most often the site over again.
 	ranked := slices.DeleteFunc(s.frontier.ranked(s), func(c *candidate) bool {
 		return formatRank(c.url) == converterRank && (best.fit.Covers || s.topic.Required()&^c.words() != 0)

@@ -152,7 +152,8 @@ func (s *search) basePromise(label string, from *document) float64 {
 	}
 	switch label = strings.ToLower(label); {
 	case s.topic.IsSubject():
-		if isIntroduction(label) {
+		// Every chapter has an introduction; the site's own is named on its front page.
+		if isIntroduction(label) && (pageKey(from.url) == pageKey(s.scope.prefix) || strings.HasSuffix(from.url, "/llms.txt")) {
 			return promiseOfIndex
 		}
 		return 0

@@ -113,6 +113,7 @@ type search struct {
 	// allowance counts remembered replies too, so that an answer never depends on what other topics asked.
 	allowance int
 	requests  atomic.Int32
+	redirects bool
 	failures  []error
 
 	frontier frontier
@@ -158,7 +159,7 @@ func (s *search) assess(d *document) {
 	fit.Headed = fit.Headed && fit.Score >= settled
 	if s.topic.IsSubject() {
 		fit.Score = s.introduces(d)
-		fit.Headed = len(s.readings) >= maxPages
+		fit.Headed = len(s.readings) > 0
 	}
 	s.readings = append(s.readings, reading{d, fit})
 }
