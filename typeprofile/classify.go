@@ -195,7 +195,9 @@ func total(name string, sightings map[string]*sighting, bonus float64) evidence 
 	for _, s := range sightings {
 		sorted = append(sorted, s)
 	}
-	slices.SortFunc(sorted, func(a, b *sighting) int { return cmp.Or(cmp.Compare(b.value(), a.value()), cmp.Compare(a.text, b.text)) })
+	slices.SortFunc(sorted, func(a, b *sighting) int {
+		return cmp.Or(cmp.Compare(b.value(), a.value()), cmp.Compare(a.text, b.text))
+	})
 	e := evidence{name: name, score: bonus}
 	for i, s := range sorted {
 		e.score += s.value() * math.Pow(cueDecay, float64(i))
