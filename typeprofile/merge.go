@@ -34,12 +34,15 @@ func (p *Profile) MergeSection(other *Profile, name string) bool {
 	return changed
 }
 
-// Without returns a copy of p that lacks the blocks other holds. It takes a
+// Without returns a copy of p that lacks the advice other holds. It takes a
 // second type's advice back out of a hybrid before that is shared under the first.
 func (p *Profile) Without(other *Profile) *Profile {
 	rest := &Profile{head: slices.Clone(p.head)}
 	for _, s := range p.sections {
 		theirs := other.find(s.name())
+		if strings.EqualFold(s.name(), DomainClassification) {
+			theirs = nil
+		}
 		for _, b := range blocks(s.lines) {
 			if !b.isHeading() && (theirs == nil || !theirs.holds(b)) {
 				rest.ensure(s.name()).add(b)
