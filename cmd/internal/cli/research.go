@@ -84,7 +84,10 @@ func (a *app) newResearchCommand() *cobra.Command {
 A missing one is fetched, sanitized and stored as a reference whose every passage cites its source.
 
 Each argument is one topic, so put its words in quotes. With --source or --site nothing else is
-consulted; without them the topic is sent to outside services, unless you pass --offline.`,
+consulted; without them the topic is sent to outside services, unless you pass --offline.
+
+With --caller, research serves a phase of the task in the nearest notebook, and draws its topics
+from the task's files. With neither topic nor caller, the caller is plan.`,
 		Example: `  refshelf research --offline "go context cancellation"
   refshelf research "advisory locks" "partial indexes" --site https://www.postgresql.org/docs/current/
   refshelf research "retry policy" --source docs/retries.md --tags internal
@@ -108,6 +111,9 @@ func (a *app) runResearch(command *cobra.Command, topics []string, options *rese
 	template, err := a.requestTemplate(&options.topicFlags, command.Flags())
 	if err != nil {
 		return err
+	}
+	if len(topics) == 0 || options.caller != "" || options.phase != "" {
+		return a.runCaller(command, topics, template, options)
 	}
 	requests := make([]pipeline.Request, len(topics))
 	for i, topic := range topics {
@@ -135,9 +141,6 @@ func (a *app) runResearch(command *cobra.Command, topics []string, options *rese
 	defer researcher.Close()
 	if !options.dryRun && len(template.Sources)+len(template.Sites) == 0 && !config.Fetch.Offline {
 		a.announceProviders(researcher)
-	}
-	if len(topics) == 0 {
-		return usageErrorf("research needs a topic")
 	}
 
 	ctx := command.Context()

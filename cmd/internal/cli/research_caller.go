@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/lifecycle"
+	"github.com/refshelf/refshelf/pipeline/model"
+	"github.com/refshelf/refshelf/pipeline/notebook"
+)
+
+// runCaller is research on behalf of a phase of a task. With neither topic nor caller, the caller is plan.
+func (a *app) runCaller(command *cobra.Command, topics []string, template pipeline.Request, flags *researchOptions) error {
+	ctx := command.Context()
+	options := lifecycle.Options{
+		Caller: lifecycle.Caller(cmp.Or(flags.caller, string(lifecycle.Plan))), Phase: flags.phase, Topics: topics, Request: template,
+		DryRun: flags.dryRun, NoCommit: a.writeOptions(flags.noCommit).NoCommit,
+		Warn: a.warn, Note: func(message string) { a.note("%s", message) },
+	}
+	if err := options.Validate(); err != nil {
+		return asUsageError(err)
+	}
+	if !flags.dryRun {
+		if err := a.requireWritable(command); err != nil {
+			return err
+		}
+	}
+	config := a.topicConfig(&flags.topicFlags)
+	config.Progress = a.showProgress
+	if options.Caller.NeedsNotebook() {
+		var err error
+		if options.Notebook, err = findNotebook(ctx); errors.Is(err, notebook.ErrNoNotebook) && flags.caller == "" {
+			return asUsageError(fmt.Errorf("research needs a topic, as %w", err))
+		} else if err != nil {
+			return err
+		}
+		if options.Notebook.Language() != "" {
+			config.Discover.ProjectDir = options.Notebook.Root() // its pinned versions count, wherever the command runs
+		}
+	}
+	researcher, err := a.openResearcher(config)
+	if err != nil {
+		return err
+	}
+	defer researcher.Close()
+	if options.Caller.NeedsNotebook() {
+		if options.Model, err = a.openModel(researcher.Library(), config.Fetch.Offline); err != nil {
+			return err
+		}
+	}
+	if !flags.dryRun && options.Caller != lifecycle.Audit && len(template.Sources)+len(template.Sites) == 0 && !config.Fetch.Offline {
+		a.announceProviders(researcher)
+	}
+	report, err := lifecycle.Run(ctx, researcher, options)
+	if err != nil && len(report.Topics) == 0 {
+		return asBadUsage(err)
+	}
+	return a.emitCallerReport(ctx, researcher, report, flags, err)
+}
+
+func findNotebook(ctx context.Context) (*notebook.Notebook, error) {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	found, err := notebook.Find(ctx, workDir, os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	return found, found.Status.CheckOpen()
+}
+
+// openModel returns nil where no model is set, or it cannot be used offline.
+func (a *app) openModel(lib *library.Library, offline bool) (*model.Client, error) {
+	sanitizer, err := lib.Sanitizer()
+	if err != nil {
+		return nil, err
+	}
+	set := a.settings.Model
+	client, err := model.New(model.Config{
+		Provider: set.Provider, URL: set.URL, Name: set.Name, Key: set.Key, Command: set.Command, Timeout: time.Duration(set.Timeout), Offline: offline,
+	}, sanitizer)
+	if errors.Is(err, model.ErrOffline) {
+		a.warn(err.Error() + "; going on without it")
+		return nil, nil
+	}
+	return client, err
+}
+
+func (a *app) emitCallerReport(ctx context.Context, researcher *pipeline.Researcher, report lifecycle.Report, flags *researchOptions, cause error) error {
+	if report.Audit == nil && cause == nil {
+		withText := report.Pipeline()
+		researcher.AddText(ctx, &withText, flags.printAll, flags.maxRisk.risk)
+		for i := range report.Topics {
+			report.Topics[i].TopicResult = withText.Topics[i]
+		}
+	}
+	printText := func(out *term.Stream, report lifecycle.Report) {
+		a.printCallerReport(out, researcher.Library(), report, flags.dryRun)
+	}
+	if cause == nil && report.Result == pipeline.ResultFailed {
+		cause = failureOf(report.Pipeline())
+	}
+	if cause != nil {
+		return emitFailed(a, report, printText, cause)
+	}
+	return emit(a, report, printText)
+}
+
+func (a *app) printCallerReport(out *term.Stream, lib *library.Library, report lifecycle.Report, dryRun bool) {
+	labelled := func(label string, items []string) {
+		const shown = 8
+		if len(items) > shown {
+			items = append(items[:shown:shown], fmt.Sprintf("and %d more", len(items)-shown))
+		}
+		if len(items) > 0 {
+			out.Println(out.Wrap("", printable(label+": "+strings.Join(items, ", "))))
+		}
+	}
+	if report.Type != "" {
+		out.Printf("Task %s, for %s, scope %s\n", out.Paint(term.Bold, report.Notebook), report.Caller, report.Scope)
+		out.Println(out.Wrap("", fmt.Sprintf("Type %s, %s confidence. %s", report.Type, report.Confidence, report.Rationale)))
+		labelled("New in the library", report.LibraryChanges)
+		out.Println("")
+	}
+	if report.Audit != nil {
+		a.printAudit(out, lib, report)
+	} else {
+		a.printTopics(out, lib, explained(report.Topics, dryRun || a.verbose))
+	}
+	labelled("Also named, to research as TOPIC arguments", report.LeftOut)
+	labelled("Wrote", report.Written)
+	for _, subject := range report.Commits {
+		out.Println("Committed: " + subject)
+	}
+	if report.Result == pipeline.ResultObjectiveComplete {
+		out.Println("The target already has its refined objective (O3), so nothing was written.")
+	}
+	out.Printf("%s\nNext: %s\n", report.Outcome, report.Next)
+}
+
+// explained returns the results to print. A run has many topics, so a suggestion that they share is given once.
+func explained(topics []lifecycle.Topic, withWhy bool) []pipeline.TopicResult {
+	var results []pipeline.TopicResult
+	suggested := map[string]bool{}
+	for _, topic := range topics {
+		result := topic.TopicResult
+		if withWhy {
+			result.Reason = strings.TrimPrefix(result.Reason+"; chosen because "+topic.Why, "; ")
+		}
+		if suggested[result.Suggestion] {
+			result.Suggestion = ""
+		}
+		suggested[topic.Suggestion] = true
+		results = append(results, result)
+	}
+	return results
+}
+
+func (a *app) printAudit(out *term.Stream, lib *library.Library, report lifecycle.Report) {
+	for _, source := range report.Topics {
+		out.Printf("%s  %s\n%s\n\n", paintStatus(out, source.Status), out.Paint(term.Bold, source.Topic), out.Wrap("  ", source.Reason))
+	}
+	for _, proposal := range report.Audit.Proposals {
+		out.Printf("Proposed %s, from %s\n  %s\n", out.Paint(term.Bold, proposal.ID), proposal.Source, out.Paint(term.Accent, shownPath(lib, proposal.Path)))
+	}
+	if len(report.Audit.Proposals) > 0 {
+		out.Printf("\nNo proposal is active. Read each one, then:\n  %s\n  %s\n\n",
+			a.commandLine("rules", "test"), a.commandLine("rules", "promote", report.Audit.Proposals[0].ID))
+	}
+}

@@ -1,0 +1,86 @@
+package lifecycle
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/audit"
+	"github.com/refshelf/refshelf/typeprofile"
+)
+
+// Report is the outcome of a run. Its JSON extends that of a pipeline.Report.
+type Report struct {
+	Result string  `json:"result"`
+	Next   string  `json:"next"`
+	Topics []Topic `json:"topics"`
+	// Outcome is the result in words, such as "(collected, 3 deferred)".
+	Outcome string `json:"outcome"`
+
+	Caller     Caller                 `json:"caller"`
+	Scope      pipeline.Scope         `json:"scope"`
+	Notebook   string                 `json:"notebook,omitempty"`
+	Type       string                 `json:"type,omitempty"`
+	Confidence typeprofile.Confidence `json:"confidence,omitempty"`
+	Rationale  string                 `json:"rationale,omitempty"`
+
+	// LeftOut are lesser topics that the task's files name, for which the run had no room.
+	LeftOut []string `json:"left_out"`
+	// LibraryChanges are the entries written since the task last read the library, the latest first.
+	LibraryChanges []string `json:"library_changes"`
+	// Written are the files changed in the notebook.
+	Written []string `json:"written"`
+	// Commits are the subjects of the commits made in the notebook's repository.
+	Commits []string `json:"commits"`
+	// Audit is set for the caller audit.
+	Audit *audit.Findings `json:"audit,omitempty"`
+
+	// summary replaces the usual outcome.
+	summary string
+}
+
+// Topic is a topic's result, with the reason why it was chosen.
+type Topic struct {
+	pipeline.TopicResult
+	Why string `json:"why"`
+}
+
+func newReport(options Options) Report {
+	return Report{
+		Result: pipeline.ResultSufficient, Caller: options.Caller, Scope: pipeline.Gap,
+		Topics: []Topic{}, LeftOut: []string{}, LibraryChanges: []string{}, Written: []string{}, Commits: []string{},
+	}
+}
+
+// Pipeline returns the part of the report that every research has.
+func (r Report) Pipeline() pipeline.Report {
+	report := pipeline.Report{Result: r.Result, Next: r.Next}
+	for _, topic := range r.Topics {
+		report.Topics = append(report.Topics, topic.TopicResult)
+	}
+	return report
+}
+
+func (r Report) outcome() string {
+	parts := []string{r.Result}
+	switch {
+	case r.summary != "" && r.Result != pipeline.ResultFailed:
+		return r.summary
+	case r.Result == pipeline.ResultGaps:
+		parts = []string{"dry run"}
+	}
+	counts := r.Pipeline()
+	for _, status := range []pipeline.Status{
+		pipeline.StatusGap, pipeline.StatusDeferred, pipeline.StatusNotFound, pipeline.StatusUnreachable, pipeline.StatusSkipped, pipeline.StatusRejected,
+	} {
+		if count := counts.Count(status); count > 0 && status == pipeline.StatusGap {
+			parts = append(parts, fmt.Sprintf("%d to collect", count))
+		} else if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, status))
+		}
+	}
+	if r.Result == pipeline.ResultSufficient && len(parts) == 1 {
+		return "references sufficient, skipping collection"
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}

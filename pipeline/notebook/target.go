@@ -1,0 +1,265 @@
+package notebook
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/typeprofile"
+	"github.com/refshelf/refshelf/typeprofile/phrase"
+)
+
+// InsightsHeading is the section of a target that research appends to.
+const InsightsHeading = "Research Insights"
+
+const dateLayout = "2006-01-02"
+
+var (
+	datePattern    = lazyPattern(`\d{4}-\d\d-\d\d`)
+	commentPattern = lazyPattern(`(?s)<!--.*?-->`)
+	markerPattern  = lazyPattern(`^\s*(?:>\s*)*(?:[-*+•]\s+|\d{1,3}[.)]\s+|\d{1,3}、|[（(]\d{1,2}[)）]\s*)(?:\[[ xX]\]\s+)?`)
+	linkPattern    = lazyPattern(`!?\[([^\]]*)\]\([^)]*\)`)
+	rulePattern    = lazyPattern(`^[\s|:=*_-]*$`)
+	labelPattern   = lazyPattern(`^(?:\*\*([^*]{1,30}?)[:：]?\*\*[:：]?|([\pL -]{1,30})[:：])$`)
+)
+
+func lazyPattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// Role says what a statement is for, by the heading it stands under.
+type Role int
+
+// The roles.
+const (
+	Objective Role = iota
+	Requirement
+	Excluded // out of scope
+	Context
+)
+
+// Statement is one sentence or list item that a person wrote.
+type Statement struct {
+	Text string
+	Role Role
+	// Heading is the heading that it stands under, if any.
+	Heading string
+}
+
+// Document is a task file as statements: a target, a plan, or a note on a bug.
+// What research has appended is left out, so that its own words never become topics.
+type Document struct {
+	Title      string
+	Statements []Statement
+	// Headings are those below the title, which in a plan name its steps.
+	Headings []string
+	// Code holds the lines of fenced blocks.
+	Code []string
+}
+
+// ParseDocument reads Markdown, or plain prose, which is all objective.
+func ParseDocument(text string) Document {
+	_, text, _ = library.SplitFrontMatter(text)
+	var doc Document
+	var current Statement
+	var roles [7]Role // by heading level
+	isItem, inInsights := false, false
+	flush := func() {
+		if isItem {
+			doc.add(current, current.Text)
+		} else {
+			doc.add(current, Sentences(current.Text)...)
+		}
+		current.Text, isItem = "", false
+	}
+	for line := range library.Lines(commentPattern().ReplaceAllString(text, "")) {
+		plain := strings.TrimSpace(line.Text)
+		if line.Level == 1 || line.Level == 2 {
+			inInsights = strings.HasPrefix(strings.ToLower(line.Heading), strings.ToLower(InsightsHeading))
+		}
+		label := labelPattern().FindStringSubmatch(plain)
+		switch {
+		case inInsights:
+		case line.Code:
+			flush()
+			doc.Code = append(doc.Code, plain)
+		case line.Level > 0:
+			flush()
+			role, known := roleOf(line.Heading)
+			if line.Level == 1 && doc.Title == "" {
+				doc.Title, role = titleOf(line.Heading), Objective
+			} else if !known {
+				doc.Headings = append(doc.Headings, line.Heading)
+				if line.Level > 2 {
+					role = roles[line.Level-1]
+				}
+			}
+			for level := line.Level; level < len(roles); level++ {
+				roles[level] = role
+			}
+			current.Role, current.Heading = role, line.Heading
+		case label != nil && hasRole(label[1]+label[2]): // "Requirements:" serves as a heading
+			flush()
+			current.Heading = label[1] + label[2]
+			current.Role, _ = roleOf(current.Heading)
+		case rulePattern().MatchString(plain):
+			flush()
+		case strings.HasPrefix(plain, "|"):
+			flush()
+			doc.add(current, strings.ReplaceAll(strings.Trim(plain, "| "), " |", ","))
+		case markerPattern().MatchString(plain):
+			flush()
+			current.Text, isItem = markerPattern().ReplaceAllString(plain, ""), true
+		default:
+			current.Text = joinLines(current.Text, strings.TrimLeft(plain, "> "))
+		}
+	}
+	flush()
+	return doc
+}
+
+// joinLines undoes a line wrap, which in Chinese stands for no space.
+func joinLines(first, second string) string {
+	if first == "" || first[len(first)-1] >= 0x80 && second != "" && second[0] >= 0x80 && phrase.HasHan(second) {
+		return first + second
+	}
+	return first + " " + second
+}
+
+func (d *Document) add(like Statement, texts ...string) {
+	for _, text := range texts {
+		like.Text = strings.Join(strings.Fields(strings.ReplaceAll(linkPattern().ReplaceAllString(text, "$1"), "**", "")), " ")
+		blank := slices.Contains([]string{"", "tbd", "todo", "n/a", "none", "待定", "无"}, strings.ToLower(strings.Trim(like.Text, " .。…_*()（）[]")))
+		if !blank {
+			d.Statements = append(d.Statements, like)
+		}
+	}
+}
+
+func titleOf(heading string) string {
+	for _, label := range []string{"task target", "target", "task", "plan", "任务目标", "任务", "目标"} {
+		if len(heading) >= len(label) && strings.EqualFold(heading[:len(label)], label) {
+			rest := strings.TrimSpace(heading[len(label):])
+			if trimmed := strings.TrimLeft(rest, ":：—–- "); trimmed != rest || rest == "" {
+				return trimmed
+			}
+		}
+	}
+	return heading
+}
+
+func hasRole(heading string) bool {
+	_, known := roleOf(heading)
+	return known
+}
+
+func roleOf(heading string) (role Role, known bool) {
+	const longest = 5 // more words make a step or a sentence, not a label
+	if !phrase.HasHan(heading) && len(strings.Fields(heading)) > longest {
+		return Context, false
+	}
+	for _, kind := range []struct {
+		role  Role
+		words string
+	}{
+		{Excluded, "out of scope, non goal, not in scope, excluded, won't do, 非目标, 不在范围, 范围外, 不做, 不包含"},
+		{Requirement, "requirement, constraint, acceptance, criteria, must have, definition of done, 需求, 要求, 约束, 验收, 指标"},
+		{Objective, "objective, goal, purpose, 目标, 目的"},
+		{Context, "context, background, notes, references, 背景, 备注"},
+	} {
+		if phrase.First(heading, phrase.List(kind.words)) != "" {
+			return kind.role, true
+		}
+	}
+	return Context, false
+}
+
+// Sentences splits prose at the ends of sentences, never inside a code span or after "e.g.".
+func Sentences(text string) []string {
+	var sentences []string
+	start, inCode := 0, false
+	for i, r := range text {
+		end := i + len(string(r))
+		switch {
+		case r == '`':
+			inCode = !inCode
+			continue
+		case inCode:
+			continue
+		case strings.ContainsRune("。！？", r):
+		case strings.ContainsRune(".!?", r) && strings.HasPrefix(text[end:], " ") && !isAbbreviation(text[start:i]):
+		default:
+			continue
+		}
+		sentences, start = append(sentences, strings.TrimSpace(text[start:end])), end
+	}
+	if rest := strings.TrimSpace(text[start:]); rest != "" {
+		sentences = append(sentences, rest)
+	}
+	return sentences
+}
+
+func isAbbreviation(before string) bool {
+	word := strings.ToLower(before[strings.LastIndexAny(before, " (")+1:])
+	return slices.Contains([]string{"e.g", "i.e", "vs", "cf", "approx", "dr", "mr", "mrs", "ms", "st", "fig", "al", "incl"}, word) &&
+		(word != "ms" || strings.HasSuffix(before, "Ms"))
+}
+
+// With returns the statements that have one of the roles.
+func (d Document) With(roles ...Role) []Statement {
+	return slices.DeleteFunc(slices.Clone(d.Statements), func(s Statement) bool { return !slices.Contains(roles, s.Role) })
+}
+
+// Text returns the statements that have one of the roles, a line each.
+func (d Document) Text(roles ...Role) string {
+	var lines []string
+	for _, statement := range d.With(roles...) {
+		lines = append(lines, statement.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// HasInsight reports whether a target holds a heading that starts with label, such as "O2".
+func HasInsight(target, label string) bool {
+	inInsights := false
+	for line := range library.Lines(target) {
+		if line.Level == 1 || line.Level == 2 {
+			inInsights = strings.HasPrefix(line.Heading, InsightsHeading)
+		}
+		rest, found := strings.CutPrefix(strings.TrimPrefix(line.Heading, "[PROPOSED] "), label)
+		// Elsewhere, "O1" may be a person's first objective, unless it is dated as ours are.
+		if found && line.Level >= 3 && (rest == "" || rest[0] == ' ' || rest[0] == ':') && (inInsights || strings.Contains(rest, " · ")) {
+			return true
+		}
+	}
+	return false
+}
+
+// AppendInsight is the edit that appends block to the target's Research Insights,
+// unless a heading that starts with label is there.
+func AppendInsight(label, block string) Edit {
+	return Edit{Name: TargetFile, Apply: func(old []byte) ([]byte, error) {
+		target := Decode(old)
+		if HasInsight(target, label) {
+			return old, nil
+		}
+		var fence typeprofile.Fence
+		inInsights := false
+		for line := range library.Lines(target) {
+			fence.Inside(line.Text)
+			if line.Level == 1 || line.Level == 2 {
+				inInsights = strings.HasPrefix(line.Heading, InsightsHeading)
+			}
+		}
+		added := block
+		if !inInsights {
+			added = "## " + InsightsHeading + "\n\n" + added
+		}
+		if fence.Open() != "" {
+			added = fence.Open() + "\n\n" + added // or all that follows would be code
+		}
+		return appendText(old, added)
+	}}
+}

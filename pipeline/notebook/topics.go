@@ -1,0 +1,279 @@
+package notebook
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/refshelf/refshelf/typeprofile/phrase"
+)
+
+// Source is a task file to draw topics from.
+type Source struct {
+	// Name is the file's name in the notebook.
+	Name     string
+	Document Document
+	// Weight scales the file's topics; a target's is 1.
+	Weight float64
+}
+
+// Topic is a technology, package or concept that a task's files name.
+type Topic struct {
+	Text string
+	Kind Kind
+	// Subject is the technology that the topic is, or is a part of. It may be "".
+	Subject string
+	// File is where the topic weighs most, and Wording how that file puts it.
+	File, Wording string
+
+	score, best float64
+}
+
+// Named is what a task's files name.
+type Named struct {
+	// Topics are ordered by relevance.
+	Topics []Topic
+	// Language is the programming language named most, or the project's, or "".
+	Language string
+}
+
+// sighting is a mention with its place among the files.
+type sighting struct {
+	mention
+	file, wording string
+	weight        float64
+}
+
+// Reading stops here, so that a pasted log does not make a run slow.
+const (
+	maxStatements  = 2000
+	maxClauseBytes = 1000
+)
+
+// FindTopics draws topics from English or Chinese text. A known Chinese term gives
+// its English name, in which most documentation is written. projectLanguage is
+// used where the files name no language.
+func FindTopics(sources []Source, projectLanguage string) Named {
+	var sightings []sighting
+	for _, source := range sources {
+		sightings = append(sightings, source.sightings()...)
+	}
+	named := Named{Language: cmp.Or(mainLanguage(sightings), projectLanguage)}
+	index := map[string]int{}
+	for _, s := range sightings {
+		topic := s.topic(named.Language)
+		key := topicKey(topic.Text)
+		if _, seen := index[key]; !seen {
+			index[key] = len(named.Topics)
+			named.Topics = append(named.Topics, topic)
+		}
+		known := &named.Topics[index[key]]
+		weight := s.weight * s.sureness()
+		// A repeat counts for little: the place of a mention says more than their number.
+		known.score = min(max(known.score, weight)+min(known.score, weight)/5, 1.4*max(known.best, weight))
+		if weight > known.best {
+			known.best, known.File, known.Wording = weight, s.file, s.wording
+		}
+	}
+	named.Topics = withoutBroader(named.Topics)
+	if len(named.Topics) < 2 {
+		for _, topic := range subjectPhrases(sources) {
+			if !slices.ContainsFunc(named.Topics, func(t Topic) bool { return overlaps(topic.Text, t.Text+" "+t.Wording) }) && len(named.Topics) < 3 {
+				named.Topics = append(named.Topics, topic)
+			}
+		}
+	}
+	slices.SortStableFunc(named.Topics, func(a, b Topic) int { return cmp.Compare(b.score, a.score) })
+	return named
+}
+
+var (
+	addressPattern = lazyPattern(`\b[a-z]+://[!-_a-~]+`)
+	importPattern  = lazyPattern(`^(?:from ([a-z]\w+)[\w.]* import |import ([a-z]\w+)(?:$|\.| as )|import .*['"]([@a-z][^'"]+)['"]|.*require\(['"]([@a-z][^'"]+)['"]\)|` +
+		`(?:\$ )?(?:pip install|npm install|npm i|go get|cargo add) ([@a-z][\w./-]+)|"([a-z]+\.[a-z]+/[\w./-]+)"$)`)
+)
+
+func (s Source) sightings() []sighting {
+	var all []sighting
+	read := func(text string, weight float64, heading bool) {
+		chinese := phrase.HasHan(text)
+		for _, clause := range clauses(addressPattern().ReplaceAllString(text, ",")) {
+			for _, m := range findMentions(clause, chinese, heading) {
+				all = append(all, sighting{m, s.Name, strings.ReplaceAll(clause[m.start:m.end], "`", ""), weight * s.Weight})
+			}
+		}
+	}
+	weights := map[Role]float64{Objective: 1.4, Requirement: 1.1, Context: 0.9}
+	statements := s.Document.With(Objective, Requirement, Context)
+	for _, statement := range statements[:min(len(statements), maxStatements)] {
+		read(statement.Text, weights[statement.Role], false)
+	}
+	read(s.Document.Title, weights[Objective], true)
+	for _, heading := range s.Document.Headings[:min(len(s.Document.Headings), maxStatements)] {
+		read(heading, weights[Context], true)
+	}
+	for _, line := range s.Document.Code[:min(len(s.Document.Code), maxStatements)] {
+		if groups := importPattern().FindStringSubmatch(line); groups != nil && !isOneOf(strings.Join(groups[1:], ""), "os sys re json time typing fmt path") {
+			read("using `"+strings.Join(groups[1:], "")+"`", weights[Context], false)
+		}
+	}
+	return all
+}
+
+// clauses cuts a statement at its punctuation, but not inside a code span.
+func clauses(text string) []string {
+	var all []string
+	start, inCode := 0, false
+	for i, r := range text {
+		if r == '`' && (inCode || strings.Contains(text[i+1:], "`")) {
+			inCode = !inCode
+		}
+		ends := strings.ContainsRune(",;()，；：、。（）！？—", r) || strings.ContainsRune(".:!?", r) && strings.HasPrefix(text[i+1:], " ")
+		if ends && !inCode || i-start > maxClauseBytes {
+			all, start = append(all, text[start:i]), i+len(string(r))
+		}
+	}
+	return append(all, text[min(start, len(text)):])
+}
+
+func mainLanguage(sightings []sighting) string {
+	weights := map[string]float64{}
+	main := ""
+	for _, s := range sightings {
+		language := s.language
+		for _, match := range loadLexicon().terms.Find(cmp.Or(s.subject, s.name)) {
+			if t := match.Values[0]; t.kind == Language && s.isName() && t.name == cmp.Or(s.subject, s.name) {
+				language = t.name
+			}
+		}
+		if language != "" {
+			if weights[language] += s.weight; weights[language] > weights[main] {
+				main = language
+			}
+		}
+	}
+	return main
+}
+
+func (s sighting) topic(taskLanguage string) Topic {
+	topic := Topic{Text: s.name, Kind: s.kind, Subject: s.subject}
+	if s.isName() {
+		topic.Subject = cmp.Or(s.subject, s.name)
+	}
+	language := s.language
+	if s.kind == idiom {
+		topic.Kind, language = Concept, taskLanguage
+	}
+	if language != "" {
+		topic.Text, topic.Subject = language+" "+s.name, language
+	}
+	return topic
+}
+
+func (s sighting) sureness() float64 {
+	switch {
+	case s.subject != "":
+		return 1.2
+	case s.kind == Guess:
+		return 0.6
+	case s.kind == Language || s.kind == TestTool:
+		return 0.7
+	}
+	return 1
+}
+
+func keyWords(text string) []string {
+	var keys []string
+	for _, word := range phrase.Words(text) {
+		keys = append(keys, phrase.Singular(word.Text))
+	}
+	return keys
+}
+
+func topicKey(text string) string {
+	return strings.Join(slices.Sorted(slices.Values(keyWords(text))), " ")
+}
+
+func overlaps(a, b string) bool {
+	words := keyWords(b)
+	return slices.ContainsFunc(keyWords(a), func(word string) bool { return slices.Contains(words, word) })
+}
+
+// withoutBroader drops "Redis" where "Redis streams" is a topic, and lets the narrower one take its rank.
+func withoutBroader(topics []Topic) []Topic {
+	const most = 200
+	slices.SortStableFunc(topics, func(a, b Topic) int { return cmp.Compare(b.score, a.score) })
+	topics = topics[:min(len(topics), most)]
+	keys := make([]string, len(topics))
+	for i, topic := range topics {
+		keys[i] = " " + strings.Join(keyWords(topic.Text), " ") + " "
+	}
+	broad := map[string]bool{}
+	for i, topic := range topics {
+		for j := range topics {
+			if i != j && strings.Contains(keys[j], keys[i]) && topics[j].Kind != Guess && topic.Kind != TestTool {
+				broad[topic.Text], topics[j].score = true, max(topics[j].score, topic.score)
+				break
+			}
+		}
+	}
+	return slices.DeleteFunc(topics, func(t Topic) bool { return broad[t.Text] })
+}
+
+// subjectPhrases serves a task outside every list, such as baking or a family
+// history: it returns the runs of content words in the title and the objective.
+func subjectPhrases(sources []Source) []Topic {
+	const longest, opening = 3, 2
+	lex := loadLexicon()
+	var several, single []Topic
+	for _, source := range sources {
+		texts := []string{source.Document.Title}
+		for _, statement := range source.Document.With(Objective) {
+			texts = append(texts, statement.Text)
+		}
+		for _, text := range texts[:min(len(texts), 1+opening)] {
+			for _, run := range lex.contentRuns(text) {
+				topic := Topic{Kind: Guess, File: source.Name, score: 0.3}
+				if !phrase.HasHan(run[0].Text) {
+					run = run[max(0, len(run)-longest):]
+				}
+				topic.Text = text[run[0].Start:run[len(run)-1].End]
+				topic.Wording = topic.Text
+				if phrase.HasHan(topic.Text) && len(run) > 2 && len(run) <= 10 || !phrase.HasHan(topic.Text) && len(run) > 1 {
+					several = append(several, topic)
+				} else if len(run) <= 2 && len(topic.Text) > 5 {
+					single = append(single, topic)
+				}
+			}
+		}
+	}
+	if len(several) > 0 {
+		return several
+	}
+	return single[:min(1, len(single))]
+}
+
+// contentRuns returns the stretches of text between grammar, filler, code and punctuation.
+func (l *lexicon) contentRuns(text string) [][]phrase.Word {
+	c := &clause{lexicon: l, text: text[:min(len(text), maxClauseBytes)]}
+	c.words = phrase.Words(c.text)
+	c.findCodeSpans()
+	for _, match := range l.hanClasses.Find(c.text) {
+		if match.Values[0]&(stopWord|genericWord) != 0 {
+			c.mentions = append(c.mentions, mention{start: match.Start, end: match.End})
+		}
+	}
+	var runs [][]phrase.Word
+	open := false
+	for i, word := range c.words {
+		content := phrase.HasHan(word.Text) && !c.taken(word.Start, word.End) ||
+			c.modifier(word) && l.classOf(word.Text)&genericWord == 0 && !isOneOf(c.before(word.Start), "must should will can")
+		if content && open && word.Joined && phrase.HasHan(word.Text) == phrase.HasHan(c.words[i-1].Text) {
+			runs[len(runs)-1] = append(runs[len(runs)-1], word)
+		} else if content {
+			runs = append(runs, []phrase.Word{word})
+		}
+		open = content
+	}
+	return runs
+}
