@@ -21,18 +21,29 @@ const (
 	smallBatch = 64
 )
 
+// detail says how much of a file goes into a segment.
+type detail int
+
+const (
+	withText    detail = iota
+	withoutText        // readers go to the file for it
+	namesOnly          // and the body's terms, which are not sanitized
+)
+
 // build is the work of turning files into segments.
 type build struct {
 	lib      *library.Library
 	rules    ruleSet
-	keepText bool
+	detail   detail
 	progress func(done, total int)
 	// store receives each batch. It may be called from several goroutines.
 	store func(*builder, []library.File) error
 }
 
+func byPath(x, y library.File) int { return strings.Compare(x.Path, y.Path) }
+
 func (b build) run(ctx context.Context, files []library.File) error {
-	slices.SortFunc(files, func(x, y library.File) int { return strings.Compare(x.Path, y.Path) })
+	slices.SortFunc(files, byPath)
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
@@ -60,11 +71,11 @@ func (b build) run(ctx context.Context, files []library.File) error {
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				doc, err := load(ctx, b.lib, b.rules, file)
+				doc, err := load(ctx, b.lib, b.rules, file, b.detail)
 				if err != nil {
 					return err
 				}
-				segment.add(doc, b.keepText)
+				segment.add(doc, b.detail == withText)
 				advance()
 			}
 			return b.store(segment, batch)

@@ -27,7 +27,7 @@ type document struct {
 
 // load reads a file. One that can't be read gives an entry that says so, which
 // keeps the index fresh until the file changes.
-func load(ctx context.Context, lib *library.Library, rules ruleSet, file library.File) (document, error) {
+func load(ctx context.Context, lib *library.Library, rules ruleSet, file library.File, detail detail) (document, error) {
 	scrub := rules.scrubber(ctx)
 	stored, err := lib.Read(file.Path)
 	if err != nil {
@@ -37,12 +37,12 @@ func load(ctx context.Context, lib *library.Library, rules ruleSet, file library
 		entry := &Entry{File: file, Path: scrub.Path(file.Path), Problem: "the file can't be read: " + scrub.Line(err.Error()), Unreadable: true}
 		return document{Entry: entry}, scrub.Err
 	}
-	doc := sanitized(lib, scrub, stored)
+	doc := sanitized(lib, scrub, stored, detail)
 	doc.File = file
 	return doc, scrub.Err
 }
 
-func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry) document {
+func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry, detail detail) document {
 	name := func(text string) string { return Shorten(scrub.Line(text), nameLength) }
 	e := &Entry{
 		Path: scrub.Path(stored.Path), ID: name(stored.ID), Title: name(stored.Title), Source: scrub.Line(stored.Source),
@@ -56,7 +56,9 @@ func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry) doc
 	if stored.IsYAML() && stored.Meta != nil {
 		body = outline(stored.Meta)
 	}
-	text[Body] = scrub.Document(body)
+	if text[Body] = body; detail != namesOnly {
+		text[Body] = scrub.Document(body)
+	}
 
 	switch {
 	case library.Field(stored.Meta, "description") != nil || library.Field(stored.Meta, "summary") != nil:
@@ -77,7 +79,7 @@ func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry) doc
 		}
 		e.Topics = append(e.Topics, topic)
 	}
-	e.readOutline(text[Body], stored.Reference != nil && len(stored.Reference.Provenance) > 0)
+	e.readOutline(scrub, text[Body], stored.Reference != nil && len(stored.Reference.Provenance) > 0)
 	e.readLinks(scrub, stored, text[Body])
 
 	text[Title] = withNewWords(e.Title, e.ID)
@@ -154,7 +156,7 @@ const (
 )
 
 // readOutline finds the topics of dated additions, and the substantial sections.
-func (e *Entry) readOutline(body string, fetched bool) {
+func (e *Entry) readOutline(scrub *Scrubber, body string, fetched bool) {
 	heading, start := "", 0
 	closeSection := func(end int) {
 		if heading != "" && end-start >= substantialSection && len(e.Headings) < maxHeadings {
@@ -173,7 +175,7 @@ func (e *Entry) readOutline(body string, fetched bool) {
 		e.Composed = e.Composed || fetched && heading == "Key APIs / Patterns"
 		if date, topic, _ := strings.Cut(heading, " · "); line.Level == 2 && topic != "" && isDate(date) {
 			if !slices.ContainsFunc(e.Topics, func(t library.Topic) bool { return strings.EqualFold(t.Name, topic) }) {
-				e.Topics = append(e.Topics, library.Topic{Name: Shorten(topic, nameLength), Expires: e.Expires})
+				e.Topics = append(e.Topics, library.Topic{Name: Shorten(scrub.Line(topic), nameLength), Expires: e.Expires})
 			}
 			heading = ""
 		}

@@ -140,6 +140,26 @@ func TestUpdatesMergeAndLeaveNothingBehind(t *testing.T) {
 	}
 }
 
+func TestOneReaderFollowsAGroupOfWrites(t *testing.T) {
+	lib := indexed(t, 2*largeFolder)
+	reader, changelog := NewReader(lib), ""
+	defer Hold(t.Context(), lib, "docs")()
+	for i := range 50 {
+		name := fmt.Sprintf("docs/%d.md", 20+i%40)
+		put(t, lib, name, "novel "+strings.Repeat("x", i))
+		changelog += "2026-01-01T00:00:00Z | document | " + name + " | topic:x\n"
+		put(t, lib, library.ChangelogFile, changelog)
+		for _, check := range []Check{Quick, Usual} {
+			must(t, reader.Read(t.Context(), check, func(v *View) error {
+				if added, common := v.Term("novel").Count(), v.Term("common").Count(); added != min(i+1, 40) || common != max(20, 31-i) {
+					t.Fatalf("after write %d, check %d sees %d added and %d old", i, check, added, common)
+				}
+				return nil
+			}))
+		}
+	}
+}
+
 func TestUpdateReplacesACorruptIndex(t *testing.T) {
 	lib := indexed(t, 3)
 	must(t, os.Remove(segmentFiles(lib)[0]))

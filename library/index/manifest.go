@@ -39,6 +39,7 @@ type manifest struct {
 	// foreign is true if the manifest is not the very file that was written: it
 	// came with a clone, an archive or a copy, so its text proves nothing.
 	foreign bool
+	sum     uint32 // of the file that it was read from
 }
 
 // folder is a searched folder as it was when it was last listed.
@@ -110,7 +111,7 @@ func readManifest(lib *library.Library, rules ruleSet) (*manifest, error) {
 	}
 
 	in := decoder{rest: strings.TrimPrefix(string(data[:end]), magic)}
-	m := &manifest{rules: uint32(in.uint())}
+	m := &manifest{rules: uint32(in.uint()), sum: binary.LittleEndian.Uint32(data[end:])}
 	if m.rules != rules.fingerprint {
 		return nil, errOutdated
 	}

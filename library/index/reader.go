@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index/internal/table"
@@ -32,7 +33,9 @@ const (
 	// Thorough checks every file, and every byte of the index.
 	Thorough
 	// Quick is for a check before each write. It goes by folders and the
-	// changelog much sooner than Usual, and trusts a writer's [Hold].
+	// changelog much sooner than Usual, and trusts a writer's [Hold]. It spares
+	// the bodies of files that the index lacks the sanitizer, so of its view
+	// only the names are fit to print: ids, titles, topics and paths.
 	Quick
 )
 
@@ -60,13 +63,18 @@ type Status struct {
 type Reader struct {
 	lib *library.Library
 
-	mutex   sync.Mutex
-	rules   ruleSet
-	overlay overlay
+	mutex sync.Mutex
+	rules ruleSet
+
+	overlay      overlay
+	quickOverlay overlay
+	lastQuick    atomic.Pointer[checkpoint]
 }
 
 // NewReader returns a reader, and reads nothing yet.
-func NewReader(lib *library.Library) *Reader { return &Reader{lib: lib} }
+func NewReader(lib *library.Library) *Reader {
+	return &Reader{lib: lib, quickOverlay: overlay{detail: namesOnly}}
+}
 
 // Inspect compares the index with every file and verifies all its bytes.
 func Inspect(ctx context.Context, lib *library.Library) (State, error) {
@@ -97,7 +105,11 @@ func (r *Reader) Read(ctx context.Context, check Check, use func(*View) error) e
 		if err != nil {
 			return err
 		}
-		if err = r.overlay.cover(ctx, view, found.pending); err == nil {
+		overlay := &r.overlay
+		if check == Quick {
+			overlay = &r.quickOverlay
+		}
+		if err = overlay.cover(ctx, view, found.pending); err == nil {
 			view.finish()
 			if err = use(view); view.err != nil {
 				err = view.err
@@ -147,6 +159,9 @@ func (r *Reader) survey(ctx context.Context, try attempt) (*View, *survey, error
 	}
 	found := &survey{snapshot: view.snapshot, trustHolds: try.check == Quick,
 		everyFile: try.everyFile || try.check == Thorough || view.snapshot.segments.totals().live <= limit}
+	if try.check == Quick && !found.everyFile {
+		found.resume(r.lastQuick.Load())
+	}
 	if err := found.run(ctx, nil); err != nil {
 		view.snapshot.close()
 		if errors.Is(err, table.ErrCorrupt) {
@@ -154,6 +169,9 @@ func (r *Reader) survey(ctx context.Context, try attempt) (*View, *survey, error
 			return r.survey(ctx, try)
 		}
 		return nil, nil, err
+	}
+	if try.check == Quick {
+		r.lastQuick.Store(found.checkpoint())
 	}
 	view.segments, view.EveryFile = view.snapshot.segments, found.everyFile
 	if count := found.differences(); count > 0 && view.State == Fresh {

@@ -38,8 +38,11 @@ func (f folder) held() bool {
 // run compares the folders and the changelog's new lines. Files in written are
 // indexed even if their size and time look the same.
 func (s *survey) run(ctx context.Context, written []string) error {
-	s.pending, s.folders = map[string]library.File{}, map[string]folder{}
 	named := s.readChangelog()
+	if s.pending == nil || s.everyFile {
+		s.pending = map[string]library.File{}
+	}
+	s.folders = map[string]folder{}
 
 	known := map[string]bool{}
 	for _, f := range s.manifest.folders {
@@ -180,6 +183,7 @@ func (s *survey) compareFile(name string, written bool) error {
 		return err
 	case !exists:
 		s.removed += len(outdated)
+		delete(s.pending, name)
 	case !current:
 		s.pending[name] = file
 	}
@@ -199,6 +203,35 @@ func (s *survey) kill(docs []Doc) error {
 		}
 	}
 	return nil
+}
+
+// checkpoint is a finished survey, from which the next one of the same index can
+// go on. A writer who checks each of a group's additions would otherwise go
+// through all the earlier ones each time.
+type checkpoint struct {
+	manifest  uint32
+	changelog mark
+	pending   map[string]library.File
+	removed   int
+	segments  []segmentInfo
+}
+
+func (s *survey) checkpoint() *checkpoint {
+	c := &checkpoint{s.manifest.sum, s.changelog, maps.Clone(s.pending), s.removed, nil}
+	for _, segment := range s.segments {
+		c.segments = append(c.segments, segment.segmentInfo)
+	}
+	return c
+}
+
+func (s *survey) resume(c *checkpoint) {
+	if c == nil || c.manifest != s.manifest.sum || len(c.segments) != len(s.segments) {
+		return
+	}
+	s.manifest.changelog, s.pending, s.removed = c.changelog, maps.Clone(c.pending), c.removed
+	for i, info := range c.segments {
+		s.segments[i].dead, s.segments[i].totals = slices.Clone(info.dead), info.totals
+	}
 }
 
 // differences returns how many files were added, changed or removed.

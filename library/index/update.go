@@ -35,7 +35,7 @@ func Rebuild(ctx context.Context, lib *library.Library, progress func(done, tota
 }
 
 // largeFolder is the most files that are listed sooner than held.
-const largeFolder = 256
+const largeFolder = 16
 
 // Hold tells the index that the caller, who has the folder's lock, is about to
 // work in it. Lock files and temporary files move a folder's time, and a moved
@@ -168,7 +168,7 @@ func (u update) stampFolders(found *survey) []folder {
 func (u update) addSegment(ctx context.Context, s *snapshot, rules ruleSet, files []library.File) error {
 	var mutex sync.Mutex
 	old := len(s.segments)
-	err := build{lib: s.lib, rules: rules, keepText: true, progress: u.progress, store: func(b *builder, _ []library.File) error {
+	err := build{lib: s.lib, rules: rules, progress: u.progress, store: func(b *builder, _ []library.File) error {
 		info, err := writeSegment(s.lib, b.writeTo)
 		if err != nil {
 			return err

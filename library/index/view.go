@@ -238,7 +238,7 @@ func (v *View) fromFile(doc Doc) document {
 	if !v.check(err) {
 		return document{Entry: &Entry{}}
 	}
-	loaded, err := load(v.ctx, v.lib, v.rules, stored.File)
+	loaded, err := load(v.ctx, v.lib, v.rules, stored.File, withText)
 	if v.check(err) && s.foreign && loaded.Risk > v.Row(doc).Risk {
 		v.Confirm(stored)
 		v.check(fmt.Errorf("%w: it understates a file's risk", table.ErrCorrupt))

@@ -26,7 +26,7 @@ type openNode struct {
 // NewWriter starts a table.
 func NewWriter(out io.Writer) *Writer {
 	sum := crc32.NewIEEE()
-	return &Writer{out: bufio.NewWriterSize(io.MultiWriter(out, sum), 64<<10), sum: sum, levels: make([]openNode, 1)}
+	return &Writer{out: bufio.NewWriterSize(io.MultiWriter(out, sum), 32<<10), sum: sum, levels: make([]openNode, 1)}
 }
 
 // Add appends a key, which must be greater than the last.
