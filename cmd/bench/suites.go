@@ -5,6 +5,8 @@ import "flag"
 func allSuites(flags *flag.FlagSet) []suite {
 	return []suite{
 		startupSuite(flags),
+		searchSuite(flags),
+		rankingSuite(flags),
 		writeSuite(flags),
 		extractionSuite(flags),
 		recallSuite(flags),
