@@ -21,6 +21,8 @@ const (
 	maxResultPages = 2
 )
 
+var errNotJSON = errors.New("its answer is not the JSON expected; check the provider's address")
+
 // pacer spaces the calls to one service, and holds them while it has asked for a rest.
 type pacer struct {
 	interval time.Duration
@@ -81,29 +83,34 @@ func endpoint(base, path string, query url.Values) string {
 	return base + path
 }
 
-// call asks a provider's API in its turn.
-func (f *Finder) call(ctx context.Context, p *provider, request fetch.Request) (*fetch.Response, error) {
-	if err := p.pace.wait(ctx); err != nil {
-		return nil, err
-	}
+// api marks a request as a call to the provider's documented API.
+func (p *provider) api(request fetch.Request) fetch.Request {
 	request.API, request.FromPage, request.Configured = true, true, request.Configured || p.configured
-	return f.client.Get(ctx, request)
+	return request
 }
 
-// callJSON is call for an answer in JSON.
+// callJSON asks a provider in its turn.
 func callJSON[T any](ctx context.Context, f *Finder, p *provider, request fetch.Request) (T, *fetch.Response, error) {
+	if err := p.pace.wait(ctx); err != nil {
+		var none T
+		return none, nil, err
+	}
+	return getJSON[T](ctx, f, p, request)
+}
+
+func getJSON[T any](ctx context.Context, f *Finder, p *provider, request fetch.Request) (T, *fetch.Response, error) {
 	var value T
 	if request.Accept == "" {
 		request.Accept = "application/json"
 	}
-	response, err := f.call(ctx, p, request)
+	response, err := f.client.Get(ctx, p.api(request))
 	if err != nil {
 		return value, nil, err
 	}
 	// A field of an unexpected type costs that field, not the answer.
 	err = json.Unmarshal(response.Body, &value)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!ok || mismatch.Field == "") {
-		return value, nil, errors.New("its answer is not the JSON expected; check the provider's address")
+		return value, nil, errNotJSON
 	}
 	return value, response, nil
 }
@@ -153,4 +160,8 @@ func sameOrigin(a, b string) bool {
 func citation(address string) string {
 	normal, _ := fetch.Normalize(address)
 	return normal
+}
+
+func (p *provider) badKey() error {
+	return errors.New("it refused the key; check REFSHELF_" + strings.ToUpper(p.name) + "_KEY")
 }

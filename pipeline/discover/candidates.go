@@ -1,11 +1,9 @@
 package discover
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/refshelf/refshelf/pipeline/deps"
 	"github.com/refshelf/refshelf/rules"
@@ -34,28 +32,30 @@ type candidate struct {
 	used bool
 	// unplaced is set where nothing in the topic names the ecosystem.
 	unplaced bool
+	// leads is set for a guess at the topic's first word.
+	leads bool
 }
 
-func (t *topic) findPackages(project []deps.Dependency) {
+func (t *topic) findPackages() {
 	for _, word := range t.names {
 		if c, ok := t.spelledOut(word); ok {
-			t.add(pinTo(c, project))
+			t.add(t.pin(c))
 		}
 	}
 	for _, mention := range t.mentions {
 		if ecosystem, name, ok := strings.Cut(mention.Package, "/"); ok && (len(t.ecosystems) == 0 || t.isAbout(ecosystem)) {
-			t.add(pinTo(candidate{Dependency: deps.Dependency{Ecosystem: ecosystem, Name: name}, word: mention.Text}, project))
+			t.add(t.pin(candidate{Dependency: deps.Dependency{Ecosystem: ecosystem, Name: name}, word: mention.Text}))
 		}
 	}
 	for position, word := range t.names {
-		for _, dependency := range project {
+		for _, dependency := range t.project {
 			if c, ok := t.asDependency(dependency, word, position); ok {
 				t.add(c)
 			}
 		}
 	}
 	if !slices.ContainsFunc(t.packages, func(c candidate) bool { return c.certainty == certain }) {
-		t.guessPackages(project)
+		t.guessPackages()
 	}
 }
 
@@ -105,11 +105,11 @@ func (t *topic) spelledOut(word string) (candidate, bool) {
 
 func allEcosystems() []string { return []string{deps.Go, deps.NPM, deps.PyPI, deps.Crates} }
 
-// pinTo gives a candidate the project's version, unless the topic asks for its own.
-func pinTo(c candidate, project []deps.Dependency) candidate {
+// pin gives a candidate the project's version, unless the topic asks for its own.
+func (t *topic) pin(c candidate) candidate {
 	var best deps.Dependency
-	for _, d := range project {
-		holds := d.Ecosystem == deps.Go && strings.HasPrefix(c.Name, d.Name+"/") && !isMajorSuffix(strings.Split(c.Name[len(d.Name)+1:], "/")[0])
+	for _, d := range t.project {
+		holds := d.Ecosystem == deps.Go && moduleHolds(d.Name, c.Name)
 		if d.Ecosystem == c.Ecosystem && (holds || sameName(d.Ecosystem, d.Name, c.Name)) && len(d.Name) > len(best.Name) {
 			best = d
 		}
@@ -140,7 +140,7 @@ func (t *topic) asDependency(d deps.Dependency, word string, position int) (cand
 }
 
 // guessPackages takes a topic's first words for packages that the project does not list.
-func (t *topic) guessPackages(project []deps.Dependency) {
+func (t *topic) guessPackages() {
 	ecosystems := t.ecosystems
 	if len(ecosystems) == 0 {
 		ecosystems = allEcosystems()
@@ -162,7 +162,7 @@ func (t *topic) guessPackages(project []deps.Dependency) {
 			if isBuiltIn(ecosystem, name) {
 				continue
 			}
-			c := pinTo(candidate{Dependency: deps.Dependency{Ecosystem: ecosystem, Name: strings.ToLower(name)}, word: word, certainty: likely}, project)
+			c := t.pin(candidate{Dependency: deps.Dependency{Ecosystem: ecosystem, Name: strings.ToLower(name)}, word: word, certainty: likely, leads: position == 0})
 			if ordinary {
 				c.certainty, c.used = doubtful, false
 			}
@@ -179,7 +179,9 @@ func (t *topic) guessPackages(project []deps.Dependency) {
 func (t *topic) isOrdinary(word string) bool { return isOrdinaryWord(word) || t.isTechnology(word) }
 
 func (t *topic) isTechnology(word string) bool {
-	return slices.ContainsFunc(t.mentions, func(m rules.Mention) bool { return strings.EqualFold(m.Text, word) })
+	return slices.ContainsFunc(t.mentions, func(m rules.Mention) bool {
+		return slices.ContainsFunc(append(latinWords(m.Text), m.Signs...), func(name string) bool { return strings.EqualFold(name, word) })
+	})
 }
 
 // namesOtherTechnology reports whether a product is named that is neither word nor a language.
@@ -212,6 +214,13 @@ func goShortNames(importPath string) []string {
 	return []string{name, strings.TrimSuffix(strings.TrimPrefix(name, "go-"), "-go")}
 }
 
+// moduleHolds reports whether an import path lies below a module, and not in its next major version.
+func moduleHolds(module, importPath string) bool {
+	rest, ok := strings.CutPrefix(importPath, module+"/")
+	first, _, _ := strings.Cut(rest, "/")
+	return ok && !isMajorSuffix(first)
+}
+
 func isMajorSuffix(element string) bool {
 	return len(element) > 1 && element[0] == 'v' && strings.TrimLeft(element[1:], "0123456789") == ""
 }
@@ -226,76 +235,4 @@ func sameName(ecosystem, a, b string) bool {
 // foldName makes the spellings of a Python or Rust package's name equal.
 func foldName(name string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_.", r) }), "-")
-}
-
-// wellFormed keeps a name or version from a topic or a lockfile from steering a path or a URL.
-func (c candidate) wellFormed() bool {
-	unsafe := func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.~+!@/", r)
-	}
-	slashes := strings.Count(c.Name, "/")
-	return c.Name != "" && c.Name[0] != '.' && c.Name == path.Clean("/" + c.Name)[1:] && !strings.ContainsFunc(c.Name+c.Version, unsafe) &&
-		!strings.Contains(c.Version, "/") && !strings.HasPrefix(c.Version, ".") &&
-		(slashes == 0 || c.Ecosystem == deps.Go || c.Ecosystem == deps.NPM && slashes == 1 && c.Name[0] == '@')
-}
-
-// eachPackage loads the topic's candidates in one ecosystem and keeps those that bear out.
-func (f *Finder) eachPackage(p *provider, t *topic, ecosystem string, load func(candidate) ([]Lead, error)) ([]Lead, error) {
-	var all []Lead
-	var faults []error
-	for _, c := range t.packages {
-		// Being installed is some evidence for an ordinary word; being in a registry is none.
-		if c.Ecosystem != ecosystem || !c.wellFormed() || c.certainty == doubtful && !c.used && p.kind != onMachine {
-			continue
-		}
-		leads, err := load(c)
-		if err = unlessMissing(err); err != nil {
-			faults = append(faults, err)
-		}
-		guess, fits := t.fit(c, leads, p.kind == onMachine)
-		if !fits {
-			continue
-		}
-		for _, lead := range leads {
-			lead.Official, lead.guess = !c.unplaced || p.kind == onMachine, guess
-			if lead.Subject = t.subject(); c.certainty != doubtful {
-				lead.Subject = t.subject(c.subject())
-			}
-			f.repos.remember(c, lead.OwnRepos)
-			all = append(all, lead)
-		}
-	}
-	return all, errors.Join(faults...)
-}
-
-// subject is the word that names the package, without a symbol that follows it.
-func (c candidate) subject() string {
-	if name, _, ok := strings.Cut(c.word, "."); ok && isCalled(c.Dependency, name) {
-		return name
-	}
-	return c.word
-}
-
-// fit checks a guess against the package's own text, and scores it for choosing among guesses.
-func (t *topic) fit(c candidate, leads []Lead, installed bool) (score float64, fits bool) {
-	if c.certainty == certain {
-		return 0, true
-	}
-	var text strings.Builder
-	for _, lead := range leads {
-		text.WriteString(lead.Title + "\n")
-		text.Write(lead.Body)
-	}
-	others := t.terms(c.subject())
-	share := shareIn(text.String(), others)
-	switch {
-	case c.certainty == doubtful:
-		fits = share == 1 && (len(others) > 0 || t.isAbout(c.Ecosystem))
-	case c.unplaced && installed:
-		fits = share == 1
-	default:
-		fits = share >= 0.5
-	}
-	// Of two that fit alike, the better documented is likelier the well-known one.
-	return share + float64(min(text.Len(), 1e6)+1)/1e7, fits
 }

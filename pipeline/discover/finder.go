@@ -78,6 +78,8 @@ type Finder struct {
 	tools     tools
 	repos     repoMemory
 	warned    sync.Map
+	// answersPace is for the second of Stack Exchange's two methods.
+	answersPace pacer
 }
 
 // New returns a Finder. It reads nothing and runs nothing until it is asked.
@@ -135,7 +137,7 @@ func (f *Finder) Background(ctx context.Context, q Query) ([]Lead, []Failure) {
 // topic is about. It makes no request and runs no program.
 func (f *Finder) Pinned(q Query) (deps.Dependency, bool) {
 	for _, c := range f.readTopic(q).packages {
-		if c.certainty == certain && c.Version != "" {
+		if c.certainty == certain && c.used && c.Version != "" {
 			return c.Dependency, true
 		}
 	}

@@ -86,7 +86,7 @@ func (f *Finder) goReferenceDocuments(t *topic) []Lead {
 
 func (f *Finder) cachedModule(t *topic, c candidate) []Lead {
 	env := f.tools.goEnv()
-	name, version := f.findCachedModule(c)
+	name, version := f.findCachedModule(t, c)
 	dir := moduleDir(env.GOMODCACHE, name, version)
 	if dir == "" {
 		return nil
@@ -107,21 +107,16 @@ func (f *Finder) cachedModule(t *topic, c candidate) []Lead {
 }
 
 // findCachedModule returns the module that holds a candidate, at the version wanted or else the newest.
-func (f *Finder) findCachedModule(c candidate) (name, version string) {
+func (f *Finder) findCachedModule(t *topic, c candidate) (name, version string) {
 	if exists(moduleDir(f.tools.goEnv().GOMODCACHE, c.Name, c.Version)) {
 		return c.Name, c.Version
 	}
 	cached := f.tools.goModules()
-	for _, other := range slices.Sorted(maps.Keys(cached)) {
-		// Of two that fit, the later name is the nested module or the higher major version.
-		if other == c.Name || !c.used && strings.HasPrefix(c.Name, other+"/") && !isMajorSuffix(strings.Split(c.Name[len(other)+1:], "/")[0]) ||
-			c.certainty == likely && slices.Contains(goShortNames(other), c.Name) {
-			name = other
-		}
-	}
-	if name == "" {
+	if name = f.resolveModule(t, c); name == "" {
 		return "", ""
 	}
+	c.Name = name
+	c = t.pin(c)
 	if version = slices.MaxFunc(cached[name], semver.Compare); slices.Contains(cached[name], c.Version) {
 		version = c.Version
 	}
@@ -129,6 +124,24 @@ func (f *Finder) findCachedModule(c candidate) (name, version string) {
 		return "", ""
 	}
 	return name, version
+}
+
+// resolveModule finds a candidate among the cached modules. A bare word may be
+// a module's name, or a package in one that the project uses, as errgroup is.
+func (f *Finder) resolveModule(t *topic, c candidate) (name string) {
+	bare := c.certainty == likely && !c.used
+	for _, other := range slices.Sorted(maps.Keys(f.tools.goModules())) {
+		// Of two that fit, the later name is the nested module or the higher major version.
+		if other == c.Name || !c.used && moduleHolds(other, c.Name) || bare && slices.Contains(goShortNames(other), c.Name) {
+			name = other
+		}
+	}
+	for _, d := range t.project {
+		if dir := moduleDir(f.tools.goEnv().GOMODCACHE, d.Name, d.Version); bare && d.Direct && dir != "" && exists(filepath.Join(dir, c.Name)) {
+			return d.Name
+		}
+	}
+	return name
 }
 
 // moduleDir is "" for what is not a module version.

@@ -92,7 +92,7 @@ func (s *goSource) choose(terms []string) []string {
 	for i, term := range terms {
 		holders := 0.0
 		for _, outline := range outlines {
-			if strings.Contains(outline.Text, root(term)) || strings.Contains(outline.Overview, root(term)) {
+			if strings.Contains(outline.Text, stemStart(term)) || strings.Contains(outline.Overview, stemStart(term)) {
 				holders++
 			}
 		}
@@ -103,10 +103,21 @@ func (s *goSource) choose(terms []string) []string {
 		dir := s.dirs()[i]
 		score, held := scoreOutline(dir, outline, terms, rarity)
 		if held == len(terms) && score > 0 || slices.ContainsFunc(named, func(p scored) bool { return p.dir == dir }) {
-			found = append(found, scored{dir, score * float64(held) / float64(len(terms)), held})
+			found = append(found, scored{dir, score * float64(held) / float64(len(terms)) * s.prominence(dir), held})
 		}
 	}
 	return best(found)
+}
+
+// prominence favours what the other packages import, as bufio over debug/dwarf.
+func (s *goSource) prominence(dir string) float64 {
+	importers, importPath := 0.0, path.Join(s.module, dir)
+	for _, outline := range s.outlines() {
+		if outline.Imports[importPath] {
+			importers++
+		}
+	}
+	return 1 + 0.15*math.Log1p(importers)
 }
 
 type scored struct {
@@ -135,17 +146,17 @@ func scoreOutline(dir string, outline godoc.Outline, terms []string, rarity []fl
 	synopsis, _, _ := strings.Cut(outline.Overview, ".\n")
 	size := float64(len(outline.Overview)+len(outline.Text)) / 50_000
 	for i, term := range terms {
-		count := float64(2*countWords(outline.Overview, root(term)) + countWords(outline.Text, root(term)))
+		count := float64(2*countWords(outline.Overview, term) + countWords(outline.Text, term))
 		weight := 2 * count / (count + 2 + 2*size)
 		if slices.Contains(words.Words(dir), term) {
 			weight += 3
 		}
-		if countWords(synopsis, root(term)) > 0 {
+		if countWords(synopsis, term) > 0 {
 			weight += 2
 		}
-		if slices.ContainsFunc(strings.Fields(outline.Names), func(name string) bool { return strings.HasPrefix(name, root(term)) && words.Stem(name) == term }) {
+		if slices.ContainsFunc(strings.Fields(outline.Names), func(name string) bool { return strings.HasPrefix(name, stemStart(term)) && words.Stem(name) == term }) {
 			weight += 2
-		} else if len(term) > 3 && strings.Contains(outline.Names, root(term)) {
+		} else if len(term) > 3 && strings.Contains(outline.Names, stemStart(term)) {
 			weight++
 		}
 		if weight > 0 {
@@ -159,15 +170,19 @@ func scoreOutline(dir string, outline godoc.Outline, terms []string, rarity []fl
 	return score, held
 }
 
-// countWords counts the words of lower-case text that start with prefix.
-func countWords(text, prefix string) int {
-	count := 0
+// countWords counts the words of lower-case text that start as term does. A
+// short term may take only an ending: "temp" is not in "template".
+func countWords(text, term string) int {
+	count, prefix := 0, stemStart(term)
 	for at := 0; ; at += len(prefix) {
 		next := strings.Index(text[at:], prefix)
 		if next < 0 {
 			return count
 		}
-		if at += next; at == 0 || text[at-1] < 'a' || text[at-1] > 'z' {
+		at += next
+		rest := text[at+len(prefix):]
+		ending := rest[:len(rest)-len(strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz"))]
+		if (at == 0 || text[at-1] < 'a' || text[at-1] > 'z') && (len(prefix) > 4 || ending == "" || words.Stem(prefix+ending) == term) {
 			count++
 		}
 	}
@@ -175,9 +190,9 @@ func countWords(text, prefix string) int {
 
 // moduleLeads returns a module's README and the packages that the topic is about.
 func (s *goSource) moduleLeads(t *topic, c candidate) []Lead {
-	importPath, _, _ := strings.Cut(strings.TrimPrefix(c.word, "go:"), "@")
+	named, _, _ := strings.Cut(strings.TrimPrefix(c.word, "go:"), "@")
 	dirs := []string{"."}
-	if dir, ok := strings.CutPrefix(importPath, s.module+"/"); ok && slices.Contains(s.dirs(), dir) {
+	if dir := strings.TrimPrefix(named, s.module+"/"); slices.Contains(s.dirs(), dir) && !slices.Contains(goShortNames(s.module), dir) {
 		dirs = []string{dir}
 	} else if terms := t.terms(c.subject()); len(terms) > 0 {
 		dirs = append(dirs, slices.DeleteFunc(s.choose(terms), func(dir string) bool { return dir == "." })...)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/refshelf/refshelf/pipeline/fetch"
 )
@@ -38,7 +39,23 @@ type provider struct {
 func (f *Finder) allProviders() []*provider {
 	all := []*provider{
 		{name: "go", kind: onMachine, find: f.installedGo},
+		{name: "node", kind: onMachine, find: f.installedNode},
+		{name: "python", kind: onMachine, find: f.installedPython},
+		{name: "cargo", kind: onMachine, find: f.installedCrates},
+		{name: "man", kind: onMachine, find: f.manPages},
+		{name: "goproxy", kind: registry, find: f.goProxy, from: "go env GOPROXY"},
+		{name: "pkgsite", kind: registry, base: pkgsite},
+		{name: "npm", kind: registry, find: f.npm, from: "npm config get registry"},
+		{name: "pypi", kind: registry, find: f.pypi, base: "https://pypi.org"},
+		{name: "crates", kind: registry, find: f.crates, base: "https://crates.io", pace: pacer{interval: time.Second}},
+		{name: "docsrs", kind: registry, base: "https://docs.rs"},
 		{name: "official", kind: official, find: f.officialSites, from: "the built-in table"},
+		{name: "searxng", kind: webSearch, find: f.searxng, needsBase: true},
+		{name: "brave", kind: webSearch, find: f.brave, base: "https://api.search.brave.com", needsKey: true},
+		{name: "tavily", kind: webSearch, find: f.tavily, base: "https://api.tavily.com", needsKey: true},
+		{name: "wikipedia", kind: encyclopedia, find: f.wikipedia, base: "https://en.wikipedia.org"},
+		{name: "stackexchange", kind: pitfalls, find: f.stackExchange, base: "https://api.stackexchange.com", pace: pacer{interval: 40 * time.Millisecond}},
+		{name: "github", kind: pitfalls, find: f.githubIssues, base: "https://api.github.com"},
 	}
 	for _, p := range all {
 		p.key = f.options.Keys[p.name]

@@ -17,6 +17,7 @@ type tools struct {
 	goEnv       func() goEnv
 	goLibrary   func() *goSource
 	goModules   func() map[string][]string
+	python      func() pythonInstall
 	npmRegistry func() string
 }
 
@@ -28,6 +29,7 @@ func newTools() tools {
 		goEnv:       env,
 		goLibrary:   sync.OnceValue(func() *goSource { return openGoLibrary(env().GOROOT) }),
 		goModules:   sync.OnceValue(func() map[string][]string { return cachedModules(env().GOMODCACHE) }),
+		python:      sync.OnceValue(findPython),
 		npmRegistry: sync.OnceValue(readNPMRegistry),
 	}
 }
@@ -55,8 +57,12 @@ func readGoEnv() goEnv {
 	return env
 }
 
+func npmRegistryVariable() string {
+	return cmp.Or(os.Getenv("npm_config_registry"), os.Getenv("NPM_CONFIG_REGISTRY"))
+}
+
 func readNPMRegistry() string {
-	if registry := cmp.Or(os.Getenv("npm_config_registry"), os.Getenv("NPM_CONFIG_REGISTRY")); registry != "" {
+	if registry := npmRegistryVariable(); registry != "" {
 		return registry
 	}
 	return output("npm", "config", "get", "registry")

@@ -22,6 +22,8 @@ type topic struct {
 	names []string
 	// packages are those it may be about. unplaced are guesses where it names no ecosystem.
 	packages, unplaced []candidate
+	// project is what the project depends on.
+	project []deps.Dependency
 	// repos are the packages' own repositories, where known.
 	repos []string
 }
@@ -69,7 +71,8 @@ func (f *Finder) readTopic(q Query) *topic {
 	if err != nil {
 		f.warn("some pinned versions are unknown: %v", err)
 	}
-	t.findPackages(dependencies)
+	t.project = dependencies
+	t.findPackages()
 	return t
 }
 
@@ -129,10 +132,37 @@ func shareIn(text string, terms []string) float64 {
 	return float64(len(held)) / float64(len(terms))
 }
 
-// root is the part of a stem that its words all start with: "retri" gives "retr", for retry and retries.
-func root(term string) string {
+// stemStart is the part of a stem that its words all start with: "retri" gives "retr", for retry and retries.
+func stemStart(term string) string {
 	if len(term) > 4 {
 		return strings.TrimSuffix(term, "i")
 	}
 	return term
+}
+
+// query is the topic as plain words for a search service: within its limit, and free of its operators.
+func (t *topic) query(maxBytes int) string {
+	const maxWords = 40
+	var kept []string
+	size := 0
+	for word := range strings.FieldsSeq(strings.NewReplacer(`"`, " ", "::", "::", ":", " ").Replace(t.text)) {
+		if word = strings.TrimLeft(word, "-!"); word == "AND" || word == "OR" || word == "NOT" {
+			word = strings.ToLower(word)
+		}
+		if len(kept) == 0 && len(word) > maxBytes {
+			return strings.ToValidUTF8(word[:maxBytes], "")
+		}
+		if size += len(word) + 1; size > maxBytes+1 || len(kept) == maxWords {
+			break
+		}
+		kept = append(kept, word)
+	}
+	return strings.Join(kept, " ")
+}
+
+// coverage is the share of the topic's words that text holds.
+func (t *topic) coverage(text string) float64 {
+	terms := words.Words(strings.Join(slices.DeleteFunc(strings.Fields(t.text), func(word string) bool { return isFiller(strings.ToLower(word)) }), " "))
+	slices.Sort(terms)
+	return shareIn(text, slices.Compact(terms))
 }

@@ -123,11 +123,13 @@ func Packages(source fs.FS, root string) []string {
 type Outline struct {
 	// Overview is the package comment, Names its exported names, one a line, and Text their comments.
 	Overview, Names, Text string
+	Imports               map[string]bool
 }
 
 // Skim outlines a package from the shape of its lines, many times faster than parsing it.
 func Skim(source fs.FS, dir string) Outline {
 	var overview, names, text, comment []byte
+	imports := map[string]bool{}
 	for file, content := range goFiles(source, dir, false) {
 		if !builtHere(file, content) {
 			continue
@@ -143,6 +145,8 @@ func Skim(source fs.FS, dir string) Outline {
 				continue
 			case bytes.HasPrefix(line, []byte("package ")):
 				overview = append(overview, comment...)
+			case bytes.HasPrefix(line, []byte("\t\"")) && bytes.HasSuffix(line, []byte("\"\n")):
+				imports[string(bytes.Trim(line, "\t\"\n"))] = true
 			case inType && line[0] == '\t':
 				text = append(text, comment...)
 			case line[0] != '\t' && line[0] != '\n':
@@ -155,7 +159,7 @@ func Skim(source fs.FS, dir string) Outline {
 			comment = comment[:0]
 		}
 	}
-	return Outline{strings.ToLower(string(overview)), "\n" + strings.ToLower(string(names)), strings.ToLower(string(text))}
+	return Outline{strings.ToLower(string(overview)), "\n" + strings.ToLower(string(names)), strings.ToLower(string(text)), imports}
 }
 
 func declaredName(line string) string {

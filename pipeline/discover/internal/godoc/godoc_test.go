@@ -1,0 +1,113 @@
+package godoc
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func module() fstest.MapFS {
+	return fstest.MapFS{
+		"pool/pool.go": {Data: []byte(`// Package pool lends a *Conn for <name>, as [Pool.Get] does.
+//
+// # Limits
+//
+//   - one at a time
+package pool
+
+import (
+	"io"
+)
+
+// Pool lends.
+type Pool[T any] struct {
+	// Size is the most lent.
+	Size int
+
+	Log io.Writer
+	idle []T
+}
+
+// Get borrows.
+//
+// Deprecated: wait instead.
+func (p *Pool[T]) Get() T { return p.idle[0] }
+
+// hidden is not for callers.
+func hidden() {}
+`)},
+		"pool/gen.go":          {Data: []byte("//go:build ignore\n\n// Generator.\npackage main\n")},
+		"pool/broken.go":       {Data: []byte("package pool\nfunc {")},
+		"pool/example_test.go": {Data: []byte("package pool_test\n\nfunc ExamplePool_Get_twice() {\n\tprint(`a\n\tb`)\n\t// Output: a\n}\n")},
+		"internal/x/x.go":      {Data: []byte("package x\n")},
+	}
+}
+
+func TestRender(t *testing.T) {
+	want := strings.ReplaceAll(`# Package example.com/pool {#pkg-overview}
+
+Package pool lends a \*Conn for \<name>, as 'Pool.Get' does.
+
+## Limits {#hdr-Limits}
+
+- one at a time
+
+## type Pool {#Pool}
+
+'''go
+type Pool[T any] struct {
+	Size int
+	Log  io.Writer
+	// contains filtered or unexported fields
+}
+'''
+
+Pool lends.
+
+### field Pool.Size {#Pool.Size}
+
+'''go
+Size int
+'''
+
+Size is the most lent.
+
+### method Pool.Get {#Pool.Get}
+
+'''go
+func (p *Pool[T]) Get() T
+'''
+
+Get borrows.
+
+> **Warning:** Deprecated: wait instead.
+
+#### Example: Pool.Get (twice) {#example-Pool.Get-Twice}
+
+'''go
+print('a
+	b')
+// Output: a
+'''
+
+`, "'", "`")
+	if got, err := Render(module(), "pool", "example.com/pool"); got != want || err != nil {
+		t.Errorf("got %v\n%s", err, got)
+	}
+	if _, err := Render(module(), ".", "example.com"); !errors.Is(err, ErrNoPackage) {
+		t.Errorf("a folder without Go files gave %v", err)
+	}
+}
+
+func TestSkim(t *testing.T) {
+	if got := Packages(module(), "."); !slices.Equal(got, []string{"pool"}) {
+		t.Errorf("packages %q", got)
+	}
+	got := Skim(module(), "pool")
+	if got.Names != "\npool\nget\n" || !got.Imports["io"] || !strings.Contains(got.Text, "most lent") ||
+		strings.Contains(got.Text, "callers") || strings.Contains(got.Overview, "generator") {
+		t.Errorf("got %+v", got)
+	}
+}
