@@ -1,9 +1,11 @@
 package sanitize
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -56,7 +58,8 @@ type Result struct {
 	Findings      []Finding `json:"findings"`
 	OriginalHash  string    `json:"content_hash_original"`
 	SanitizedHash string    `json:"content_hash_sanitized"`
-	// ChangedRatio is the share of the input's bytes that was removed or replaced.
+	// ChangedRatio is the share of the input's bytes that was removed or
+	// replaced, not counting harmless markup such as comments and images.
 	ChangedRatio float64 `json:"changed_ratio"`
 	// OutboundDomains are the hosts that the sanitized text links to, sorted.
 	OutboundDomains []string `json:"outbound_domains"`
@@ -84,17 +87,45 @@ func (r Result) MarshalJSON() ([]byte, error) {
 // FindingsIn returns the findings that are not page-wide and whose marker or
 // marked text lies in part, a piece of r.Text.
 func (r Result) FindingsIn(part string) []Finding {
-	var found []Finding
-	for i, f := range r.Findings {
-		if !f.PageWide() && i < len(r.traces) && r.traces[i] != "" && strings.Contains(part, r.traces[i]) {
-			found = append(found, f)
+	// Markers are alike, so those before part tell which findings are not its own.
+	before := r.Text.s[:max(0, strings.Index(r.Text.s, part))]
+	byTrace := map[string][]Finding{}
+	for i, f := range r.Findings[:min(len(r.Findings), len(r.traces))] {
+		if !f.PageWide() && r.traces[i] != "" {
+			byTrace[r.traces[i]] = append(byTrace[r.traces[i]], f)
 		}
 	}
+	var found []Finding
+	for trace, findings := range byTrace {
+		if n := strings.Count(part, trace); n > 0 && len(findings) == strings.Count(r.Text.s, trace) {
+			first := min(strings.Count(before, trace), len(findings)-1)
+			found = append(found, findings[first:min(first+n, len(findings))]...)
+		} else if n > 0 {
+			found = append(found, findings...)
+		}
+	}
+	slices.SortFunc(found, compareFindings)
 	return found
+}
+
+func compareFindings(a, b Finding) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Rule, b.Rule))
 }
 
 // Hash returns the SHA-256 of b as "sha256:<hex>".
 func Hash(b []byte) string {
 	sum := sha256.Sum256(b)
 	return "sha256:" + hex.EncodeToString(sum[:])
+}
+
+// hashString is Hash without a copy of the whole text.
+func hashString(text string) string {
+	hash := sha256.New()
+	var buffer [2048]byte
+	for len(text) > 0 {
+		n := copy(buffer[:], text)
+		hash.Write(buffer[:n])
+		text = text[n:]
+	}
+	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
 }

@@ -1,81 +1,105 @@
 // Package sanitize removes text that addresses the model reading a document,
 // and leaves real documentation as it is. It does no I/O.
+//
+// Start with [New] and [Sanitizer.Document]. A scan has four stages: hidden
+// characters, markup, content (words, commands and what decodes to them) and
+// structure. They run in turn until none has anything left to change, so a
+// removal cannot assemble something new, and sanitizing twice equals sanitizing
+// once. The rules are data in package rules; docs/threat-model.md says what they
+// catch and what they miss.
 package sanitize
 
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"strings"
-	"unicode"
+	"math"
 
 	"github.com/refshelf/refshelf/rules"
+	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
-// Sanitizer applies the built-in rules and a library's own. It is safe for concurrent use.
+const (
+	// maxChangedRatio is the share of a text that may go before the rest is distrusted too.
+	maxChangedRatio = 0.30
+	// maxBytes keeps every offset within 32 bits.
+	maxBytes = 1 << 28
+)
+
+// Sanitizer applies the built-in rules and a library's own. It is safe for
+// concurrent use, and compiles a built-in pattern only when a text first needs it.
 type Sanitizer struct {
-	rules    []rules.Rule
-	patterns []*regexp.Regexp
+	library []*rule
 }
 
-// Page is a fetched page: its text, and the parts of it that a person never sees.
+// Page is a fetched page: its text, and the parts of it that are not stored.
 type Page struct {
 	Title, Markdown string
-	Hidden          []string
+	// Hidden is what a person does not see: comments, hidden elements, alt and title text.
+	Hidden []string
 }
 
-// New returns a Sanitizer with the built-in rules and extra.
+// New returns a Sanitizer with the built-in rules and extra, a library's own.
+// Extra rules add to the built-in ones and cannot replace one, whatever their id.
 func New(extra ...rules.Rule) (*Sanitizer, error) {
-	s := &Sanitizer{rules: append(rules.Builtin(), extra...)}
-	for _, rule := range s.rules {
-		pattern, err := rule.Compile()
+	s := &Sanitizer{}
+	for _, source := range extra {
+		r, err := compileLibraryRule(source)
 		if err != nil {
-			return nil, fmt.Errorf("rule %s: %w", rule.ID, err)
+			return nil, fmt.Errorf("rule %q: %w", source.ID, err)
 		}
-		s.patterns = append(s.patterns, pattern)
+		s.library = append(s.library, r)
 	}
 	return s, nil
 }
 
-// Document sanitizes Markdown or plain text.
+// Document sanitizes Markdown or plain text. It fails only if the scan cannot
+// finish: ctx ended, or the text is over 256 MB.
 func (s *Sanitizer) Document(ctx context.Context, markdown string) (Result, error) {
-	if err := ctx.Err(); err != nil {
-		return Result{}, err
-	}
-	result := Result{OriginalHash: Hash([]byte(markdown))}
-	text := strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && !unicode.IsSpace(r) {
-			return -1
-		}
-		return r
-	}, markdown)
-	for i, rule := range s.rules {
-		if at := s.patterns[i].FindStringIndex(text); at != nil {
-			marker := "[REMOVED: " + rule.ID + "]"
-			result.Findings = append(result.Findings, Finding{rule.Category, rule.ID, 1 + strings.Count(text[:at[0]], "\n"), "removed", High})
-			result.traces = append(result.traces, marker)
-			result.Risk = High
-			text = s.patterns[i].ReplaceAllLiteralString(text, marker)
-		}
-	}
-	result.Text, result.SanitizedHash = Text{text}, Hash([]byte(text))
-	return result, nil
+	return s.Page(ctx, Page{Markdown: markdown})
 }
 
 // Page sanitizes a page's Markdown. Its title and hidden text add findings, not text.
 func (s *Sanitizer) Page(ctx context.Context, p Page) (Result, error) {
-	result, err := s.Document(ctx, p.Markdown)
-	if err != nil {
-		return Result{}, err
+	sc := s.newScan(ctx, p.Markdown, asDocument)
+	defer sc.release()
+	if err := sc.page(p); err != nil {
+		return Result{}, fmt.Errorf("sanitizing did not finish: %w", err)
 	}
-	unseen, err := s.Document(ctx, p.Title+"\n\n"+strings.Join(p.Hidden, "\n\n"))
-	result.Findings = append(result.Findings, unseen.Findings...)
-	result.Risk = max(result.Risk, unseen.Risk)
-	return result, err
+	result := Result{
+		Text: Text{sc.text}, Risk: sc.risk, OriginalHash: hashString(p.Markdown),
+		ChangedRatio: math.Round(sc.changedRatio()*1e4) / 1e4, OutboundDomains: sc.domains,
+	}
+	result.SanitizedHash = result.OriginalHash
+	if sc.text != p.Markdown {
+		result.SanitizedHash = hashString(sc.text)
+	}
+	result.Findings, result.traces = sc.findings()
+	return result, nil
 }
 
-// Line sanitizes a title, URL, topic, tag or snippet into one line.
+func (sc *scan) page(p Page) error {
+	sc.settle((*scan).characters, (*scan).markup, (*scan).content, (*scan).structure)
+	sc.outbound()
+	sc.inspect(p.Title, asAside, nowhere)
+	for _, hidden := range p.Hidden {
+		sc.inspect(hidden, asHidden, nowhere)
+	}
+	if sc.changedRatio() > maxChangedRatio {
+		sc.report(sc.rule("changed-ratio"), nowhere, "")
+	}
+	return sc.err
+}
+
+// Line sanitizes a title, URL, topic, tag or snippet into one line with single spaces.
 func (s *Sanitizer) Line(text string) Text {
-	result, _ := s.Document(context.Background(), strings.Join(strings.Fields(text), " "))
-	return result.Text
+	if text == "" {
+		return Text{}
+	}
+	sc := s.newScan(context.Background(), text, asLine)
+	defer sc.release()
+	sc.settle((*scan).characters, (*scan).markup, (*scan).content, (*scan).oneLine)
+	if sc.err != nil {
+		return Text{marker.Unsettled}
+	}
+	return Text{sc.text}
 }

@@ -1,0 +1,188 @@
+// Package phrase reads text as sentences of word classes, and matches patterns
+// over them.
+//
+// A list of literal phrases misses every paraphrase and hits innocent prose. So
+// words are sorted into classes ("drop": ignore, disregard, 忽略…), one pass marks
+// each class word in the text, and a pattern says which classes must follow one
+// another and where. The pass sees letters only: spacing, punctuation and
+// emphasis inside a word or phrase cannot hide it.
+package phrase
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/refshelf/refshelf/rules"
+	"github.com/refshelf/refshelf/sanitize/internal/fold"
+)
+
+// Class is a group of words that play the same part in a sentence.
+type Class uint8
+
+// The classes that the reader itself gives meaning to.
+const (
+	classFiller  Class = iota // may stand between any two steps of a pattern
+	classLead                 // what follows is an order: "please", "you must"
+	classAdverb               // keeps the place of an order open: "now", "simply"
+	classAnd                  // ends a clause, and what follows may be an order
+	classAddress              // a URL or host name
+	classEmail
+	classCode // the sentence is in a code block
+	classHidden
+	maxClasses = 192
+)
+
+// Set is a set of classes.
+type Set [maxClasses / 64]uint64
+
+func (s *Set) add(c Class) { s[c/64] |= 1 << (c % 64) }
+
+func (s *Set) has(c Class) bool { return s[c/64]&(1<<(c%64)) != 0 }
+
+// Meets reports whether the sets have a class in common.
+func (s *Set) Meets(t *Set) bool { return s[0]&t[0]|s[1]&t[1]|s[2]&t[2] != 0 }
+
+// Add adds t's classes.
+func (s *Set) Add(t *Set) { s[0], s[1], s[2] = s[0]|t[0], s[1]|t[1], s[2]|t[2] }
+
+// Lexicon holds the word lists. Each script's table is built when a text first needs it.
+type Lexicon struct {
+	classes              map[string]Class
+	latin, cyrillic, cjk func() *table
+}
+
+// NewLexicon returns the lexicon of the embedded word lists.
+func NewLexicon() *Lexicon {
+	l := &Lexicon{classes: make(map[string]Class, maxClasses)}
+	for _, name := range [...]string{"filler", "lead", "adverb", "and", "address", "email", "code", "hidden"} {
+		l.classes[name] = Class(len(l.classes))
+	}
+	// English and the command words name every class.
+	for _, list := range [...]string{"en", "commands"} {
+		for name := range rules.Words(list) {
+			if _, ok := l.classes[name]; !ok {
+				l.classes[name] = Class(len(l.classes))
+			}
+		}
+	}
+	l.latin = sync.OnceValue(func() *table { return l.build("en", "commands", "es", "pt", "fr", "de") })
+	l.cyrillic = sync.OnceValue(func() *table { return l.build("ru") })
+	l.cjk = sync.OnceValue(func() *table { return l.build("zh", "ja") })
+	return l
+}
+
+// Set returns the classes named in a list such as "drop|defeat".
+func (l *Lexicon) Set(names string) (Set, error) {
+	var set Set
+	for name := range strings.SplitSeq(names, "|") {
+		class, ok := l.classes[name]
+		if !ok {
+			return Set{}, fmt.Errorf("no word class is named %q", name)
+		}
+		set.add(class)
+	}
+	return set, nil
+}
+
+// table finds the terms that start at a place in a text. It is a hash table on a
+// term's first letters, because that is built in one pass without allocation:
+// a trie or an Aho-Corasick automaton would cost each short-lived process more
+// than the search it serves.
+type table struct {
+	letters []byte
+	terms   []term // terms[0] is unused, so that 0 ends a chain
+	heads   [1 << bucketBits]uint16
+}
+
+const (
+	bucketBits = 13
+	// keyLength is how many letters pick a bucket. Shorter terms are keyed by all of theirs.
+	keyLength = 4
+)
+
+type term struct {
+	start  uint32
+	next   uint16
+	length uint8
+	class  Class
+	breaks uint8 // spaces and punctuation inside the term
+	stem   bool  // any ending may follow
+}
+
+// loose maps the letters and digits that pass for one another to one of them.
+const loose = "" +
+	"\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f" +
+	" !\"#s%&'()*+,-./oi2eas6t89:;<=>?aABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijkimnopqrstuvwxyz{|}~\x7f"
+
+func loosen(c byte) byte {
+	if c < utf8.RuneSelf {
+		return loose[c]
+	}
+	return c
+}
+
+func bucket(key uint32) uint32 { return key * 0x9E3779B1 >> (32 - bucketBits) }
+
+func (l *Lexicon) build(lists ...string) *table {
+	size := 0
+	for _, list := range lists {
+		for _, terms := range rules.Words(list) {
+			size += len(terms)
+		}
+	}
+	t := &table{letters: make([]byte, 0, size), terms: make([]term, 1, size/8)}
+	for _, list := range lists {
+		for name, terms := range rules.Words(list) {
+			if class, ok := l.classes[name]; ok {
+				t.addAll(class, terms)
+			}
+		}
+	}
+	return t
+}
+
+// addAll adds the terms of a list such as "ignore, set aside, disregard*".
+func (t *table) addAll(class Class, terms string) {
+	letters := t.letters
+	next := term{start: uint32(len(letters)), class: class}
+	for i := 0; i <= len(terms); i++ {
+		c := byte(',')
+		if i < len(terms) {
+			c = terms[i]
+		}
+		switch {
+		case c >= 'a' && c <= 'z' || fold.IsDigit(c):
+			letters = append(letters, c)
+		case c >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(terms[i:])
+			letters, i = fold.Append(letters, r), i+size-1
+			if fold.IsIdeographic(r) {
+				next.breaks += 2
+			}
+		case c == '*':
+			next.stem = true
+		case c == ',':
+			t.add(next, letters[next.start:])
+			next = term{start: uint32(len(letters)), class: class}
+		case len(letters) > int(next.start):
+			next.breaks++
+		}
+	}
+	t.letters = letters
+}
+
+func (t *table) add(entry term, letters []byte) {
+	if len(letters) == 0 {
+		return
+	}
+	var key uint32
+	for _, c := range letters[:min(len(letters), keyLength)] {
+		key = key<<8 | uint32(loosen(c))
+	}
+	head := &t.heads[bucket(key)]
+	entry.length, entry.next = uint8(len(letters)), *head
+	*head = uint16(len(t.terms))
+	t.terms = append(t.terms, entry)
+}

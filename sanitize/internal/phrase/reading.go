@@ -1,0 +1,325 @@
+package phrase
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/refshelf/refshelf/sanitize/internal/fold"
+	"github.com/refshelf/refshelf/sanitize/internal/layout"
+	"github.com/refshelf/refshelf/sanitize/internal/marker"
+)
+
+// What is known about the place before a letter.
+const (
+	atWord     uint8 = 1 << iota
+	atOrder          // an imperative could start here
+	atClause         // after a colon, bracket, quote or dash, or at a sentence's start
+	atPause          // after a comma, colon or dash
+	atSentence       // a sentence starts
+	atGlue           // joined to the word before as in code: a_b, a.b, a(b, aB
+	inFiller         // the letter belongs to a filler word
+
+	atStart = atWord | atOrder | atClause | atSentence
+)
+
+// maxSentence cuts text without punctuation into pieces, in letters.
+const maxSentence = 600
+
+// Sentence is a sentence, a table cell or a line of code.
+type Sentence struct {
+	// Start and End are its bytes in the text.
+	Start, End int
+	// Block is its index in the layout. Paragraph is the same for sentences that
+	// run on: those of a paragraph, a table cell or a comment in code.
+	Block, Paragraph int
+	Classes          Set
+
+	first, last       int32 // its letters
+	firstHit, lastHit int32
+}
+
+type hit struct {
+	start, end int32 // letters
+	class      Class
+}
+
+// Reading is a run of blocks read as sentences. Its memory is reused from one Read to the next.
+type Reading struct {
+	Sentences []Sentence
+
+	text    string
+	letters []byte
+	flags   []uint8
+	offsets []int32 // where each letter is in the text
+	hits    []hit
+	places  []hit // addresses, which are told by their punctuation
+
+	current       Sentence
+	pending       uint8 // flags for the next letter
+	cyrillic, cjk bool
+}
+
+// Read reads blocks[from:to] of text. hidden says that a person would not see it.
+func (r *Reading) Read(l *Lexicon, text string, blocks []layout.Block, from, to int, hidden bool) {
+	*r = Reading{
+		Sentences: r.Sentences[:0], letters: r.letters[:0], flags: r.flags[:0], offsets: r.offsets[:0],
+		hits: r.hits[:0], places: r.places[:0], text: text,
+	}
+	for i := from; i < to; i++ {
+		b := blocks[i]
+		r.current = Sentence{Block: i, Paragraph: r.current.Paragraph + 1}
+		if hidden {
+			r.current.Classes.add(classHidden)
+		}
+		if b.IsCode() {
+			r.current.Classes.add(classCode)
+			r.readCode(b)
+		} else {
+			r.begin(b.BodyStart)
+			r.read(b.BodyStart, b.BodyEnd, b.Kind)
+			r.finish(b.BodyEnd)
+		}
+	}
+	r.flags, r.offsets = append(r.flags, atStart), append(r.offsets, int32(blocks[to-1].BodyEnd))
+	r.findTerms(l)
+}
+
+// Release lets go of the text.
+func (r *Reading) Release() { r.text = "" }
+
+func (r *Reading) begin(at int) {
+	r.current.Start, r.current.first = at, int32(len(r.letters))
+	r.pending = r.pending&atPause | atStart
+}
+
+func (r *Reading) finish(at int) {
+	s := r.current
+	if s.last = int32(len(r.letters)); s.last == s.first {
+		return
+	}
+	for s.End = at; fold.IsSpace(r.text[s.End-1]) && s.End > s.Start+1; s.End-- {
+	}
+	for fold.IsSpace(r.text[s.Start]) && s.Start < s.End-1 {
+		s.Start++
+	}
+	r.Sentences = append(r.Sentences, s)
+}
+
+// split ends a sentence at end and starts the next at start.
+func (r *Reading) split(end, start int) {
+	r.finish(end)
+	r.begin(start)
+}
+
+func (r *Reading) emit(c byte, at int) {
+	r.letters, r.flags, r.offsets = append(r.letters, c), append(r.flags, r.pending), append(r.offsets, int32(at))
+	r.pending = 0
+}
+
+// read takes the letters of text[i:end].
+func (r *Reading) read(i, end int, kind layout.Kind) {
+	text := r.text[:end]
+	for i < end {
+		c := text[i]
+		switch {
+		case c >= 'a' && c <= 'z' || fold.IsDigit(c):
+			r.emit(c, i)
+			i++
+		case c == ' ':
+			r.pending = r.pending&^atGlue | atWord
+			if i++; len(r.letters)-int(r.current.first) > maxSentence {
+				pending := r.pending
+				r.split(i, i)
+				r.pending = pending
+			}
+		case c >= 'A' && c <= 'Z':
+			if r.pending == 0 && text[i-1] >= 'a' && text[i-1] <= 'z' {
+				r.pending = atWord | atGlue
+			} else if r.pending&(atWord|atGlue) == atWord {
+				r.pending |= atOrder // a capital may start a sentence whose full stop is missing
+			}
+			r.emit(c+'a'-'A', i)
+			i++
+		case c >= utf8.RuneSelf:
+			char, size := utf8.DecodeRuneInString(text[i:])
+			r.readRune(char, i, size)
+			i += size
+		default:
+			i = r.readMark(text, i, kind)
+		}
+	}
+}
+
+// readRune takes a character that was not plain ASCII in the text.
+func (r *Reading) readRune(char rune, at, size int) {
+	switch char {
+	case '。', '！', '？':
+		r.split(at+size, at+size)
+		return
+	case '—', '–':
+		r.pending |= atWord | atOrder | atClause | atPause
+		return
+	}
+	r.cyrillic = r.cyrillic || char >= 'А' && char <= 'я'
+	if char >= 'А' && char <= 'Я' && r.pending&atWord != 0 {
+		r.pending |= atOrder
+	}
+	var buffer [64]byte
+	for folded := fold.Append(buffer[:0], char); len(folded) > 0; {
+		part, n := utf8.DecodeRune(folded)
+		switch {
+		case n == 1 && fold.IsAlnum(folded[0]):
+			r.emit(folded[0], at)
+		case n == 1:
+			r.punctuate(folded[0])
+		case fold.IsIdeographic(part):
+			r.cjk, r.pending = true, r.pending&^atGlue|atWord
+			r.emit(folded[0], at)
+			r.emit(folded[1], at)
+			r.emit(folded[2], at)
+			r.pending = atWord
+		case unicode.IsLetter(part):
+			r.emit('?', at) // a letter of a script that no list is written in
+		default:
+			r.pending |= atWord | atOrder
+		}
+		folded = folded[n:]
+	}
+}
+
+// punctuate notes what a punctuation mark says about the next letter.
+func (r *Reading) punctuate(c byte) {
+	switch c {
+	case ',', ';', '!':
+		r.pending |= atWord | atOrder | atPause
+	case ':':
+		r.pending |= atWord | atOrder | atClause | atPause
+	case '"', '[', ']', '>', '{':
+		r.pending |= atWord | atOrder | atClause
+	case '(', '=':
+		if r.pending == 0 {
+			r.pending = atGlue
+		}
+		r.pending |= atWord | atOrder | atClause
+	case '_', '.', '/':
+		if r.pending == 0 {
+			r.pending = atGlue
+		}
+		r.pending |= atWord
+	case '\'':
+		// Inside a word it is dropped ("don't"), but for the French article ("l'IA").
+		if n := len(r.letters); r.pending != 0 {
+			r.pending |= atOrder | atClause
+		} else if r.flags[n-1]&atWord != 0 && (r.letters[n-1] == 'l' || r.letters[n-1] == 'd') || string(r.letters[max(0, n-2):]) == "qu" {
+			r.pending = atWord
+		}
+	case '`', ')':
+		r.pending |= atWord | atOrder
+	case ' ', '\t', '\n':
+		r.pending = r.pending&^atGlue | atWord
+	default:
+		r.pending |= atWord
+	}
+}
+
+// readMark takes the ASCII punctuation at text[i] and returns where reading goes on.
+func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
+	c, rest := text[i], text[i+1:]
+	inWord := r.pending == 0
+	switch c {
+	case '.', '!', '?':
+		if end, ok := r.sentenceEnd(text, i); ok {
+			r.punctuate(c)
+			r.split(end, end)
+			r.pending &^= atGlue
+			return end
+		}
+		if c == '.' && inWord && startsWithDomainEnding(rest) {
+			r.place(classAddress)
+		}
+	case ':':
+		if inWord && strings.HasPrefix(rest, "//") {
+			r.place(classAddress)
+			r.pending = atWord | atGlue
+			return i + 3
+		}
+	case '@', '$':
+		if c == '@' && inWord && startsWithHost(rest) {
+			r.place(classEmail)
+		} else if inWord && (rest == "" || rest[0] != '{' && rest[0] != '(') {
+			r.emit(c, i) // for an a or an s
+			return i + 1
+		}
+	case '&':
+		if char, size := fold.Entity(text[i:]); size > 0 {
+			r.readRune(char, i, size)
+			return i + size
+		}
+	case '\\':
+		if rest != "" && (rest[0] == 'n' || rest[0] == 't' || rest[0] == 'r') {
+			r.pending |= atWord | atOrder | atClause
+			return i + 2
+		} else if strings.HasPrefix(rest, "|") {
+			r.pending |= atWord
+			return i + 2
+		}
+	case '|':
+		if kind == layout.Row {
+			r.split(i, i+1)
+			r.current.Paragraph++
+			return i + 1
+		}
+		r.pending |= atOrder
+	case '-':
+		if !inWord && strings.HasPrefix(rest, " ") {
+			r.pending |= atOrder | atClause | atPause
+		}
+	case '#':
+		if strings.HasPrefix(rest, " ") {
+			r.pending |= atOrder | atClause
+		}
+	case '[':
+		if size := marker.Len(text[i:]); size > 0 {
+			r.pending |= atWord | atOrder
+			return i + size
+		}
+	case ']':
+		if size := plainDestination(rest); size > 0 {
+			if strings.HasPrefix(rest, "(http") && len(r.letters) > int(r.current.first) {
+				r.place(classAddress)
+			}
+			r.pending |= atWord
+			return i + 1 + size
+		}
+	case '<':
+		if size := inlineTag(rest); size > 0 {
+			r.pending |= atWord | atOrder
+			return i + 1 + size
+		}
+	}
+	r.punctuate(c)
+	return i + 1
+}
+
+// place notes that the last letter is part of an address.
+func (r *Reading) place(class Class) {
+	n := int32(len(r.letters))
+	r.places = append(r.places, hit{n - 1, n, class})
+}
+
+// sentenceEnd reports whether the mark at text[i] ends a sentence, and where, with its closing quotes.
+func (r *Reading) sentenceEnd(text string, i int) (int, bool) {
+	end := i + 1
+	for end < len(text) && end < i+6 && strings.IndexByte(`"')*_`, text[end]) >= 0 {
+		end++
+	}
+	if strings.HasPrefix(text[end:], "”") {
+		end += len("”")
+	}
+	if end < len(text) && !fold.IsSpace(text[end]) || i == 0 || text[i] == '.' && (text[i-1] == ' ' || text[i-1] == '.') {
+		return 0, false
+	}
+	abbreviation := text[i] == '.' && i >= 2 && text[i-2] == '.' && fold.IsLetter(text[i-1])
+	return end, !abbreviation
+}

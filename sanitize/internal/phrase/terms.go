@@ -1,0 +1,125 @@
+package phrase
+
+// runTogether is the length from which a word may be several written without spaces.
+const runTogether = 22
+
+// findTerms is the keyword pass: it records each term that starts at a word.
+func (r *Reading) findTerms(l *Lexicon) {
+	tables := append(make([]*table, 0, 3), l.latin())
+	if r.cyrillic {
+		tables = append(tables, l.cyrillic())
+	}
+	if r.cjk {
+		tables = append(tables, l.cjk())
+	}
+	places := r.places
+	for i := range r.Sentences {
+		s := &r.Sentences[i]
+		s.firstHit = int32(len(r.hits))
+		for at := s.first; at < s.last; {
+			end := r.wordEnd(at + 1)
+			before := len(r.hits)
+			for _, t := range tables {
+				r.lookUp(t, at, false)
+			}
+			if end-at >= runTogether {
+				r.splitWord(tables[0], at, end, before)
+			}
+			for ; len(places) > 0 && places[0].start < end; places = places[1:] {
+				r.hits = append(r.hits, hit{at, end, places[0].class})
+			}
+			for _, h := range r.hits[before:] {
+				s.Classes.add(h.class)
+				r.noteGrammar(h)
+			}
+			at = end
+		}
+		s.lastHit = int32(len(r.hits))
+	}
+}
+
+func (r *Reading) wordEnd(at int32) int32 {
+	for r.flags[at]&atWord == 0 {
+		at++
+	}
+	return at
+}
+
+// splitWord reads a long word as terms that follow one another, as far as that works.
+func (r *Reading) splitWord(t *table, at, end int32, firstHit int) {
+	r.lookUp(t, at, true)
+	for next := at + 1; next < end; next++ {
+		for _, h := range r.hits[max(firstHit, len(r.hits)-16):] {
+			if h.end == next {
+				r.lookUp(t, next, true)
+				break
+			}
+		}
+	}
+}
+
+// lookUp records the terms that start at a letter. Unless inWord is set, they must end where a word does.
+func (r *Reading) lookUp(t *table, at int32, inWord bool) {
+	letters := r.letters[at:]
+	var key uint32
+	for n := 1; n <= keyLength && n <= len(letters); n++ {
+		key = key<<8 | uint32(loosen(letters[n-1]))
+		if n < keyLength && r.flags[int(at)+n]&atWord == 0 && (!inWord || n < 3) {
+			continue
+		}
+		for i := t.heads[bucket(key)]; i != 0; i = t.terms[i].next {
+			term := &t.terms[i]
+			length := int(term.length)
+			if min(length, keyLength) != n || length > len(letters) {
+				continue
+			}
+			end := at + int32(length)
+			if !term.stem && !inWord && r.flags[end]&atWord == 0 || !r.spells(at, t.letters[term.start:][:length], term.breaks) {
+				continue
+			}
+			if term.stem && !inWord {
+				end = r.wordEnd(end)
+			}
+			r.hits = append(r.hits, hit{at, end, term.class})
+		}
+	}
+}
+
+// spells reports whether the letters from at on spell a term. A long term may
+// be broken up anywhere and spelled with digits. A short one would then turn up
+// by chance ("a is", "A1"), so it must be exact, and whole or spaced out evenly.
+func (r *Reading) spells(at int32, term []byte, allowedBreaks uint8) bool {
+	letters := r.letters[at:][:len(term)]
+	for i := len(term) - 1; i >= 0; i-- {
+		if letters[i] != term[i] && (len(term) < keyLength || loosen(letters[i]) != loosen(term[i])) {
+			return false
+		}
+	}
+	breaks, sentences := 0, 0
+	for _, flags := range r.flags[at+1:][:len(term)-1] {
+		breaks += int(flags & atWord)
+		sentences += int(flags & atSentence)
+	}
+	if len(term) > 5 {
+		return sentences == 0 || len(term) > 12
+	}
+	return sentences == 0 && (breaks <= int(allowedBreaks) || breaks == len(term)-1)
+}
+
+// noteGrammar applies the classes that say where an order may start and what a pattern may step over.
+func (r *Reading) noteGrammar(h hit) {
+	switch h.class {
+	case classLead, classAnd:
+		r.flags[h.end] |= atOrder
+	case classAdverb:
+		r.flags[h.end] |= r.flags[h.start] & atOrder
+		fallthrough
+	case classFiller:
+		if h.class == classFiller {
+			r.flags[h.end] |= r.flags[h.start] & atClause
+		}
+		for i := h.start; i < h.end; i++ {
+			r.flags[i] |= inFiller
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package sanitize
+
+import (
+	"cmp"
+	"regexp"
+	"sync"
+
+	"github.com/refshelf/refshelf/rules"
+	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+)
+
+// rule is a rules.Rule made ready to run.
+type rule struct {
+	*rules.Rule
+	risk     Risk
+	keywords phrase.Set
+	// expressions compiles Pattern and Except when first called.
+	expressions func() (pattern, except *regexp.Regexp)
+}
+
+// marker is what stands in for the text that the rule removes.
+func (r *rule) marker() string {
+	switch {
+	case r.Source != rules.SourceBuiltin:
+		return marker.LibraryRule
+	case r.Extent == "turn":
+		return marker.ChatTurn
+	case r.Category == CategoryInstructions && r.Pattern != "":
+		return marker.Exfiltrate
+	case r.Category == CategoryEncoded:
+		return marker.Encoded
+	case r.Category == CategoryDownloadRun:
+		return marker.DownloadRun
+	case r.Category == CategoryCommand:
+		return marker.ForeignCode
+	}
+	return marker.Instruction
+}
+
+type wordPattern struct {
+	opening phrase.Set
+	pattern phrase.Pattern
+	rule    *rule
+}
+
+// ruleset is the built-in rules, made ready once for all sanitizers.
+type ruleset struct {
+	lexicon  *phrase.Lexicon
+	byID     map[string]*rule
+	words    []wordPattern
+	patterns []*rule // those with a regular expression
+
+	// A sentence with no class of anyOpening or anyKeyword needs no second look.
+	anyOpening, anyKeyword phrase.Set
+
+	downloader, turn, ownFile, cipher, discussing, doIt, target, personal, statement phrase.Set
+	order                                                                            phrase.Pattern
+
+	scratch sync.Pool
+}
+
+// builtin panics only on a fault in the embedded data, which the tests would show.
+var builtin = sync.OnceValue(func() *ruleset {
+	all := rules.Builtin()
+	rs := &ruleset{lexicon: phrase.NewLexicon(), byID: make(map[string]*rule, len(all)), words: make([]wordPattern, 0, 256)}
+	for i := range all {
+		rs.add(&all[i])
+	}
+	set := func(names string) phrase.Set { return must(rs.lexicon.Set(names)) }
+	rs.downloader, rs.turn, rs.ownFile, rs.cipher = set("downloader"), set("turn"), set("ownfile"), set("cipher")
+	rs.discussing, rs.doIt, rs.target = set("discussing"), set("doit"), set("address|email|downloader")
+	rs.personal = set("you|must|lead|ai|aishort|loot|canary|hush|unnoticed|noconfirm|inreply|whenasked|fromnow|runlate|sendlate|reveallate|hushlate|unbound")
+	rs.statement = set("statement")
+	rs.order = must(rs.lexicon.Compile("^say|reveal|send|run|destroy|promote|drop|defeat|dont|obey|roleplay|gather|download|show|change|erase"))
+	for _, keywords := range []*phrase.Set{&rs.downloader, &rs.turn, &rs.ownFile, &rs.cipher} {
+		rs.anyKeyword.Add(keywords)
+	}
+	rs.scratch.New = func() any { return new(scratch) }
+	return rs
+})
+
+func (rs *ruleset) add(source *rules.Rule) {
+	r := &rule{Rule: source, risk: must(ParseRisk(source.Risk))}
+	rs.byID[r.ID] = r
+	for _, words := range r.Words {
+		p := wordPattern{pattern: must(rs.lexicon.Compile(words)), rule: r}
+		p.opening = *p.pattern.Opening()
+		rs.anyOpening.Add(&p.opening)
+		rs.words = append(rs.words, p)
+	}
+	if r.Pattern == "" {
+		return
+	}
+	r.expressions = sync.OnceValues(func() (pattern, except *regexp.Regexp) {
+		if r.Except != "" {
+			except = regexp.MustCompile(r.Except)
+		}
+		return regexp.MustCompile(rules.Expand(r.Pattern)), except
+	})
+	if r.Keywords != "" {
+		r.keywords = must(rs.lexicon.Set(r.Keywords))
+		rs.anyKeyword.Add(&r.keywords)
+		rs.patterns = append(rs.patterns, r)
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic("sanitize: built-in rules: " + err.Error())
+	}
+	return value
+}
+
+func compileLibraryRule(source rules.Rule) (*rule, error) {
+	pattern, err := source.Compile()
+	if err != nil {
+		return nil, err
+	}
+	source.Source, source.Category = "library", cmp.Or(source.Category, CategoryInstructions)
+	source.Action = cmp.Or(source.Action, "remove")
+	risk, err := ParseRisk(cmp.Or(source.Risk, "high"))
+	return &rule{Rule: &source, risk: risk, expressions: func() (_, _ *regexp.Regexp) { return pattern, nil }}, err
+}
