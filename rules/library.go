@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"path"
 	"regexp"
@@ -24,39 +25,63 @@ const maxPatternBytes = 4096
 // LoadLibrary reads the enabled rules in .evolving-rules/*/active. A file that
 // cannot be used gives an error naming it, and the other files still load.
 func LoadLibrary(libraryRoot fs.FS) ([]Rule, []error) {
+	names, problems := activeFiles(libraryRoot)
+	var loaded []Rule
+	for _, name := range names {
+		if rule, err := ReadFile(libraryRoot, name); err != nil {
+			problems = append(problems, err)
+		} else if rule.Enabled {
+			loaded = append(loaded, rule)
+		}
+	}
+	return loaded, problems
+}
+
+func activeFiles(libraryRoot fs.FS) (names []string, problems []error) {
 	if libraryRoot == nil {
 		return nil, nil
 	}
-	domains, err := fs.ReadDir(libraryRoot, Folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, []error{err}
+	list := func(dir string) []fs.DirEntry {
+		entries, err := fs.ReadDir(libraryRoot, dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, err)
+		}
+		return entries
 	}
-	var loaded []Rule
-	var problems []error
-	for _, domain := range domains {
+	for _, domain := range list(Folder) {
 		if domain.Type().IsRegular() {
 			continue
 		}
 		dir := path.Join(Folder, domain.Name(), "active")
-		files, err := fs.ReadDir(libraryRoot, dir)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, err)
-		}
-		for _, file := range files {
-			if ext := path.Ext(file.Name()); file.IsDir() || ext != ".yaml" && ext != ".yml" {
-				continue
-			}
-			rule, err := ReadFile(libraryRoot, path.Join(dir, file.Name()))
-			if err != nil {
-				problems = append(problems, err)
-			} else if rule.Enabled {
-				loaded = append(loaded, rule)
+		for _, file := range list(dir) {
+			if ext := path.Ext(file.Name()); !file.IsDir() && (ext == ".yaml" || ext == ".yml") {
+				names = append(names, path.Join(dir, file.Name()))
 			}
 		}
 	}
-	return loaded, problems
+	return names, problems
+}
+
+// Fingerprint changes when the built-in injection rules or a library's active
+// ones do, so that text sanitized earlier can be known for stale. It parses nothing.
+func Fingerprint(libraryRoot fs.FS) uint32 {
+	var sum uint32
+	var buffer [4096]byte
+	for _, file := range [...]string{
+		instructionRules, markupRules, commandRules, commandWords, english, spanish, portuguese, french, german, russian, chinese, japanese,
+	} {
+		for len(file) > 0 {
+			n := copy(buffer[:], file)
+			sum, file = crc32.Update(sum, crc32.IEEETable, buffer[:n]), file[n:]
+		}
+	}
+	// What cannot be read is not loaded either, and LoadLibrary reports it.
+	names, _ := activeFiles(libraryRoot)
+	for _, name := range names {
+		data, _ := fs.ReadFile(libraryRoot, name)
+		sum = crc32.Update(sum, crc32.IEEETable, data)
+	}
+	return sum
 }
 
 // ReadFile reads one of a library's rule files. A rule without an id takes the file's name.

@@ -18,6 +18,9 @@ import (
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
+// Revision is raised when a change to this package, and not to its rules, changes what is removed.
+const Revision = 1
+
 const (
 	// maxChangedRatio is the share of a text that may go before the rest is distrusted too.
 	maxChangedRatio = 0.30

@@ -45,6 +45,9 @@ func classifyBuiltin(host string, u *url.URL, ownRepos []string) Verdict {
 	case rawFile:
 		return classifyRaw(segments, ownRepos)
 	}
+	if rules.IsOfficialHost(host) {
+		return listed(Trusted, "official documentation")
+	}
 	for name := range suffixes(host) {
 		group := builtin().hosts[name]
 		if group == nil {

@@ -27,6 +27,8 @@ func (a *app) addCommands(root *cobra.Command) {
 	root.AddCommand(a.newResearchCommand())
 	root.AddCommand(a.newBatchCommand(), a.newWorkerCommand())
 	root.AddCommand(a.newSkillCommand())
+	root.AddCommand(a.newSanitizeCommand())
+	rulesGroup.AddCommand(a.newRulesListCommand())
 	root.AddCommand(a.newFetchCommand())
 	libraryGroup.AddCommand(a.newLibraryAddCommand())
 	libraryGroup.AddCommand(a.newLibraryWriteCommand(), a.newLibraryDeleteCommand())
