@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/pipeline/deps"
 	"github.com/refshelf/refshelf/pipeline/fetch"
 	"github.com/refshelf/refshelf/sanitize/trust"
@@ -43,7 +44,10 @@ func (f *Finder) standardLibrary(t *topic, search bool) []Lead {
 	var leads []Lead
 	if terms := t.terms(); search && len(dirs) == 0 && len(terms) > 0 {
 		leads = f.goReferenceDocuments(t)
-		dirs = library.choose(terms)
+		// A topic about the language itself draws only on packages that it names.
+		dirs = slices.DeleteFunc(library.choose(terms), func(dir string) bool {
+			return len(leads) > 0 && !slices.Contains(terms, words.Stem(path.Base(dir)))
+		})
 	}
 	for _, dir := range dirs {
 		if lead, ok := library.lead(dir); ok {

@@ -84,8 +84,8 @@ func (s *goSource) choose(terms []string) []string {
 			named = append(named, scored{dir, score, held})
 		}
 	}
-	if slices.ContainsFunc(named, func(p scored) bool { return p.held == len(terms) && p.score >= strongTerm*float64(len(terms)) }) {
-		return best(named)
+	if slices.ContainsFunc(named, func(p scored) bool { return settles(p, len(terms)) }) {
+		return best(named, 0.6)
 	}
 	outlines := s.outlines()
 	rarity := make([]float64, len(terms))
@@ -102,14 +102,18 @@ func (s *goSource) choose(terms []string) []string {
 	for i, outline := range outlines {
 		dir := s.dirs()[i]
 		score, held := scoreOutline(dir, outline, terms, rarity)
-		if held == len(terms) && score > 0 || slices.ContainsFunc(named, func(p scored) bool { return p.dir == dir }) {
+		isNamed := slices.ContainsFunc(named, func(p scored) bool { return p.dir == dir })
+		if isTooling(dir) && !isNamed {
+			score /= 2
+		}
+		if held == len(terms) && score > 0 || isNamed {
 			found = append(found, scored{dir, score * float64(held) / float64(len(terms)) * s.prominence(dir), held})
 		}
 	}
-	return best(found)
+	return best(found, 0.75)
 }
 
-// prominence favours what the other packages import, as bufio over debug/dwarf.
+// prominence favours what the other packages import, as bufio over encoding/csv.
 func (s *goSource) prominence(dir string) float64 {
 	importers, importPath := 0.0, path.Join(s.module, dir)
 	for _, outline := range s.outlines() {
@@ -126,20 +130,29 @@ type scored struct {
 	held  int
 }
 
-// best keeps the top few that come near the first.
-func best(packages []scored) []string {
+// best keeps the top few that reach a share of the first's score.
+func best(packages []scored, share float64) []string {
 	slices.SortStableFunc(packages, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
 	var dirs []string
 	for _, p := range packages[:min(len(packages), maxGoPackages)] {
-		if p.score >= 0.75*packages[0].score {
+		if p.score >= share*packages[0].score {
 			dirs = append(dirs, p.dir)
 		}
 	}
 	return dirs
 }
 
-// strongTerm is the average score for a term at which a named package settles the search.
-const strongTerm = 4
+// settles reports whether a named package fits so well that no other need be searched.
+func settles(p scored, terms int) bool {
+	const strongTerm = 4
+	return p.held == terms && p.score >= strongTerm*float64(terms) && !isTooling(p.dir)
+}
+
+// isTooling marks the packages that analyse programs. They speak of files,
+// lines and types at length, but not in the sense that a topic mostly has.
+func isTooling(dir string) bool {
+	return strings.HasPrefix(dir, "go/") || strings.HasPrefix(dir, "debug/")
+}
 
 // scoreOutline weighs where each term stands, and counts how many the package holds.
 func scoreOutline(dir string, outline godoc.Outline, terms []string, rarity []float64) (score float64, held int) {

@@ -39,6 +39,9 @@ func TestGoStandardLibrary(t *testing.T) {
 			t.Errorf("%q leads to %q, want %q", topic, got, want)
 		}
 	}
+	if leads := f.Local(t.Context(), Query{Topic: "go slices sort"}); len(leads) != 2 {
+		t.Errorf("two packages named, %d found", len(leads))
+	}
 	lead := f.Local(t.Context(), Query{Topic: "go context cancellation"})[0]
 	for _, part := range []string{"## func WithCancel {#WithCancel}\n\n```go\nfunc WithCancel(", "{#Context.Done}", "{#example-WithCancel}", "// Output:"} {
 		if !strings.Contains(string(lead.Body), part) {

@@ -200,6 +200,17 @@ func TestDeadHosts(t *testing.T) {
 	mustFail(t, w.client(t, Options{}), Request{URL: "http://docs.test/a"}, Unreachable, "http://docs.test/a: cannot connect")
 }
 
+func TestAHostThatStopsAnsweringIsGivenUpOn(t *testing.T) {
+	w := newWorld(t)
+	w.HandleFunc("/", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	c := w.client(t, Options{Timeout: 50 * time.Millisecond})
+	for range MaxPerHost {
+		mustFail(t, c, Request{URL: "http://docs.test/a"}, Unreachable, "within 50ms")
+	}
+	mustFail(t, c, Request{URL: "http://docs.test/a"}, Unreachable, "does not answer")
+	mustFail(t, c, Request{URL: "http://docs.test:81/a"}, Unreachable, "within 50ms")
+}
+
 func TestASilentAddressDoesNotHoldUpTheNext(t *testing.T) {
 	w := newWorld(t)
 	w.names["docs.test"] = []string{"2001:db8::1", publicAddress}

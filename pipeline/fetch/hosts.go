@@ -16,6 +16,8 @@ type hostLimits struct {
 	busy   map[string]*hostSlots
 	paused expiring[struct{}]
 	silent expiring[*Error]
+	// timeouts counts the requests in a row that got no answer at all.
+	timeouts expiring[int]
 }
 
 type hostSlots struct {
@@ -83,6 +85,24 @@ func (h *hostLimits) pauseLeft(host string) time.Duration {
 
 func (h *hostLimits) silenced(host string, failure *Error) {
 	h.silent.put(host, failure, silentHostMemory)
+}
+
+// timedOut silences a host that accepts connections but has stopped answering,
+// which would else cost each of a batch's topics the full timeout.
+func (h *hostLimits) timedOut(host string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	count, _ := h.timeouts.get(host)
+	if h.timeouts.put(host, count+1, time.Hour); count+1 >= MaxPerHost {
+		h.silenced(host, fail(Unreachable, "", "%s does not answer: its last %d requests timed out", host, count+1))
+	}
+}
+
+func (h *hostLimits) answered(host string) {
+	if count, _ := h.timeouts.get(host); count > 0 {
+		h.timeouts.put(host, 0, 0)
+		h.silent.put(host, nil, 0)
+	}
 }
 
 func (h *hostLimits) silence(host string) *Error {

@@ -87,8 +87,12 @@ func (t *transport) exchange(request *http.Request, v *visit) (*http.Response, e
 		return nil, err
 	}
 	defer release()
+	if failure := t.hosts.silence(host); failure != nil {
+		return nil, failure
+	}
 	// The clock starts here: the wait for a slot is not the server's fault.
-	ctx, cancel := context.WithTimeout(request.Context(), options.Timeout)
+	caller := request.Context()
+	ctx, cancel := context.WithTimeout(caller, options.Timeout)
 	defer cancel()
 	request = request.Clone(ctx)
 	t.setHeaders(request, v)
@@ -101,9 +105,13 @@ func (t *transport) exchange(request *http.Request, v *visit) (*http.Response, e
 	}
 	response, err := pool.RoundTrip(request)
 	if err != nil {
+		if ctx.Err() != nil && caller.Err() == nil {
+			t.hosts.timedOut(host)
+		}
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	defer response.Body.Close()
+	t.hosts.answered(host)
 	status := response.StatusCode
 	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable || isRedirect(status) {
 		t.hosts.pause(host, retryAfter(response.Header))
