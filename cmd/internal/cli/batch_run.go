@@ -73,9 +73,10 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 		})
 	}
 	err = a.emitResearch(command.Context(), researcher, report, &researchOptions{topicFlags: list.topicFlags})
-	collected, covered := report.Count(pipeline.StatusCollected), report.Count(pipeline.StatusCovered)
-	failed := len(report.Topics) - collected - covered
-	a.note("%s%s.", term.Count(len(report.Topics), "topic", "topics"), nonZero(tally{collected, "collected"}, tally{covered, "covered"}, tally{failed, "failed"}))
+	collected, covered, deferred := report.Count(pipeline.StatusCollected), report.Count(pipeline.StatusCovered), report.Count(pipeline.StatusDeferred)
+	failed := len(report.Topics) - collected - covered - deferred
+	a.note("%s%s.", term.Count(len(report.Topics), "topic", "topics"),
+		nonZero(tally{collected, "collected"}, tally{covered, "covered"}, tally{deferred, "deferred"}, tally{failed, "failed"}))
 	if failed > 0 {
 		a.note("List the failures with `%s`.", a.queueCommandLine(command, "batch", "status"))
 	}
