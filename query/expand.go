@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -10,11 +11,12 @@ import (
 	"github.com/refshelf/refshelf/library/words"
 )
 
-// The usual settings of RM3 feedback: ten entries, ten terms, and as much
-// weight for those as for the query.
+// This is RM3 feedback, with as much weight for the added terms as for the query.
 const (
 	feedbackEntries = 10
-	feedbackTerms   = 10
+	feedbackTerms   = 20
+	// sharpness leans on the hits that are clearly ahead.
+	sharpness = 4
 )
 
 // expand adds the words that are frequent in the best hits and rare in the
@@ -42,10 +44,9 @@ func (p *plan) expand(best []ranked) (added []string) {
 			}
 			found = append(found, candidates[stems[word]])
 		})
-		// Squaring leans on the hits that are clearly ahead.
-		score := hit.score - hit.bonus
+		trust := math.Pow(hit.score-hit.bonus, sharpness)
 		for _, c := range found {
-			c.weight += score * score / float64(len(found))
+			c.weight += trust / float64(len(found))
 		}
 	}
 	leading := func(list []*candidate, n int) []*candidate {
@@ -54,9 +55,9 @@ func (p *plan) expand(best []ranked) (added []string) {
 		})
 		return list[:min(len(list), n)]
 	}
-	frequent := leading(slices.Collect(maps.Values(candidates)), 5*feedbackTerms)
+	frequent := leading(slices.Collect(maps.Values(candidates)), 3*feedbackTerms)
 	for _, c := range frequent {
-		c.weight *= p.idf(p.lookUp(c.word, c.stem).entries)
+		c.weight *= math.Sqrt(p.idf(p.lookUp(c.word, c.stem).entries))
 	}
 	chosen := leading(frequent, feedbackTerms)
 

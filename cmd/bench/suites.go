@@ -7,6 +7,7 @@ func allSuites(flags *flag.FlagSet) []suite {
 		startupSuite(flags),
 		searchSuite(flags),
 		rankingSuite(flags),
+		coverageSuite(flags),
 		writeSuite(flags),
 		extractionSuite(flags),
 		recallSuite(flags),

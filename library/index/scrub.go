@@ -2,8 +2,8 @@ package index
 
 import (
 	"context"
+	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"strings"
 	"sync"
 	"unicode"
@@ -22,7 +22,7 @@ type ruleSet struct {
 
 func currentRules(lib *library.Library) ruleSet {
 	return ruleSet{
-		fingerprint: fingerprint(lib),
+		fingerprint: crc32.Update(rules.Fingerprint(lib.FS()), crc32.IEEETable, fmt.Append(nil, formatVersion, sanitize.Revision)),
 		sanitizer: sync.OnceValues(func() (*sanitize.Sanitizer, error) {
 			// The library's own sanitizer may be older than its rule files.
 			if own, _ := rules.LoadLibrary(lib.FS()); len(own) > 0 {
@@ -31,16 +31,6 @@ func currentRules(lib *library.Library) ruleSet {
 			return lib.Sanitizer()
 		}),
 	}
-}
-
-func fingerprint(lib *library.Library) uint32 {
-	sum := crc32.ChecksumIEEE([]byte{formatVersion})
-	names, _ := fs.Glob(lib.FS(), rules.Folder+"/*/active/*")
-	for _, name := range names {
-		rule, _ := lib.ReadFile(name)
-		sum = crc32.Update(sum, crc32.IEEETable, rule)
-	}
-	return sum
 }
 
 // Scrubber sanitizes the pieces of one entry. It keeps the highest risk that it
