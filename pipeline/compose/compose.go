@@ -107,34 +107,30 @@ func Sufficient(topicText string, pages []*page.Page) bool {
 // assess returns the pages worth quoting, best first, or none if no page covers the topic.
 func assess(t *topic.Topic, pages []*page.Page, named bool) []*source {
 	var sources []*source
-	official := slices.ContainsFunc(pages, func(p *page.Page) bool { return p != nil && p.Official })
-	seen := map[string]bool{}
+	official := false
 	for _, p := range pages {
-		if p == nil || seen[p.URL] {
+		if p == nil || slices.ContainsFunc(sources, func(s *source) bool { return s.page.URL == p.URL }) {
 			continue
 		}
-		seen[p.URL] = true
 		s := newSource(p)
-		s.topic = t.Within(p.Subject + "\n" + p.Package)
-		if !s.topic.IsSubject() {
-			s.topic = s.topic.At(p.URL, named)
-		}
-		name := topic.PageName(s.title, p.URL)
-		s.fit, s.titled = s.topic.Assess(name, s.sections()), s.topic.Match(name).Words
+		s.topic = t.Within(p.Subject+"\n"+p.Package).At(p.URL, named)
+		sources, official = append(sources, s), official || p.Official
+	}
+	weigh(sources)
+	for i, s := range sources {
+		name := topic.PageName(s.title, s.page.URL)
+		s.fit, s.titled = s.topic.Assess(name, s.sections(), s.weights), s.topic.Match(name).Words
 		if s.topic.IsSubject() {
 			s.titled |= s.topic.Required()
-		}
-		if s.topic.IsSubject() {
-			s.fit.Score = s.guideShare() / (1 + 0.1*float64(len(sources)))
+			s.fit.Score = s.guideShare() / (1 + 0.1*float64(i))
 		}
 		s.standing = s.fit.Worth()
-		if official && !p.Official {
+		if official && !s.page.Official {
 			s.standing *= 0.7
 		}
-		if !named && t.IsHistory(s.title+" "+p.URL) {
+		if !named && t.IsHistory(s.title+" "+s.page.URL) {
 			s.standing *= 0.5
 		}
-		sources = append(sources, s)
 	}
 	whole := !named && slices.ContainsFunc(sources, func(s *source) bool { return s.fit.Whole() })
 	sources = slices.DeleteFunc(sources, func(s *source) bool { return !s.fit.Adds(whole) })

@@ -99,6 +99,9 @@ func (s *source) findFocus() *node {
 		if n.isTop() || n.heading.Words&s.topic.Required() == 0 || n.focus < leastFocus || isExampleHeading(strings.ToLower(n.title)) {
 			continue
 		}
+		if n.heading.Words&^s.titled == 0 && s.topic.Required()&^n.heading.Words != 0 {
+			continue // it only repeats the title
+		}
 		var top, size float64
 		for _, p := range n.lead().passages {
 			top, size = max(top, p.score), size+float64(len(p.text))
@@ -197,7 +200,7 @@ func (p *passage) orients() bool {
 	switch {
 	case len(p.text) < 20, len(p.text) > 2*overviewSize, p.economy() < 1, p.has(table):
 		return false
-	case last.kind == item && p.index+1 < len(onPage) && slices.Contains(onPage[p.index+1].needs, p) && onPage[p.index+1].blocks[0].kind == item:
+	case last.kind == item && len(first.text) < 200 && p.index+1 < len(onPage) && slices.Contains(onPage[p.index+1].needs, p) && onPage[p.index+1].blocks[0].kind == item:
 		return false // the start of a long list
 	case p.isSignature():
 		return !isCaption(p.node.title)
@@ -211,5 +214,5 @@ func (p *passage) orients() bool {
 
 // standsAlone reports whether a passage can be the first that a reader sees.
 func (p *passage) standsAlone() bool {
-	return len(p.needs) == 0 && p.follows == nil && !p.has(item) && !containsAny(p.text, " above", "Note that")
+	return len(p.needs) == 0 && p.follows == nil && len(p.text) >= 100 && !p.has(item) && !containsAny(p.text, " above", "Note that")
 }

@@ -19,8 +19,8 @@ const (
 	inSiblings     = 0.55 // when every passage under the same heading has it
 )
 
-// scorePassages gives every passage its relevance, the best about 1.
-func scorePassages(sources []*source, phase string) {
+// weigh matches every passage, and weighs the topic's words by their rarity among them all.
+func weigh(sources []*source) {
 	var holding [topic.MaxWords]int
 	total := 0
 	for _, s := range sources {
@@ -33,8 +33,14 @@ func scorePassages(sources []*source, phase string) {
 		}
 	}
 	for _, s := range sources {
-		weights := s.topic.Weights(total, &holding)
-		s.score(&weights)
+		s.weights = s.topic.Weights(total, &holding)
+	}
+}
+
+// scorePassages gives every passage its relevance, the best about 1.
+func scorePassages(sources []*source, phase string) {
+	for _, s := range sources {
+		s.score(&s.weights)
 	}
 	followNames(sources)
 	aim := aimOf(phase)
@@ -86,8 +92,12 @@ func (s *source) score(weights *topic.Weights) {
 		context, named := n.context()
 		n.focus = context.relevance(weights, 0)
 		shared := n.sharedWords()
+		var inText topic.Set
 		for i := range s.topic.Counted().All() {
-			context.raise(1<<i, inSiblings*shared[i])
+			if shared[i] > 0 {
+				context.raise(1<<i, inSiblings*shared[i])
+				inText |= 1 << i
+			}
 		}
 		// Of two equal passages the earlier is the more basic, on the page and under a heading.
 		early := 1 - 0.12*float64(n.position)/float64(len(s.nodes))
@@ -98,6 +108,10 @@ func (s *source) score(weights *topic.Weights) {
 			relevance := n.generality()
 			if !s.topic.IsSubject() {
 				relevance = p.relevance(context, weights)
+				// Everything on a page repeats its title.
+				if rest := s.topic.Required() &^ s.titled; 2*rest.Len() >= s.topic.Required().Len() && rest&(named|inText) == 0 {
+					relevance /= 2
+				}
 			}
 			p.score = relevance * s.standing * early * (0.75 + 0.25/(1+float64(i)/4)) * p.economy()
 		}
@@ -169,7 +183,7 @@ func (p *passage) relevance(c credit, weights *topic.Weights) float64 {
 		count := float64(p.match.Count[i])
 		c.raise(1<<i, inOwnText*count/(count+dilution))
 	}
-	return c.relevance(weights, p.node.source.topic.Required()) * (0.85 + 0.15*weights.Of(p.match.Beside|p.node.heading.Beside))
+	return c.relevance(weights, p.node.source.topic.Required()) * (0.85 + 0.15*weights.Of(p.match.Beside|p.node.heading.Beside)) * min(p.match.Order(), p.node.heading.Order())
 }
 
 // generality stands in for relevance when the topic is a package as a whole:

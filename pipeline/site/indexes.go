@@ -25,16 +25,16 @@ func (s *search) readIndexes(ctx context.Context) {
 	targets := []target{guess(top+"llms.txt", skimLLMs)}
 	switch {
 	case s.hints.sphinx != "":
-		targets = append(targets, guess(s.hints.sphinx+"objects.inv", skimInventory))
+		targets = slices.Insert(targets, 0, guess(s.hints.sphinx+"objects.inv", skimInventory))
 	case s.hints.mkdocs != "":
-		targets = append(targets, guess(s.hints.mkdocs+"search/search_index.json", skimMkDocs))
+		targets = slices.Insert(targets, 0, guess(s.hints.mkdocs+"search/search_index.json", skimMkDocs))
 	default:
-		targets = append(targets, guess(top+"objects.inv", skimInventory), guess(top+"search/search_index.json", skimMkDocs), guess(top+"sitemap.xml", skimSitemap))
+		targets = append(targets, guess(top+"sitemap.xml", skimSitemap), guess(top+"objects.inv", skimInventory), guess(top+"search/search_index.json", skimMkDocs))
 	}
 	if top != origin && !s.scope.isLocal() {
 		targets = append(targets, guess(origin+"llms.txt", skimLLMs))
 	}
-	s.addIndexes(ctx, s.getAll(ctx, targets))
+	s.addIndexes(ctx, s.getAll(ctx, s.affordable(targets)))
 	if s.listed || s.scope.isLocal() {
 		return
 	}
@@ -85,7 +85,12 @@ func (s *search) likeliestSitemaps(addresses []string) []target {
 		}
 	}
 	likely = append(likely, others...)
-	return likely[:min(len(likely), maxSitemaps)]
+	return s.affordable(likely[:min(len(likely), maxSitemaps)])
+}
+
+// affordable cuts a list of guesses so that a small allowance keeps most of itself for pages.
+func (s *search) affordable(guesses []target) []target {
+	return guesses[:max(0, min(len(guesses), s.allowance/3))]
 }
 
 // skimLLMs reads an llms.txt. Many servers answer any address with an HTML page; that is none.

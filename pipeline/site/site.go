@@ -152,7 +152,7 @@ func (s *search) assess(d *document) {
 	if d.isIndex || slices.ContainsFunc(s.readings, func(r reading) bool { return r.digest == d.digest && r.prose == d.prose }) {
 		return
 	}
-	fit := s.topic.Assess(topic.PageName(d.title, d.url), d.sections)
+	fit := s.topic.Assess(topic.PageName(d.title, d.url), d.sections, s.topic.Weights(0, nil))
 	if s.topic.IsHistory(d.title + " " + s.scope.relative(d.url)) {
 		fit.Score *= 0.5
 	}

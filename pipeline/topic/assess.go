@@ -25,6 +25,8 @@ type Fit struct {
 	Headed bool
 	// Mentions counts the paragraphs that speak of the whole topic; scattered words count for less than one.
 	Mentions float64
+
+	forgiven Set // the words that a section was allowed to lack
 }
 
 const (
@@ -46,11 +48,10 @@ type extent struct {
 // Assess judges a page by where the topic's words stand on it. That all of them
 // occur somewhere says little on a long page: they must head a section, or
 // meet in paragraphs more than once.
-func (t *Topic) Assess(title string, sections []Section) Fit {
+func (t *Topic) Assess(title string, sections []Section, weights Weights) Fit {
 	if t.required == 0 {
 		return Fit{}
 	}
-	weights := t.Weights(0, nil)
 	var fit Fit
 	setting := t.technologiesIn(sections)
 	var best float64
@@ -80,7 +81,7 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 			m := t.Match(line)
 			e.words |= m.Words
 			e.beside |= m.Beside
-			e.mentions += t.mention(m, e.named)
+			e.mentions += t.mention(m, e.named) * m.Order() * m.Order()
 		}
 		open = append(open, e)
 	}
@@ -95,6 +96,7 @@ func (t *Topic) Assess(title string, sections []Section) Fit {
 		fit.Covers = fit.Covers || t.IsSubject() || page.mentions >= 2.5 ||
 			whole && page.bytes <= smallPage && (page.mentions >= 0.7 || t.required.Len() > 1 && page.named&t.required != 0)
 	}
+	fit.Covers = fit.Covers || fit.Partly && fit.forgiven&^onPage == 0
 	fit.Partly = fit.Partly && !fit.Covers && t.technologies&t.required&^onPage == 0
 	fit.Covers = fit.Covers || fit.Partly
 	fit.Score = 0.75*best + 0.35*page.mentions/(page.mentions+6) + 0.05*weights.Of(onPage) + 0.1*weights.Of(titled.Words)
@@ -160,20 +162,20 @@ func (t *Topic) judge(e *extent, setting Set, weights *Weights, fit *Fit) float6
 	case missing == 0 && named > 0.99:
 		fit.Covers, fit.Headed = true, true
 	case missing == 0 && named > 0.6 && (e.mentions >= 0.5 || phrase):
-		fit.Partly = true
+		fit.Covers = true
 	case missing == 0 && (e.mentions >= 1.5 || e.mentions >= 0.7 && phrase):
 		fit.Covers = true
 	case t.namesAllButAspects(e.named), t.required&^setting != 0 && t.required&^setting&^e.named == 0:
 		fit.Covers = true
 	case t.forgives(missing, e):
-		fit.Covers = true
+		fit.Partly, fit.forgiven = true, fit.forgiven|missing
 	}
 	inText := 0.3 + 0.4*e.mentions/(e.mentions+1.5)
 	share := weights.Of(e.named) + inText*weights.Of(e.words&^e.named)
 	// "Advisory Locks" is more about them than "Viewing the advisory locks of a standby".
 	precision := min(1, float64(e.heading.Words.Len()+1)/float64(e.heading.Length+1))
 	substance := float64(e.bytes) / float64(e.bytes+150)
-	return share * share * (0.8 + 0.2*precision) * (0.6 + 0.4*substance)
+	return share * share * (0.8 + 0.2*precision) * (0.6 + 0.4*substance) * e.heading.Order()
 }
 
 func (t *Topic) namesAllButAspects(named Set) bool {

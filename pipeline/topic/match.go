@@ -16,6 +16,17 @@ type Match struct {
 	Beside Set // the words found next to their neighbour in the topic
 	Count  [MaxWords]uint8
 	Length int // of the text, in words
+
+	forward, backward Set // neighbours found side by side, in the topic's order and against it
+}
+
+// Order is 1, or less where the text has the topic's words only the other way
+// round: "constraint exclusion" is not about exclusion constraints.
+func (m *Match) Order() float64 {
+	if m.backward != 0 && m.forward == 0 {
+		return 0.7
+	}
+	return 1
 }
 
 // form is one spelling of one word of the topic, or of two run together.
@@ -90,7 +101,7 @@ func (t *Topic) Match(text string) Match {
 			}
 		}
 	}
-	m.Words &^= t.glue | t.hyphenated&^m.Beside
+	m.Words &^= t.glue | t.hyphenated&^m.forward
 	m.Beside &^= t.glue
 	return m
 }
@@ -121,9 +132,13 @@ func (t *Topic) record(m *Match, lastAt *[MaxWords]int, found Set) {
 	for i := range found.All() {
 		if i > 0 && lastAt[i-1] > 0 && m.Length-lastAt[i-1] <= 1 {
 			m.Beside |= 3 << (i - 1)
+			m.forward |= 3 << (i - 1)
 		}
 		if t.glue.Has(i) {
 			continue
+		}
+		if i+1 < MaxWords && counted.Has(i+1) && lastAt[i+1] > 0 && m.Length-lastAt[i+1] == 1 {
+			m.backward |= 3 << i
 		}
 		before := bits.Len32(uint32(counted&(1<<i-1))) - 1
 		after := bits.TrailingZeros32(uint32(counted &^ (2<<i - 1)))

@@ -50,7 +50,7 @@ func aliasesIn(subject string) string {
 // address goes without saying there, and so does the programming language on a
 // page that the user chose.
 func (t *Topic) At(address string, chosen bool) *Topic {
-	if t.technologies == 0 {
+	if t.technologies == 0 || t.IsSubject() {
 		return t
 	}
 	implied := t.Match(address).Words & t.technologies

@@ -231,10 +231,10 @@ func (t *Topic) addWord(typed string, shouted bool) {
 	case words.IsStop(folded):
 		t.required |= word
 		f.exact, f.capitals = true, true
-	case !isGeneric(f.stem) && !isVersion(folded):
+	case !isVersion(folded) && (!isGeneric(f.stem) || len(typed) > 4 && isKeyword(typed, false)):
 		t.required |= word
 		f.acronym = len(typed) >= 3 && len(typed) <= 5 && isKeyword(typed, false)
-		if isAspect(f.stem) {
+		if isAspect(f.stem) && !isKeyword(typed, false) {
 			t.aspects |= word
 		}
 	}

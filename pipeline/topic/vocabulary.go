@@ -13,7 +13,7 @@ import (
 func isGeneric(stem string) bool {
 	switch stem {
 	case "best", "practic", "exampl", "usag", "use", "tutori", "guid", "overview", "introduct", "intro", "basic", "advanc",
-		"document", "doc", "api", "howto", "explain", "understand", "work", "way", "tip", "trick", "recip", "cheatsheet",
+		"document", "doc", "api", "howto", "understand", "work", "way", "tip", "trick", "recip", "cheatsheet",
 		"pitfal", "gotcha", "caveat", "semant", "behavior", "behaviour", "fundament", "concept", "detail", "common",
 		"vs", "versus", "between", "differ", "comparison", "proper", "correct", "quickstart", "methodolog", "techniqu",
 		"strategi", "approach", "tradeoff", "consider", "handl", "support", "featur", "latest", "modern", "learn", "without", "while":
@@ -28,7 +28,7 @@ func isAspect(stem string) bool {
 	switch stem {
 	case "tune", "perform", "optim", "configur", "config", "setup", "set", "secur", "test", "debug", "troubleshoot", "architectur",
 		"pattern", "option", "limit", "intern", "implement", "creat", "custom", "standard", "benchmark", "tool", "librari", "packag",
-		"modul", "function", "method", "class", "command", "syntax", "statement", "claus", "refer", "paramet", "enabl", "error":
+		"modul", "function", "method", "class", "command", "syntax", "statement", "claus", "refer", "paramet", "enabl", "error", "explain":
 		return true
 	}
 	return false
