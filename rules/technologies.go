@@ -139,7 +139,7 @@ func FindMentions(text string) []Mention {
 
 // usedAsName tells "go context" and "written in Go" from "go to the page" and "let it go".
 func usedAsName(t Technology, text string, tokens []nameToken, lower []string, at int) bool {
-	const shortTopic = 6
+	const shortTopic, cueReach = 6, 10
 	token := tokens[at]
 	before := strings.TrimRight(text[:token.start], " \t*`\"(")
 	opens := before == "" || strings.ContainsAny(before[len(before)-1:], ".!?:#-\n")
@@ -157,7 +157,8 @@ func usedAsName(t Technology, text string, tokens []nameToken, lower []string, a
 	case len(lower) > shortTopic && !opens && unicode.IsUpper(rune(text[token.start])):
 		return true
 	case len(t.Cues) > 0:
-		return slices.ContainsFunc(t.Cues, func(cue string) bool { return holdsPhrase(lower, cue) })
+		near := lower[max(at-cueReach, 0):min(at+cueReach, len(lower))]
+		return slices.ContainsFunc(t.Cues, func(cue string) bool { return holdsPhrase(near, cue) })
 	case among(previous, " in with using for "):
 		return true
 	case among(next, " to the a an through over back ahead on into it this that your our up down out live "):

@@ -106,11 +106,21 @@ func (s *goSource) choose(terms []string) []string {
 		if isTooling(dir) && !isNamed {
 			score /= 2
 		}
+		if held == len(terms) && !isNamed && !heldTogether(outline, terms) {
+			score /= 2
+		}
 		if held == len(terms) && score > 0 || isNamed {
 			found = append(found, scored{dir, score * float64(held) / float64(len(terms)) * s.prominence(dir), held})
 		}
 	}
 	return best(found, 0.75)
+}
+
+// heldTogether reports whether one comment holds all the terms. A large package holds any words somewhere.
+func heldTogether(outline godoc.Outline, terms []string) bool {
+	return slices.ContainsFunc(append(strings.Split(outline.Text, "\f"), strings.Split(outline.Overview, "//\n")...), func(comment string) bool {
+		return !slices.ContainsFunc(terms, func(term string) bool { return countWords(comment, term) == 0 })
+	})
 }
 
 // prominence favours what the other packages import, as bufio over encoding/csv.

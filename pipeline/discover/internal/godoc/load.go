@@ -121,7 +121,7 @@ func Packages(source fs.FS, root string) []string {
 
 // Outline is a package's documentation in lower case, for choosing among many.
 type Outline struct {
-	// Overview is the package comment, Names its exported names, one a line, and Text their comments.
+	// Overview is the package comment, Names its exported names, one a line, and Text their comments, each ending in a form feed.
 	Overview, Names, Text string
 	Imports               map[string]bool
 }
@@ -148,12 +148,12 @@ func Skim(source fs.FS, dir string) Outline {
 			case bytes.HasPrefix(line, []byte("\t\"")) && bytes.HasSuffix(line, []byte("\"\n")):
 				imports[string(bytes.Trim(line, "\t\"\n"))] = true
 			case inType && line[0] == '\t':
-				text = append(text, comment...)
+				text = append(append(text, comment...), '\f')
 			case line[0] != '\t' && line[0] != '\n':
 				name := declaredName(string(line))
 				exported := token.IsExported(name)
 				if inType = exported && bytes.HasPrefix(line, []byte("type ")); exported {
-					names, text = append(append(names, name...), '\n'), append(text, comment...)
+					names, text = append(append(names, name...), '\n'), append(append(text, comment...), '\f')
 				}
 			}
 			comment = comment[:0]
