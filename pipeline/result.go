@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
@@ -133,4 +135,15 @@ func (r Report) Count(status Status) int {
 		}
 	}
 	return count
+}
+
+// Err explains a report that has failed, and is nil for any other.
+func (r Report) Err() error {
+	switch {
+	case r.Result != ResultFailed:
+		return nil
+	case len(r.Topics) == 1:
+		return library.WithHint(fmt.Errorf("%q: %s", r.Topics[0].Topic, r.Topics[0].Reason), r.Topics[0].Suggestion)
+	}
+	return library.WithHint(errors.New("no topic was covered or collected"), "Each topic's result says why.")
 }

@@ -1,0 +1,41 @@
+package pipeline_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/fetch"
+)
+
+// Research a topic from Go's own documentation. The second time it costs nothing.
+func Example() {
+	dir, err := os.MkdirTemp("", "library")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	lib, err := library.Open(dir)
+	if err != nil {
+		log.Fatal(err)
+	}
+	researcher, err := pipeline.New(lib, pipeline.Config{Fetch: fetch.Options{Offline: true}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer researcher.Close()
+
+	for range 2 {
+		report, err := researcher.Run(context.Background(), []pipeline.Request{{Topic: "go context cancellation"}}, pipeline.RunOptions{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(report.Topics[0].Status, report.Topics[0].Path)
+	}
+	// Output:
+	// collected .memory/.references/go-context-cancellation.md
+	// covered .memory/.references/go-context-cancellation.md
+}
