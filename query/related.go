@@ -50,13 +50,7 @@ func (r *Reader) Related(ctx context.Context, name string) (RelatedResult, error
 		result := RelatedResult{ID: e.ID, Path: e.Path, In: []Edge{}, Out: []Edge{}}
 		scrub := in.Scrubber()
 		for _, link := range in.edges(doc, e, -1) {
-			edge := Edge{Relation: scrub.Line(link.relation), Provenance: link.provenance}
-			if link.entry == nil {
-				edge.ID = scrub.Line(strings.TrimPrefix(link.name, "./"))
-			} else {
-				in.Confirm(link.entry)
-				edge.ID, edge.Path, edge.Title = link.entry.ID, link.entry.Path, link.entry.Title
-			}
+			edge := in.shownEdge(scrub, link)
 			if link.inward {
 				result.In = append(result.In, edge)
 			} else {
@@ -68,6 +62,17 @@ func (r *Reader) Related(ctx context.Context, name string) (RelatedResult, error
 		}
 		return result, scrub.Err
 	}, func(result *RelatedResult) *Status { return &result.Status })
+}
+
+func (r reading) shownEdge(scrub *index.Scrubber, link edge) Edge {
+	shown := Edge{Relation: scrub.Line(link.relation), Provenance: link.provenance}
+	if link.entry == nil {
+		shown.ID = scrub.Line(strings.TrimPrefix(link.name, "./"))
+	} else {
+		r.Confirm(link.entry)
+		shown.ID, shown.Path, shown.Title = link.entry.ID, link.entry.Path, link.entry.Title
+	}
+	return shown
 }
 
 // edge is an [Edge] before its names are sanitized.

@@ -26,6 +26,9 @@ func (a *app) addCommands(root *cobra.Command) {
 
 	root.AddCommand(a.newResearchCommand())
 	root.AddCommand(a.newBatchCommand(), a.newWorkerCommand())
+	root.AddCommand(a.newMCPCommand())
+	root.AddCommand(a.newServeCommand())
+	root.AddCommand(a.newDoctorCommand())
 	root.AddCommand(a.newSkillCommand())
 	root.AddCommand(a.newSanitizeCommand())
 	rulesGroup.AddCommand(a.newRulesListCommand())

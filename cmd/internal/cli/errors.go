@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
 )
 
@@ -54,46 +55,22 @@ func exitCode(err error) int {
 	return exitFailed
 }
 
-// suggestionOf returns the first next step along the error's chain.
-func suggestionOf(err error) string {
-	type hinted interface {
-		error
-		Suggestion() string
-	}
-	for {
-		hint, ok := errors.AsType[hinted](err)
-		if !ok {
-			return ""
-		}
-		if hint.Suggestion() != "" {
-			return hint.Suggestion()
-		}
-		err = errors.Unwrap(hint)
-	}
-}
-
-// errorFields are the JSON fields of a failure.
-type errorFields struct {
-	Error      string `json:"error"`
-	Suggestion string `json:"suggestion"`
-}
-
 func (a *app) reportFailure(ctx context.Context, command *cobra.Command, err error) int {
 	code := exitCode(err)
-	fields := errorFields{Error: printable(err.Error()), Suggestion: printable(suggestionOf(err))}
+	message, suggestion := printable(err.Error()), printable(reply.Suggestion(err))
 	switch {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
-		fields = errorFields{"interrupted", "What was finished is kept. Run the command again to do the rest."}
-	case fields.Suggestion == "" && code == exitUsage:
-		fields.Suggestion = fmt.Sprintf("Run `%s --help` for usage and examples.", command.CommandPath())
+		message, suggestion = "interrupted", "What was finished is kept. Run the command again to do the rest."
+	case suggestion == "" && code == exitUsage:
+		suggestion = fmt.Sprintf("Run `%s --help` for usage and examples.", command.CommandPath())
 	}
 	if a.json && a.out.Err() == nil {
-		a.printFailureJSON(err, fields)
+		a.printFailureJSON(err, message, suggestion)
 		return code
 	}
-	a.status.Println(a.errOut.Paint(term.Bad, "error:") + " " + fields.Error)
-	if fields.Suggestion != "" {
-		a.status.Println(fields.Suggestion)
+	a.status.Println(a.errOut.Paint(term.Bad, "error:") + " " + message)
+	if suggestion != "" {
+		a.status.Println(suggestion)
 	}
 	return code
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
 )
 
@@ -26,7 +27,7 @@ func emitFailed[Result any](a *app, result Result, printText func(*term.Stream, 
 		printText(a.out, result)
 		return cause
 	}
-	object, err := json.Marshal(result)
+	object, err := reply.Marshal(result)
 	if err != nil {
 		return err
 	}
@@ -35,19 +36,19 @@ func emitFailed[Result any](a *app, result Result, printText func(*term.Stream, 
 
 type failedResult struct {
 	error
-	object []byte
+	object json.RawMessage
 }
 
 func (f *failedResult) Unwrap() error { return f.error }
 
-func (a *app) printFailureJSON(err error, fields errorFields) {
-	object := map[string]json.RawMessage{}
-	if failed, ok := errors.AsType[*failedResult](err); ok {
-		_ = json.Unmarshal(failed.object, &object) // emitFailed made it.
+func (a *app) printFailureJSON(cause error, message, suggestion string) {
+	var result json.RawMessage
+	if failed, ok := errors.AsType[*failedResult](cause); ok {
+		result = failed.object
 	}
-	object["error"], _ = json.Marshal(fields.Error)
-	object["suggestion"], _ = json.Marshal(fields.Suggestion)
-	_ = printJSON(a.out, object) // The exit code already says that the command failed.
+	if object, err := reply.WithError(result, message, suggestion); err == nil {
+		_ = printJSON(a.out, object) // The exit code already says that the command failed.
+	}
 }
 
 func printJSON[Value any](out *term.Stream, value Value) error {

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/cmd/internal/web"
+)
+
+type serveResult struct {
+	URL     string `json:"url"`
+	Library string `json:"library"`
+}
+
+func (a *app) newServeCommand() *cobra.Command {
+	var address string
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Browse the library in a read-only web page",
+		Long: `The page has search with explained scores, each reference with its sources, findings and
+versions, the relation graph, and what is expired or high-risk. It is served on loopback only.`,
+		Example: `  refshelf serve
+  refshelf serve --addr 127.0.0.1:9000 --library ~/team-library`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.serve(command.Context(), address)
+		},
+	}
+	command.Flags().StringVar(&address, "addr", "127.0.0.1:7575", "loopback `host:port` to listen on; port 0 picks a free one")
+	return command
+}
+
+func (a *app) serve(ctx context.Context, address string) error {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return usageErrorf("--addr %q is not a host and port such as 127.0.0.1:7575", address)
+	}
+	if host == "" {
+		host = "127.0.0.1"
+	}
+	if !web.IsLoopback(host) {
+		return withSuggestion(usageErrorf("the page has no login, so it is served on loopback only, not on %s", host),
+			"To reach it from another machine, forward the port: ssh -L 7575:127.0.0.1:7575 HOST")
+	}
+	lib, err := a.openLibrary()
+	if err != nil {
+		return err
+	}
+	handler, err := web.NewHandler(a.openLibrary)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return withSuggestion(fmt.Errorf("cannot serve the page: %w", err), "Choose another port with --addr, or a free one with --addr 127.0.0.1:0.")
+	}
+	defer listener.Close()
+	err = emit(a, serveResult{URL: "http://" + listener.Addr().String() + "/", Library: lib.Root}, func(out *term.Stream, r serveResult) {
+		out.Printf("Serving %s at %s\nPress Ctrl-C to stop.\n", printable(r.Library), out.Paint(term.Accent, r.URL))
+	})
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package web
+
+import (
+	"html/template"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/query"
+)
+
+func templateFunctions() template.FuncMap {
+	return template.FuncMap{
+		"entryURL": entryURL,
+		"stem":     library.Stem,
+		"count":    term.Count,
+		"pieces":   snippetPieces,
+		"join":     func(items []string) string { return strings.Join(items, ", ") },
+		"day":      func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+		"dayOf":    func(stamp string) string { day, _, _ := strings.Cut(stamp, "T"); return day },
+		"isWeb": func(address string) bool {
+			return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
+		},
+		"isMap":  func(v query.Value) bool { return v.Shape == query.Mapping },
+		"isList": func(v query.Value) bool { return v.Shape == query.Sequence },
+	}
+}
+
+func entryURL(path string) string { return "/entry?name=" + url.QueryEscape(path) }
+
+// piece is a run of a snippet that matches the query, or one that does not.
+type piece struct {
+	Text    string
+	Matches bool
+}
+
+func snippetPieces(match query.Match) []piece {
+	var pieces []piece
+	done := 0
+	for _, span := range match.Highlights {
+		pieces = append(pieces, piece{match.Snippet[done:span[0]], false}, piece{match.Snippet[span[0]:span[1]], true})
+		done = span[1]
+	}
+	return append(pieces, piece{Text: match.Snippet[done:]})
+}

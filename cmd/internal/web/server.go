@@ -1,0 +1,138 @@
+// Package web is a read-only page over the library, for the person who answers
+// for it. It is rendered on the server and has no script of its own, so its
+// content security policy can forbid scripts altogether.
+package web
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"html/template"
+	"net"
+	"net/http"
+	"net/netip"
+	"path/filepath"
+	"strings"
+
+	"github.com/refshelf/refshelf/cmd/internal/reply"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/query"
+)
+
+//go:embed assets templates
+var files embed.FS
+
+const contentSecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+type server struct {
+	openLibrary func() (*library.Library, error)
+	templates   *template.Template
+	markdown    *markdownRenderer
+}
+
+// NewHandler returns the site. It opens the library anew for each request.
+func NewHandler(openLibrary func() (*library.Library, error)) (http.Handler, error) {
+	templates, err := template.New("").Funcs(templateFunctions()).ParseFS(files, "templates/*.html")
+	if err != nil {
+		return nil, err
+	}
+	s := &server{openLibrary: openLibrary, templates: templates, markdown: newMarkdownRenderer()}
+	routes := http.NewServeMux()
+	routes.Handle("GET /{$}", page(s, "search", s.searchPage))
+	routes.Handle("GET /entry", page(s, "entry", s.entryPage))
+	routes.Handle("GET /diff", page(s, "diff", s.diffPage))
+	routes.Handle("GET /graph", page(s, "graph", s.graphPage))
+	routes.Handle("GET /attention", page(s, "attention", s.attentionPage))
+	routes.Handle("GET /assets/{name}", http.FileServerFS(files))
+	routes.Handle("GET /", page(s, "error", func(visit) (view[problem], error) { return view[problem]{}, errNoPage }))
+	return guard(routes), nil
+}
+
+// guard refuses a name that is not this machine's: a page elsewhere could point
+// its own name at 127.0.0.1 and read the library.
+func guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentSecurityPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-DNS-Prefetch-Control", "off")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		host := r.Host
+		if name, _, err := net.SplitHostPort(host); err == nil {
+			host = name
+		}
+		if !IsLoopback(strings.Trim(host, "[]")) {
+			http.Error(w, "refshelf answers only at localhost or a loopback address", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// IsLoopback reports whether host can only mean this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// visit is one request and the library it asks about.
+type visit struct {
+	*http.Request
+	lib    *library.Library
+	reader *query.Reader
+}
+
+// view is what a template is given.
+type view[Content any] struct {
+	Title    string
+	Warnings []string
+	Content  Content
+	// Page and Library are filled in for the frame around every page.
+	Page, Library string
+}
+
+type problem struct{ Message, Suggestion string }
+
+var errNoPage = errors.New("there is no such page")
+
+// page serves the template called name with what build makes of the request.
+func page[Content any](s *server, name string, build func(visit) (view[Content], error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		lib, err := s.openLibrary()
+		var built view[Content]
+		if err == nil {
+			built, err = build(visit{r, lib, query.Open(lib, query.Options{})})
+		}
+		if err != nil {
+			render(w, s.templates, statusOf(err), view[problem]{
+				Page: "error", Title: http.StatusText(statusOf(err)), Content: problem{err.Error(), reply.Suggestion(err)},
+			})
+			return
+		}
+		built.Page, built.Library = name, filepath.Join(filepath.Base(filepath.Dir(lib.Root)), filepath.Base(lib.Root))
+		render(w, s.templates, http.StatusOK, built)
+	})
+}
+
+func statusOf(err error) int {
+	switch {
+	case errors.Is(err, query.ErrNotFound), errors.Is(err, errNoPage):
+		return http.StatusNotFound
+	case errors.Is(err, query.ErrBadRequest), errors.Is(err, query.ErrAmbiguous):
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}
+
+func render[Content any](w http.ResponseWriter, templates *template.Template, status int, v view[Content]) {
+	var html bytes.Buffer
+	if err := templates.ExecuteTemplate(&html, v.Page+".html", v); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w) // The browser has gone away.
+}
