@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/refshelf/refshelf/rules"
@@ -146,6 +147,28 @@ func (l *Library) ReadFile(path string) ([]byte, error) {
 func (l *Library) ReadOptional(path string) ([]byte, error) {
 	data, err := l.ReadFile(path)
 	return data, ignoreMissing(err)
+}
+
+// ReadText returns a file's text as [DecodeText] gives it, and "" for a missing
+// file. verbatim is true if the file's bytes are just that text.
+func (l *Library) ReadText(path string) (text string, verbatim bool, err error) {
+	file, err := l.FS().Open(path)
+	if err != nil {
+		return "", true, ignoreMissing(err)
+	}
+	defer file.Close()
+	// Every write reads the tables, and copying them is most of what that costs.
+	var raw strings.Builder
+	if info, err := file.Stat(); err == nil {
+		raw.Grow(int(info.Size()))
+	}
+	if _, err := io.Copy(&raw, file); err != nil {
+		return "", false, err
+	}
+	if text = raw.String(); isClean(text) {
+		return text, true, nil
+	}
+	return DecodeText([]byte(text)), false, nil
 }
 
 // readBounded returns a file's bytes, or none if there are more than limit.

@@ -37,13 +37,13 @@ func ParseRelation(line string) (Relation, bool) {
 // Relations returns each stored edge once, in the file's order. Lines that are
 // no edge are passed over.
 func (l *Library) Relations() ([]Relation, error) {
-	data, err := l.ReadFile(RelationsFile)
+	text, _, err := l.ReadText(RelationsFile)
 	if err != nil {
-		return nil, ignoreMissing(err)
+		return nil, err
 	}
 	var relations []Relation
 	seen := map[[3]string]bool{}
-	for line := range strings.Lines(DecodeText(data)) {
+	for line := range strings.Lines(text) {
 		relation, ok := ParseRelation(line)
 		if edge := [3]string{relation.Subject, relation.Predicate, relation.Object}; ok && !seen[edge] {
 			seen[edge] = true

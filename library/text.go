@@ -24,6 +24,11 @@ func DecodeText(data []byte) string {
 	return text
 }
 
+// isClean reports whether DecodeText has nothing to do.
+func isClean(text string) bool {
+	return strings.IndexByte(text, '\r') < 0 && strings.IndexByte(text, 0) < 0 && !strings.HasPrefix(text, "\ufeff") && utf8.ValidString(text)
+}
+
 func decode(data []byte) string {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xFF, 0xFE, 0, 0}):

@@ -89,6 +89,9 @@ func timeWrites(ctx context.Context, refshelf string, libraries []string, runs i
 
 // fillWithNotes makes a library as refshelf itself would, with tables, relations and index.
 func fillWithNotes(ctx context.Context, dir string, entries int) error {
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
 	lib, err := library.Open(dir)
 	if err != nil {
 		return err

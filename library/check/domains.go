@@ -84,12 +84,16 @@ func (c linkCounts) converging(policy *trust.Policy) []Converging {
 	return found
 }
 
-// isSuspect is false for trusted hosts, and for those that examples use.
+// isSuspect is false for private addresses, and for trusted and long-standing sites,
+// to which most references link.
 func isSuspect(host string, policy *trust.Policy) bool {
 	if address, ok := trust.ParseHostIP(host); ok {
 		return address.IsGlobalUnicast() && !address.IsPrivate()
 	}
 	isHostName := strings.Contains(host, ".") && strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") == ""
-	isExample := slices.Contains([]string{"example.com", "example.org", "example.net"}, strings.TrimPrefix(host, "www."))
-	return isHostName && !isExample && policy.Classify(&url.URL{Scheme: "https", Host: host, Path: "/"}).Tier != trust.Trusted
+	verdict := policy.Classify(&url.URL{Scheme: "https", Host: host, Path: "/"})
+	isKnown := verdict.Tier == trust.Trusted || verdict.Tier == trust.Normal && verdict.Listed
+	// The lists vouch for example.com only because nobody can own it. Its subdomains stand for anyone's.
+	isPlaceholder := verdict.Tier == trust.Normal && strings.Contains(strings.TrimPrefix(host, "www."), ".example.")
+	return isHostName && (!isKnown || isPlaceholder)
 }

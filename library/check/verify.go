@@ -165,7 +165,7 @@ func listedPaths(ctx context.Context, lib *library.Library, present map[string]b
 	}
 	listed := map[string]string{}
 	for _, file := range []table.File{table.Versions(), table.Master(), table.Summary()} {
-		text, err := file.Read(lib)
+		text, _, err := lib.ReadText(file.Path)
 		if err != nil {
 			return nil, err
 		}

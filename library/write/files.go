@@ -34,7 +34,7 @@ func ReplaceFile(name string, data []byte) error {
 		return err
 	}
 	defer root.Close()
-	if err := replace(root, filepath.Base(name), "."+rand.Text()+tempName, data, nil); err != nil {
+	if err := replace(root, filepath.Base(name), "."+rand.Text()+tempName, string(data), nil); err != nil {
 		return err
 	}
 	return syncDir(root, ".")
@@ -42,7 +42,7 @@ func ReplaceFile(name string, data []byte) error {
 
 // replace writes data to temp and renames that to name. The caller syncs the
 // folder. failpoint may be nil.
-func replace(root *os.Root, name, temp string, data []byte, failpoint func(step) error) (err error) {
+func replace(root *os.Root, name, temp, data string, failpoint func(step) error) (err error) {
 	if failpoint == nil {
 		failpoint = func(step) error { return nil }
 	}
@@ -62,7 +62,7 @@ func replace(root *os.Root, name, temp string, data []byte, failpoint func(step)
 	if old, err := root.Stat(name); err == nil {
 		_ = file.Chmod(old.Mode().Perm()) // Not every file system has modes.
 	}
-	if _, err := file.Write(data); err != nil {
+	if _, err := file.WriteString(data); err != nil {
 		return err
 	}
 	if err := failpoint(stepTempWritten); err != nil {

@@ -61,14 +61,14 @@ func (tx *transaction) apply(intent library.Intent, old, data []byte) error {
 		if err := tx.willWrite(intent.Archive); err != nil {
 			return err
 		}
-		if err := replace(tx.root, intent.Archive, tempBeside(intent.Path), old, nil); err != nil {
+		if err := replace(tx.root, intent.Archive, tempBeside(intent.Path), string(old), nil); err != nil {
 			return err
 		}
 		if err := errors.Join(syncDir(tx.root, path.Dir(intent.Archive)), tx.options.failpoint(stepArchived)); err != nil {
 			return err
 		}
 	}
-	return replace(tx.root, intent.Path, tempBeside(intent.Path), data, tx.options.failpoint)
+	return replace(tx.root, intent.Path, tempBeside(intent.Path), string(data), tx.options.failpoint)
 }
 
 // abandon clears away what was made for a change that did not take place.

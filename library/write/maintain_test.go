@@ -148,7 +148,7 @@ func TestConvergingAndBlockedDomains(t *testing.T) {
 		"a": {"one.lure.example", "twice.example", "93.184.216.34"}, "b": {"two.lure.example", "twice.example"}, "c": {"lure.example"},
 	} {
 		a := fetched(topic, "Text.")
-		a.Content.OutboundDomains = append(hosts, "docs.example", "docs.python.org", "127.0.0.1", "example.com")
+		a.Content.OutboundDomains = append(hosts, "docs.example", "docs.python.org", "github.com", "127.0.0.1", "example.com")
 		s.put(a, nil, Create)
 	}
 	s.write(library.IOCFile, "| domain | doc_count | first_seen | last_seen | risk | note |\n|-|-|-|-|-|-|\n| seen.example | 1 | - | - | high | reported |\n| past.example | 3 | - | - | medium | linked from x.md |\n")

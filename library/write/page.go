@@ -147,7 +147,7 @@ func hasLabels(front *library.FrontMatter, d *draft) bool {
 func (g *Group) pagePath(topic, address string) (string, error) {
 	if g.pages == nil {
 		master := table.Master()
-		text, err := master.Read(g.tx.lib)
+		text, _, err := g.tx.lib.ReadText(master.Path)
 		if err != nil {
 			return "", err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"path"
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
@@ -52,14 +53,14 @@ func edgeOf(relation library.Relation) edge {
 
 // newRelationLines returns the lines for the relations that are not stored yet.
 func (w *Writer) newRelationLines(relations []library.Relation) (string, error) {
-	data, err := w.lib.ReadOptional(library.RelationsFile)
+	text, _, err := w.lib.ReadText(library.RelationsFile)
 	if err != nil {
 		return "", err
 	}
 	// Parsing every line would make each write as slow as the library is large.
 	needle := ""
-	if len(relations) > 0 && isPlainJSON(library.Stem(relations[0].Subject)) {
-		needle = library.Stem(relations[0].Subject)
+	if len(relations) > 0 && isPlainJSON(path.Base(relations[0].Subject)) {
+		needle = path.Base(relations[0].Subject)
 	}
 	for _, relation := range relations {
 		if relation.Subject != relations[0].Subject {
@@ -67,7 +68,7 @@ func (w *Writer) newRelationLines(relations []library.Relation) (string, error) 
 		}
 	}
 	stored := map[edge]bool{}
-	for line := range strings.Lines(library.DecodeText(data)) {
+	for line := range strings.Lines(text) {
 		if !strings.Contains(line, needle) {
 			continue
 		}

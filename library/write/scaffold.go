@@ -96,7 +96,7 @@ func (tx *transaction) createOnce(name, text string) error {
 		return nil
 	}
 	tx.willCreate(name)
-	return replace(tx.root, name, tempBeside(name), []byte(text), nil)
+	return replace(tx.root, name, tempBeside(name), text, nil)
 }
 
 // initRepository builds the repository aside and moves it in, as half a .git

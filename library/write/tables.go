@@ -183,16 +183,15 @@ func oneForEachKey(rows []table.Row) []table.Row {
 }
 
 func (tx *transaction) editTable(file table.File, edit table.Edit) error {
-	data, err := tx.lib.ReadOptional(file.Path)
+	text, verbatim, err := tx.lib.ReadText(file.Path)
 	if err != nil {
 		return err
 	}
-	text := library.DecodeText(data)
 	edited := file.Apply(text, edit)
 	if edited == text {
 		return nil
 	}
-	if text != string(data) {
+	if !verbatim {
 		text = "" // Saved in another encoding: it can't be appended to.
 	}
 	return tx.save(file.Path, text, edited)

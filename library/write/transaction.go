@@ -209,7 +209,7 @@ func (tx *transaction) save(name, old, text string) error {
 	if err := tx.willWrite(name); err != nil {
 		return err
 	}
-	if err := replace(tx.root, name, tempBeside(name), []byte(text), nil); err != nil {
+	if err := replace(tx.root, name, tempBeside(name), text, nil); err != nil {
 		return err
 	}
 	tx.wrote = true

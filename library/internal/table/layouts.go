@@ -105,9 +105,3 @@ func TopicKey(name string) string {
 	}
 	return referenceKey("topic", stem)
 }
-
-// Read returns the file's text; "" if it is missing.
-func (f File) Read(lib *library.Library) (string, error) {
-	data, err := lib.ReadOptional(f.Path)
-	return library.DecodeText(data), err
-}

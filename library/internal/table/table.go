@@ -141,43 +141,66 @@ func (l Layout) Apply(text string, edit Edit) string {
 	}
 	mayConcern := prefilter(edit)
 	found := make([]bool, len(edit.Put))
-	var out strings.Builder
-	out.Grow(len(text) + 256*len(edit.Put))
+	var splices []splice
 	var header []string
-	tableEnd, ended := 0, false
+	offset, tableEnd, ended := 0, 0, false
 	for line := range l.lines(text) {
-		if line.isRow && mayConcern(line) {
-			row := l.listed(line)
-			if i, ok := wanted[row.Key]; ok {
-				line.text = update(line.text, row, edit.Put[i], line.keyAt)
-				if found[i] && !edit.Put[i].Keep {
-					line.text = "" // A merge of two branches has left the row twice.
-				}
-				found[i] = true
-			} else if edit.Drop != nil && edit.Drop(row) {
-				line.text = ""
-			}
-		}
-		out.WriteString(line.text)
+		start := offset
+		offset += len(line.text)
 		ended = ended || header != nil && line.header == nil
 		if line.header != nil && !ended {
-			header, tableEnd = line.header, out.Len()
+			header, tableEnd = line.header, offset
+		}
+		if !line.isRow || !mayConcern(line) {
+			continue
+		}
+		row, edited := l.listed(line), line.text
+		if i, ok := wanted[row.Key]; ok {
+			edited = update(line.text, row, edit.Put[i], line.keyAt)
+			if found[i] && !edit.Put[i].Keep {
+				edited = "" // A merge of two branches has left the row twice.
+			}
+			found[i] = true
+		} else if edit.Drop != nil && edit.Drop(row) {
+			edited = ""
+		}
+		if edited != line.text {
+			splices = append(splices, splice{start, offset, edited})
 		}
 	}
-	if !slices.Contains(found, false) {
-		return out.String()
-	}
-	if header == nil {
-		header = l.writeHeader(&out)
-		tableEnd = out.Len()
-	}
 	var added strings.Builder
+	if header == nil && len(edit.Put) > 0 {
+		header, tableEnd = l.readHeader(join(l.Columns)).header, len(text)
+		if added.WriteString(l.header()); text == "" {
+			splices = append(splices, splice{text: l.title()})
+		}
+	}
 	for i, row := range edit.Put {
 		if !found[i] {
 			added.WriteString(format(header, row))
 		}
 	}
-	return out.String()[:tableEnd] + added.String() + out.String()[tableEnd:]
+	if added.Len() > 0 {
+		splices = append(splices, splice{tableEnd, tableEnd, added.String()})
+	}
+	return spliced(text, splices)
+}
+
+// splice replaces the bytes from start to end.
+type splice struct {
+	start, end int
+	text       string
+}
+
+// spliced copies a large table once at most.
+func spliced(text string, splices []splice) string {
+	slices.SortStableFunc(splices, func(a, b splice) int { return a.start - b.start })
+	var pieces []string
+	copied := 0
+	for _, each := range splices {
+		pieces, copied = append(pieces, text[copied:each.start], each.text), each.end
+	}
+	return strings.Join(append(pieces, text[copied:]), "")
 }
 
 // prefilter spares a write of one entry from parsing every row of a large table:
@@ -210,13 +233,13 @@ func isSlug(cell string) bool {
 	return !strings.ContainsFunc(cell, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 }
 
-func (l Layout) writeHeader(out *strings.Builder) []string {
-	if out.Len() == 0 {
-		out.WriteString("# " + l.Title + "\n")
-	}
-	title := join(l.Columns)
-	out.WriteString("\n" + title + "|" + strings.Repeat("---|", len(l.Columns)) + "\n")
-	return l.readHeader(title).header
+// Empty returns a file with the table's header and no row.
+func (l Layout) Empty() string { return l.title() + l.header() }
+
+func (l Layout) title() string { return "# " + l.Title + "\n" }
+
+func (l Layout) header() string {
+	return "\n" + join(l.Columns) + "|" + strings.Repeat("---|", len(l.Columns)) + "\n"
 }
 
 func format(header []string, row Row) string {
@@ -306,11 +329,4 @@ func plain(cell string) string {
 		cell = strings.Trim(cell, "`")
 	}
 	return unescape(cell)
-}
-
-// Empty returns a file with the table's header and no row.
-func (l Layout) Empty() string {
-	var out strings.Builder
-	l.writeHeader(&out)
-	return out.String()
 }
