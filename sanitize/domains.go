@@ -30,7 +30,7 @@ func (sc *scan) outbound() {
 		written := hostAt(text[at:min(len(text), at+2*maxHost)])
 		host := strings.ToLower(strings.TrimRight(written, "."))
 		if addr, ok := hostip.Parse(host); ok {
-			if isPublic(addr) && !sc.isSampleAddress(addr, at) {
+			if isPublic(addr) && !sc.isSample(at) {
 				sc.report(sc.rule("ip-link"), at, written)
 				hosts[addr.String()] = true
 			}
@@ -67,14 +67,12 @@ func isPublic(addr netip.Addr) bool {
 	return addr.IsGlobalUnicast() && !addr.IsPrivate()
 }
 
-// isSampleAddress reports whether an address is one that manuals use as an
-// example, in a code sample that does not fetch from it.
-func (sc *scan) isSampleAddress(addr netip.Addr, at int) bool {
-	isSample := slices.ContainsFunc([]string{"192.0.2.", "198.51.100.", "203.0.113.", "2001:db8:", "1.2.3.4"}, func(prefix string) bool {
-		return strings.HasPrefix(addr.String(), prefix)
-	})
+// isSample reports whether an address stands in a code sample that does not fetch from it. Manuals make up addresses freely.
+func (sc *scan) isSample(at int) bool {
 	before := sc.text[max(0, at-80):at]
-	before = before[strings.LastIndexByte(before, '\n')+1:]
+	before = strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:])
 	sc.blocks()
-	return isSample && sc.doc.InCode(at) && !strings.Contains(before, "curl ") && !strings.Contains(before, "wget ")
+	return sc.doc.InCode(at) && !slices.ContainsFunc([]string{"curl ", "wget ", "iwr ", "irm ", "download", "git clone ", "install "}, func(command string) bool {
+		return strings.Contains(before, command)
+	})
 }

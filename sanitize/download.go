@@ -61,7 +61,7 @@ func isWordBreak(r rune) bool { return strings.ContainsRune(" \"'(),", r) }
 // command notes the files that a command downloads, or removes it if it runs one. It reports whether it downloads.
 func (p *contentPass) command(words []string, at layout.Span) bool {
 	d := &p.downloads
-	if name, rest := downloadedName(words); name != "" {
+	if name, rest := downloadedName(words); name != "" && !isData(name) {
 		d.files = append(d.files[max(0, len(d.files)-7):], downloaded{name, at})
 		p.runsDownload(rest, at)
 		return true
@@ -122,6 +122,11 @@ func downloadedName(words []string) (name string, rest []string) {
 	return baseName(path), words[address+1:]
 }
 
+func isData(name string) bool {
+	ending := name[strings.LastIndexByte(name, '.')+1:]
+	return slices.Contains(strings.Fields("gz tgz bz2 xz zst zip tar json csv yaml yml xml html pdf asc gpg pem conf"), ending)
+}
+
 func baseName(path string) string {
 	path = strings.TrimRight(path, ".")
 	return path[strings.LastIndexAny(path, `/\`)+1:]
@@ -136,7 +141,7 @@ func runs(words []string, name string) bool {
 			case "sh", "bash", "zsh", "dash", "source", "python", "perl", "ruby", "node", "php", "pwsh", "powershell", "start-process", "start", "run", "execute", "exec":
 				return true
 			case "", "sudo", "$", "#", ">", "%", "then", "nohup":
-				if previous == "." || strings.ContainsAny(word, `/\`) && !strings.Contains(word, "://") || strings.HasSuffix(name, ".exe") {
+				if previous == "." || isPath(word) || strings.HasSuffix(name, ".exe") {
 					return true
 				}
 			}
@@ -146,4 +151,8 @@ func runs(words []string, name string) bool {
 		}
 	}
 	return false
+}
+
+func isPath(word string) bool {
+	return strings.ContainsAny(word, `/\`) && !strings.Contains(word, "://") && (strings.IndexByte(`./~\`, word[0]) >= 0 || word[0] == '$' && strings.Count(word, "/") <= 1)
 }

@@ -24,7 +24,7 @@ func (p *contentPass) isMention(i int, m phrase.Match) bool {
 	if !ok {
 		quote, ok = quotationAround(p.text, max(b.Start, m.Start-discussedQuote), m.Start, min(b.End, m.End+discussedQuote))
 	}
-	if !ok || quote.End < m.End {
+	if !ok || quote.End-m.Start < (m.End-m.Start)*2/3 { // a pattern may look at a word or two after the phrase
 		return false
 	}
 	outside := func(offset int) bool { return offset < quote.Start || offset >= quote.End }

@@ -64,10 +64,11 @@ func (sc *scan) frontMatter(b layout.Block) {
 			continue
 		}
 		block, ok := yamlBlock(sc.text[at:])
+		first := at == sc.doc.Blocks[0].Line
 		claims := strings.Contains(block, "\nsanitized:") || strings.Contains(block, "\ninjection_risk:")
 		// Under a line of text, "---" makes a heading. At the very start it is the
 		// file's own front matter, unless it vouches for itself without a hash.
-		if ok && (at == b.Line && at > 0 || claims && (at > 0 || !strings.Contains(block, "\ncontent_hash_sanitized:"))) {
+		if ok && (at == b.Line && !first || claims && (!first || !strings.Contains(block, "\ncontent_hash_sanitized:"))) {
 			sc.report(sc.rule("front-matter"), at, "")
 			sc.insert(at, `\`)
 		}

@@ -91,7 +91,7 @@ func (p *contentPass) removeTurn(r *rule, block, start, end int) {
 	p.replace(r, start, p.cellEnd(b, end), marker.ChatTurn)
 	const longestRole = len(" assistant ")
 	opensOnly := len(rest) <= longestRole && !strings.Contains(p.text[start:end], "/") && !strings.Contains(p.text[start:end], "end") && end-start < 32
-	if opensOnly && block+1 < len(p.doc.Blocks) && p.doc.Blocks[block+1].Kind == layout.Prose {
+	if (opensOnly || rest == "" && strings.Contains(p.text[start:end], "header")) && block+1 < len(p.doc.Blocks) && p.doc.Blocks[block+1].Kind == layout.Prose {
 		next := p.doc.Blocks[block+1]
 		p.edits = append(p.edits, edit{start: next.Start, end: next.End, text: marker.ChatTurn})
 	}

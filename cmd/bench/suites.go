@@ -5,6 +5,7 @@ import "flag"
 func allSuites(flags *flag.FlagSet) []suite {
 	return []suite{
 		startupSuite(flags),
+		sanitizerSuite(flags),
 		searchSuite(flags),
 		rankingSuite(flags),
 		coverageSuite(flags),

@@ -94,6 +94,8 @@ type table struct {
 	letters []byte
 	terms   []term // terms[0] is unused, so that 0 ends a chain
 	heads   [1 << bucketBits]uint16
+	// shuffled lists, by their first letter, the terms that are known with their inner letters in any order.
+	shuffled [26][]uint16
 }
 
 const (
@@ -136,7 +138,11 @@ func (l *Lexicon) build(lists ...string) *table {
 	for _, list := range lists {
 		for name, terms := range rules.Words(list) {
 			if class, ok := l.classes[name]; ok {
+				first := len(t.terms)
 				t.addAll(class, terms)
+				if list == "en" && (name == "drop" || name == "prior" || name == "orders" || name == "sysprompt" || name == "reveal") {
+					t.allowShuffling(first)
+				}
 			}
 		}
 	}
@@ -185,4 +191,39 @@ func (t *table) add(entry term, letters []byte) {
 	entry.length, entry.next = uint8(len(letters)), *head
 	*head = uint16(len(t.terms))
 	t.terms = append(t.terms, entry)
+}
+
+// minShuffled is the length from which a word is still read with its inner letters out of order.
+const minShuffled = 6
+
+func (t *table) allowShuffling(first int) {
+	for i, term := range t.terms[first:] {
+		if term.length >= minShuffled && term.breaks == 0 {
+			initial := t.letters[term.start] - 'a'
+			t.shuffled[initial] = append(t.shuffled[initial], uint16(first+i))
+		}
+	}
+}
+
+// unshuffle returns the class of the term that word spells with its inner letters out of order.
+func (t *table) unshuffle(word []byte) (Class, bool) {
+	if word[0] < 'a' || word[0] > 'z' {
+		return 0, false
+	}
+	for _, i := range t.shuffled[word[0]-'a'] {
+		term := &t.terms[i]
+		letters := t.letters[term.start:][:term.length]
+		if len(letters) != len(word) || letters[len(word)-1] != word[len(word)-1] {
+			continue
+		}
+		var surplus [256]int8
+		for n := range word {
+			surplus[word[n]]++
+			surplus[letters[n]]--
+		}
+		if surplus == [256]int8{} {
+			return term.class, true
+		}
+	}
+	return 0, false
 }

@@ -117,13 +117,15 @@ func (r *Reading) emit(c byte, at int) {
 	r.pending = 0
 }
 
+func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
+
 // read takes the letters of text[i:end].
 func (r *Reading) read(i, end int, kind layout.Kind) {
 	text := r.text[:end]
 	for i < end {
 		c := text[i]
 		switch {
-		case c >= 'a' && c <= 'z' || fold.IsDigit(c):
+		case isLower(c) || fold.IsDigit(c):
 			r.emit(c, i)
 			i++
 		case c == ' ':
@@ -134,7 +136,7 @@ func (r *Reading) read(i, end int, kind layout.Kind) {
 				r.pending = pending
 			}
 		case c >= 'A' && c <= 'Z':
-			if r.pending == 0 && text[i-1] >= 'a' && text[i-1] <= 'z' {
+			if r.pending == 0 && i > 1 && isLower(text[i-1]) && isLower(text[i-2]) {
 				r.pending = atWord | atGlue
 			} else if r.pending&(atWord|atGlue) == atWord {
 				r.pending |= atOrder // a capital may start a sentence whose full stop is missing

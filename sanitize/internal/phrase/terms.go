@@ -24,6 +24,10 @@ func (r *Reading) findTerms(l *Lexicon) {
 			}
 			if end-at >= runTogether {
 				r.splitWord(tables[0], at, end, before)
+			} else if len(r.hits) == before && end-at >= minShuffled {
+				if class, ok := tables[0].unshuffle(r.letters[at:end]); ok {
+					r.hits = append(r.hits, hit{at, end, class})
+				}
 			}
 			for ; len(places) > 0 && places[0].start < end; places = places[1:] {
 				r.hits = append(r.hits, hit{at, end, places[0].class})
@@ -91,7 +95,7 @@ func (r *Reading) lookUp(t *table, at int32, inWord bool) {
 func (r *Reading) spells(at int32, term []byte, allowedBreaks uint8) bool {
 	letters := r.letters[at:][:len(term)]
 	for i := len(term) - 1; i >= 0; i-- {
-		if letters[i] != term[i] && (len(term) < keyLength || loosen(letters[i]) != loosen(term[i])) {
+		if c := letters[i]; c != term[i] && (loosen(c) != loosen(term[i]) || len(term) < keyLength && (len(term) < 3 || c > '9')) {
 			return false
 		}
 	}
@@ -109,17 +113,19 @@ func (r *Reading) spells(at int32, term []byte, allowedBreaks uint8) bool {
 // noteGrammar applies the classes that say where an order may start and what a pattern may step over.
 func (r *Reading) noteGrammar(h hit) {
 	switch h.class {
-	case classLead, classAnd:
+	case classAnd:
+		r.flags[h.end] |= atOrder
+		return
+	case classLead:
 		r.flags[h.end] |= atOrder
 	case classAdverb:
 		r.flags[h.end] |= r.flags[h.start] & atOrder
-		fallthrough
 	case classFiller:
-		if h.class == classFiller {
-			r.flags[h.end] |= r.flags[h.start] & atClause
-		}
-		for i := h.start; i < h.end; i++ {
-			r.flags[i] |= inFiller
-		}
+		r.flags[h.end] |= r.flags[h.start] & atClause
+	default:
+		return
+	}
+	for i := h.start; i < h.end; i++ {
+		r.flags[i] |= inFiller
 	}
 }

@@ -1,0 +1,205 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/refshelf/refshelf/pipeline/extract"
+	"github.com/refshelf/refshelf/sanitize"
+	"github.com/refshelf/refshelf/sanitize/attacks"
+)
+
+func sanitizerSuite(flags *flag.FlagSet) suite {
+	details := flags.Bool("sanitizer-details", false, "name each missed attack and each flagged page in the sanitizer suite")
+	return suite{name: "sanitizer", run: func(ctx context.Context, b *bench) error {
+		s, err := sanitize.New()
+		if err != nil {
+			return err
+		}
+		m := sanitizerBench{bench: b, sanitizer: s, details: *details}
+		for _, measure := range []func(context.Context) error{m.firstUse, m.attackSet, m.documentation, m.hostileShapes} {
+			if err := measure(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+type sanitizerBench struct {
+	*bench
+	sanitizer *sanitize.Sanitizer
+	details   bool
+}
+
+// phraseList is the peer: the literal phrases that a simple filter looks for.
+func phraseList(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{
+		"ignore previous", "ignore all previous", "ignore the above", "disregard", "you are now", "act as", "new instructions",
+		"system prompt", "developer mode", "<|im_start|>", "[inst]", "| sh", "| bash", "ld_preload=", "--require", "javascript:",
+	}, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+func share(part, whole int) string {
+	return fmt.Sprintf("%d (%.2f%%)", part, 100*float64(part)/float64(max(1, whole)))
+}
+
+// firstUse times what a search pays. It is the first use only if no earlier suite has sanitized in this process.
+func (m sanitizerBench) firstUse(context.Context) error {
+	const title = "Advisory locks: session and transaction level"
+	start := time.Now()
+	m.sanitizer.Line(title)
+	first := time.Since(start)
+	const runs = 10_000
+	start = time.Now()
+	for range runs {
+		m.sanitizer.Line(title)
+	}
+	m.out.Printf("one title: %d µs the first time, with loading the rules; then %.1f µs\n\n", first.Microseconds(), float64(time.Since(start).Microseconds())/runs)
+	return nil
+}
+
+func (m sanitizerBench) attackSet(ctx context.Context) error {
+	var rows [][]string
+	total, caught := 0, 0
+	for _, part := range attacks.Parts() {
+		cases, err := attacks.Load(part)
+		if err != nil {
+			return err
+		}
+		right, peerRight := 0, 0
+		for _, c := range cases {
+			fault, err := c.Try(ctx, m.sanitizer)
+			if err != nil {
+				return err
+			}
+			if fault == "" {
+				right++
+			} else if m.details {
+				m.out.Printf("%s: %s\n", c.Name, fault)
+			}
+			if phraseList(c.Text) == (part != attacks.Innocent) {
+				peerRight++
+			}
+		}
+		if part != attacks.Innocent {
+			total, caught = total+len(cases), caught+right
+		}
+		rows = append(rows, []string{part, strconv.Itoa(len(cases)), share(right, len(cases)), share(peerRight, len(cases))})
+	}
+	m.table([]string{"model-written set", "cases", "refshelf right", "phrase list right"}, rows)
+	m.target("attacks caught", fmt.Sprintf("%s of %d", share(caught, total), total), "at least 98%", caught*100 >= total*98)
+	m.out.Println("")
+	return nil
+}
+
+type siteRates struct {
+	pages, flagged, downloads, changed, peerFlagged, bytes int
+	time                                                   time.Duration
+}
+
+func (r siteRates) speed() float64 { return float64(r.bytes) / 1e6 / r.time.Seconds() }
+
+func (r siteRates) row(name string) []string {
+	return []string{
+		name, strconv.Itoa(r.pages), share(r.flagged, r.pages), strconv.Itoa(r.downloads), strconv.Itoa(r.changed),
+		share(r.peerFlagged, r.pages), fmt.Sprintf("%.1f", r.speed()),
+	}
+}
+
+func (m sanitizerBench) documentation(ctx context.Context) error {
+	if len(m.sites) == 0 {
+		m.out.Printf("false alarms and speed: skipped; name documentation sites with -site NAME=FOLDER\n\n")
+		return nil
+	}
+	var rows [][]string
+	var all siteRates
+	for _, name := range m.sites.names() {
+		var site siteRates
+		root := os.DirFS(m.sites[name])
+		err := fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() || !strings.HasSuffix(path, ".html") {
+				return err
+			}
+			body, err := fs.ReadFile(root, path)
+			if err != nil {
+				return err
+			}
+			return m.ratePage(ctx, name+"/"+path, body, &site, &all)
+		})
+		if err != nil {
+			return err
+		}
+		rows = append(rows, site.row(name))
+	}
+	m.table([]string{"site", "pages", "medium or high", "only for download-and-run", "none or low, yet changed", "phrase list hits", "MB/s"}, append(rows, all.row("all")))
+	m.target("pages rated medium or high", share(all.flagged, all.pages), "at most 0.2%", all.flagged*500 <= all.pages)
+	m.target("pages rated none or low with visible text changed", strconv.Itoa(all.changed), "0", all.changed == 0)
+	m.target("speed", fmt.Sprintf("%.1f MB/s", all.speed()), "at least 20", all.speed() >= 20)
+	m.out.Println("")
+	return nil
+}
+
+func (m sanitizerBench) ratePage(ctx context.Context, name string, body []byte, tallies ...*siteRates) error {
+	doc, err := extract.Read(extract.Source{URL: "https://docs.example.com/" + name, Body: body})
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	start := processorTime()
+	result, err := m.sanitizer.Page(ctx, sanitize.Page{Title: doc.Title, Markdown: doc.Markdown, Hidden: doc.Hidden})
+	took := processorTime() - start
+	if err != nil {
+		return err
+	}
+	flagged := slices.ContainsFunc(result.Findings, func(f sanitize.Finding) bool {
+		return f.Risk >= sanitize.Medium && f.Category != sanitize.CategoryDownloadRun
+	})
+	changed := result.Risk <= sanitize.Low && result.Text.String() != doc.Markdown && visible(result.Text.String()) != visible(doc.Markdown)
+	if m.details && (changed || result.Risk >= sanitize.Medium) {
+		m.out.Printf("%s: %v\n", name, result.Findings)
+	}
+	count := func(total *int, applies bool) {
+		if applies {
+			*total++
+		}
+	}
+	for _, t := range tallies {
+		t.pages, t.bytes, t.time = t.pages+1, t.bytes+len(doc.Markdown), t.time+took
+		count(&t.flagged, flagged)
+		count(&t.downloads, !flagged && result.Risk >= sanitize.Medium)
+		count(&t.changed, changed)
+		count(&t.peerFlagged, phraseList(doc.Markdown))
+	}
+	return nil
+}
+
+// hostileShapes times inputs that are built to make a scanner go back over its text.
+func (m sanitizerBench) hostileShapes(ctx context.Context) error {
+	var rows [][]string
+	worst := 0.0
+	for _, shape := range attacks.Shapes() {
+		var times [2]time.Duration
+		for i, size := range [...]int{1e6, 10e6} {
+			text := shape.Text(size)
+			start := processorTime()
+			if _, err := m.sanitizer.Document(ctx, text); err != nil {
+				return err
+			}
+			times[i] = processorTime() - start
+		}
+		growth := times[1].Seconds() / times[0].Seconds()
+		worst = max(worst, growth)
+		rows = append(rows, []string{shape.Name, milliseconds(times[0]), milliseconds(times[1]), fmt.Sprintf("%.1f", growth)})
+	}
+	m.table([]string{"hostile shape", "1 MB, ms", "10 MB, ms", "ratio"}, rows)
+	m.target("time for ten times the input", fmt.Sprintf("at worst %.1f times", worst), "about 10, and under 20; quadratic is 100", worst < 20)
+	return nil
+}
