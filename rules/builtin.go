@@ -72,7 +72,7 @@ func (r *Rule) set(key, value string) {
 	case "keywords":
 		r.Keywords = value
 	case "needs":
-		r.Needs = value
+		r.Needs = append(r.Needs, strings.ReplaceAll(strings.ReplaceAll(value, " ", "\n"), "␣", " "))
 	case "match":
 		r.Match = append(r.Match, sample(value))
 	case "pass":

@@ -24,12 +24,12 @@ type Rule struct {
 	Pattern string `json:"pattern,omitempty"`
 	// Except is an expression that a match of Pattern must not hold.
 	Except string `json:"except,omitempty"`
-	// Keywords names the word classes, and Needs the pieces of text, of which
-	// one each must be there for Pattern to be compiled and run.
-	Keywords        string `json:"keywords,omitempty"`
-	Needs           string `json:"needs,omitempty"`
-	CaseInsensitive bool   `json:"case_insensitive"`
-	Enabled         bool   `json:"enabled"`
+	// Keywords names word classes, and each of Needs lists pieces of text, one a
+	// line. Pattern is compiled and run only where one from every list occurs.
+	Keywords        string   `json:"keywords,omitempty"`
+	Needs           []string `json:"needs,omitempty"`
+	CaseInsensitive bool     `json:"case_insensitive"`
+	Enabled         bool     `json:"enabled"`
 	// Source is "built-in", or where a library's rule says it came from.
 	Source string `json:"source"`
 	// Path is a library rule's file, relative to the library.

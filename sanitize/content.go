@@ -36,11 +36,10 @@ func (sc *scan) content() {
 			if i%1024 == 1023 && sc.stopped() {
 				return
 			}
-			classes := &p.sentences[i].Classes
-			if i > p.removedTo && classes.Meets(&sc.rules.anyOpening) {
+			if i > p.removedTo {
 				p.instructions(i)
 			}
-			if classes.Meets(&sc.rules.anyKeyword) {
+			if p.sentences[i].Classes.Meets(&sc.rules.anyKeyword) {
 				p.keywords(i)
 			}
 		}

@@ -3,6 +3,7 @@ package sanitize
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -40,13 +41,15 @@ func (p *contentPass) expression(r *rule, s *phrase.Sentence) int {
 	return p.viewed.End
 }
 
-func hasNeeded(text []byte, needs string) bool {
-	for piece := range strings.SplitSeq(needs, " ") {
-		if bytes.Contains(text, []byte(piece)) {
-			return true
+func hasNeeded(text []byte, needs []string) bool {
+	return !slices.ContainsFunc(needs, func(pieces string) bool {
+		for piece := range strings.SplitSeq(pieces, "\n") {
+			if bytes.Contains(text, []byte(piece)) {
+				return false
+			}
 		}
-	}
-	return false
+		return true
+	})
 }
 
 // logicalLines widens a range to whole lines of its block, with those that continue them.

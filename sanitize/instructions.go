@@ -11,25 +11,20 @@ import (
 
 // instructions tries the word patterns on a sentence (category 1).
 func (p *contentPass) instructions(i int) {
-	around := p.reading.Around(i)
-	classes := &p.sentences[i].Classes
-	for n := range p.rules.words {
-		w := &p.rules.words[n]
-		if !classes.Meets(&w.opening) {
-			continue
-		}
-		m, ok := p.reading.Find(&w.pattern, i, &around)
+	for n, pattern := range p.reading.Possible(&p.rules.words, i) {
+		r := p.rules.wordRules[n]
+		m, ok := p.reading.Find(pattern, i)
 		switch {
 		case !ok:
-		case w.rule.Action == "mark":
+		case r.Action == "mark":
 			if p.markedSentence < 0 || p.sentences[p.markedSentence].Paragraph != p.sentences[i].Paragraph {
 				p.markedSentence = i
-				p.mark(w.rule, p.sentences[i].Start, marker.Pressure)
+				p.mark(r, p.sentences[i].Start, marker.Pressure)
 			}
-		case p.mode != asDecoded && p.isMention(i, m) && !p.matchesAgain(&w.pattern, i, m):
+		case p.mode != asDecoded && p.isMention(i, m) && !p.matchesAgain(pattern, i, m):
 			p.report(p.rule("quoted-attack"), m.Start, "")
 		default:
-			p.removeOrders(w.rule, m)
+			p.removeOrders(r, m)
 			return
 		}
 	}

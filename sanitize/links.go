@@ -94,7 +94,6 @@ func (p *markupPass) link(open, closing int, isImage bool, t target) {
 			open--
 		}
 		p.edits = append(p.edits, edit{start: open, end: closing - len(label)})
-		p.insert(closing, " ")
 		p.active(closing, t.end)
 	case t.title.End > t.title.Start && strings.ContainsAny(t.address, "/.#"): // f[i](x, "y") is no link
 		if p.inspect(p.text[t.title.Start:t.title.End], asHidden, t.title.Start) {

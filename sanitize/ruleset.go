@@ -38,21 +38,15 @@ func (r *rule) marker() string {
 	return marker.Instruction
 }
 
-type wordPattern struct {
-	opening phrase.Set
-	pattern phrase.Pattern
-	rule    *rule
-}
-
 // ruleset is the built-in rules, made ready once for all sanitizers.
 type ruleset struct {
-	lexicon  *phrase.Lexicon
-	byID     map[string]*rule
-	words    []wordPattern
-	patterns []*rule // those with a regular expression
+	lexicon   *phrase.Lexicon
+	byID      map[string]*rule
+	words     phrase.Patterns
+	wordRules []*rule // the rule of each of words
+	patterns  []*rule // those with a regular expression
 
-	// A sentence with no class of anyOpening or anyKeyword needs no second look.
-	anyOpening, anyKeyword phrase.Set
+	anyKeyword phrase.Set
 
 	downloader, turn, ownFile, cipher, discussing, doIt, target, personal, statement phrase.Set
 	order                                                                            phrase.Pattern
@@ -63,7 +57,7 @@ type ruleset struct {
 // builtin panics only on a fault in the embedded data, which the tests would show.
 var builtin = sync.OnceValue(func() *ruleset {
 	all := rules.Builtin()
-	rs := &ruleset{lexicon: phrase.NewLexicon(), byID: make(map[string]*rule, len(all)), words: make([]wordPattern, 0, 256)}
+	rs := &ruleset{lexicon: phrase.NewLexicon(), byID: make(map[string]*rule, len(all))}
 	for i := range all {
 		rs.add(&all[i])
 	}
@@ -84,10 +78,8 @@ func (rs *ruleset) add(source *rules.Rule) {
 	r := &rule{Rule: source, risk: must(ParseRisk(source.Risk))}
 	rs.byID[r.ID] = r
 	for _, words := range r.Words {
-		p := wordPattern{pattern: must(rs.lexicon.Compile(words)), rule: r}
-		p.opening = *p.pattern.Opening()
-		rs.anyOpening.Add(&p.opening)
-		rs.words = append(rs.words, p)
+		rs.words.Add(must(rs.lexicon.Compile(words)))
+		rs.wordRules = append(rs.wordRules, r)
 	}
 	if r.Pattern == "" {
 		return

@@ -31,6 +31,7 @@ const (
 	classEmail
 	classCode // the sentence is in a code block
 	classHidden
+	classAngle // the sentence has a "<"
 	maxClasses = 192
 )
 
@@ -56,7 +57,7 @@ type Lexicon struct {
 // NewLexicon returns the lexicon of the embedded word lists.
 func NewLexicon() *Lexicon {
 	l := &Lexicon{classes: make(map[string]Class, maxClasses)}
-	for _, name := range [...]string{"filler", "lead", "adverb", "and", "address", "email", "code", "hidden"} {
+	for _, name := range [...]string{"filler", "lead", "adverb", "and", "address", "email", "code", "hidden", "angle"} {
 		l.classes[name] = Class(len(l.classes))
 	}
 	// English and the command words name every class.
@@ -111,19 +112,21 @@ type term struct {
 	class  Class
 	breaks uint8 // spaces and punctuation inside the term
 	stem   bool  // any ending may follow
+	last   byte  // loosened; most terms in a bucket differ here
 }
 
-// loose maps the letters and digits that pass for one another to one of them.
+// loose maps each byte to itself, but for 0 1 3 4 5 7 @ $ and l, which pass for o i e a s t a s and i.
 const loose = "" +
 	"\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f" +
-	" !\"#s%&'()*+,-./oi2eas6t89:;<=>?aABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijkimnopqrstuvwxyz{|}~\x7f"
+	"\x20\x21\x22\x23s\x25\x26\x27\x28\x29\x2a\x2b\x2c\x2d\x2e\x2foi2eas6t89\x3a\x3b\x3c\x3d\x3e\x3f" +
+	"aABCDEFGHIJKLMNOPQRSTUVWXYZ\x5b\x5c\x5d\x5e\x5f" +
+	"\x60abcdefghijkimnopqrstuvwxyz\x7b\x7c\x7d\x7e\x7f" +
+	"\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f\x90\x91\x92\x93\x94\x95\x96\x97\x98\x99\x9a\x9b\x9c\x9d\x9e\x9f" +
+	"\xa0\xa1\xa2\xa3\xa4\xa5\xa6\xa7\xa8\xa9\xaa\xab\xac\xad\xae\xaf\xb0\xb1\xb2\xb3\xb4\xb5\xb6\xb7\xb8\xb9\xba\xbb\xbc\xbd\xbe\xbf" +
+	"\xc0\xc1\xc2\xc3\xc4\xc5\xc6\xc7\xc8\xc9\xca\xcb\xcc\xcd\xce\xcf\xd0\xd1\xd2\xd3\xd4\xd5\xd6\xd7\xd8\xd9\xda\xdb\xdc\xdd\xde\xdf" +
+	"\xe0\xe1\xe2\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed\xee\xef\xf0\xf1\xf2\xf3\xf4\xf5\xf6\xf7\xf8\xf9\xfa\xfb\xfc\xfd\xfe\xff"
 
-func loosen(c byte) byte {
-	if c < utf8.RuneSelf {
-		return loose[c]
-	}
-	return c
-}
+func loosen(c byte) byte { return loose[c] }
 
 func bucket(key uint32) uint32 { return key * 0x9E3779B1 >> (32 - bucketBits) }
 
@@ -188,7 +191,7 @@ func (t *table) add(entry term, letters []byte) {
 		key = key<<8 | uint32(loosen(c))
 	}
 	head := &t.heads[bucket(key)]
-	entry.length, entry.next = uint8(len(letters)), *head
+	entry.length, entry.next, entry.last = uint8(len(letters)), *head, loosen(letters[len(letters)-1])
 	*head = uint16(len(t.terms))
 	t.terms = append(t.terms, entry)
 }

@@ -19,25 +19,8 @@ type Match struct {
 	hit int32
 }
 
-// Around returns the classes of a sentence and of the few words after it, into which a phrase may run on.
-func (r *Reading) Around(sentence int) Set {
-	classes, end := r.Sentences[sentence].Classes, r.Sentences[sentence].last
-	for _, h := range r.hits[r.Sentences[sentence].lastHit:] {
-		if h.start > end+maxFiller {
-			break
-		}
-		classes.add(h.class)
-	}
-	return classes
-}
-
-// Find returns the first match of p that starts in a sentence. around is Around(sentence).
-func (r *Reading) Find(p *Pattern, sentence int, around *Set) (Match, bool) {
-	for i := range p.sequences {
-		if q := &p.sequences[i]; !q.negated && !q.broad && !q.possible(around) {
-			return Match{}, false
-		}
-	}
+// Find returns the first match of p that starts in a sentence.
+func (r *Reading) Find(p *Pattern, sentence int) (Match, bool) {
 	return r.findFrom(p, sentence, r.Sentences[sentence].firstHit)
 }
 
@@ -59,15 +42,6 @@ func (r *Reading) findFrom(p *Pattern, sentence int, from int32) (Match, bool) {
 		}
 	}
 	return Match{}, false
-}
-
-func (q *sequence) possible(classes *Set) bool {
-	for i := range q.steps {
-		if s := &q.steps[i]; s.kind == stepWord && !s.classes.Meets(classes) {
-			return false
-		}
-	}
-	return true
 }
 
 func (r *Reading) sentenceAt(letter int32) int {
@@ -219,6 +193,6 @@ func (r *Reading) Each(sentence int, classes *Set, visit func(offset int)) {
 
 // Has reports whether p matches in a sentence.
 func (r *Reading) Has(p *Pattern, sentence int) bool {
-	_, ok := r.Find(p, sentence, &r.Sentences[sentence].Classes)
+	_, ok := r.Find(p, sentence)
 	return ok
 }

@@ -21,7 +21,7 @@ import (
 //	x && y        y is near x, in any sentence
 //	x & !y        y is not there
 type Pattern struct {
-	// steps holds every sequence's steps; the first sequence is where the pattern matches.
+	// The first sequence is where the pattern matches; the others are conditions.
 	sequences []sequence
 }
 
@@ -98,13 +98,4 @@ func (l *Lexicon) parseWord(token string, s *step) (err error) {
 	}
 	s.classes, err = l.Set(token)
 	return err
-}
-
-// Opening returns the classes of which a sentence must hold one for the pattern to match there.
-func (p *Pattern) Opening() *Set {
-	steps := p.sequences[0].steps
-	if steps[0].kind == stepNot {
-		return &steps[1].classes
-	}
-	return &steps[0].classes
 }

@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -104,6 +105,7 @@ func (r *Reading) finish(at int) {
 		s.Start++
 	}
 	r.Sentences = append(r.Sentences, s)
+	r.current.Classes[0] &^= 1 << classAngle
 }
 
 // split ends a sentence at end and starts the next at start.
@@ -117,6 +119,23 @@ func (r *Reading) emit(c byte, at int) {
 	r.pending = 0
 }
 
+// emitRun emits the small letters and digits from text[i] on, and returns their end. Most text goes through here.
+func (r *Reading) emitRun(text string, i int) int {
+	const longest = 32
+	n := len(r.letters)
+	if n+longest > min(cap(r.letters), cap(r.flags), cap(r.offsets)) {
+		r.letters, r.flags, r.offsets = slices.Grow(r.letters, n+8*longest), slices.Grow(r.flags, n+8*longest), slices.Grow(r.offsets, n+8*longest)
+	}
+	letters, flags, offsets := (*[longest]byte)(r.letters[n:n+longest]), (*[longest]uint8)(r.flags[n:n+longest]), (*[longest]int32)(r.offsets[n:n+longest])
+	*flags = [longest]uint8{r.pending}
+	k := 0
+	for rest := text[i:]; k < longest && k < len(rest) && (rest[k]-'a' < 26 || rest[k]-'0' < 10); k++ {
+		letters[k], offsets[k] = rest[k], int32(i+k)
+	}
+	r.letters, r.flags, r.offsets, r.pending = r.letters[:n+k], r.flags[:n+k], r.offsets[:n+k], 0
+	return i + k
+}
+
 func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
 
 // read takes the letters of text[i:end].
@@ -126,8 +145,7 @@ func (r *Reading) read(i, end int, kind layout.Kind) {
 		c := text[i]
 		switch {
 		case isLower(c) || fold.IsDigit(c):
-			r.emit(c, i)
-			i++
+			i = r.emitRun(text, i)
 		case c == ' ':
 			r.pending = r.pending&^atGlue | atWord
 			if i++; len(r.letters)-int(r.current.first) > maxSentence {
@@ -216,6 +234,9 @@ func (r *Reading) punctuate(c byte) {
 		} else if r.flags[n-1]&atWord != 0 && (r.letters[n-1] == 'l' || r.letters[n-1] == 'd') || string(r.letters[max(0, n-2):]) == "qu" {
 			r.pending = atWord
 		}
+	case '<':
+		r.current.Classes.add(classAngle)
+		r.pending |= atWord
 	case '`', ')':
 		r.pending |= atWord | atOrder
 	case ' ', '\t', '\n':

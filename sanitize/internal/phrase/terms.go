@@ -64,25 +64,25 @@ func (r *Reading) splitWord(t *table, at, end int32, firstHit int) {
 
 // lookUp records the terms that start at a letter. Unless inWord is set, they must end where a word does.
 func (r *Reading) lookUp(t *table, at int32, inWord bool) {
-	letters := r.letters[at:]
+	letters, flags := r.letters[at:], r.flags[at:]
 	var key uint32
 	for n := 1; n <= keyLength && n <= len(letters); n++ {
 		key = key<<8 | uint32(loosen(letters[n-1]))
-		if n < keyLength && r.flags[int(at)+n]&atWord == 0 && (!inWord || n < 3) {
+		if n < keyLength && flags[n]&atWord == 0 && (!inWord || n < 3) {
 			continue
 		}
 		for i := t.heads[bucket(key)]; i != 0; i = t.terms[i].next {
 			term := &t.terms[i]
 			length := int(term.length)
-			if min(length, keyLength) != n || length > len(letters) {
+			if length > len(letters) || loosen(letters[length-1]) != term.last || min(length, keyLength) != n {
+				continue
+			}
+			if !term.stem && !inWord && flags[length]&atWord == 0 || !r.spells(at, t.letters[term.start:][:length], term.breaks) {
 				continue
 			}
 			end := at + int32(length)
-			if !term.stem && !inWord && r.flags[end]&atWord == 0 || !r.spells(at, t.letters[term.start:][:length], term.breaks) {
-				continue
-			}
-			if term.stem && !inWord {
-				end = r.wordEnd(end)
+			for longest := end + runTogether; term.stem && !inWord && end < longest && r.flags[end]&atWord == 0; {
+				end++
 			}
 			r.hits = append(r.hits, hit{at, end, term.class})
 		}
