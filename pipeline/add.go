@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -116,7 +115,10 @@ func (r *Researcher) Add(ctx context.Context, request AddRequest) (AddReport, er
 	}
 	var singles []string
 	for _, source := range canonicalSources(request.Sources) {
-		if !request.Crawl && !isLocalFolder(source) {
+		if _, local := fetch.LocalPath(source); local {
+			r.memory.remember(factNamedHere, source)
+		}
+		if !request.Crawl && !isFolder(source) {
 			singles = append(singles, source)
 		} else if err := a.crawl(ctx, source); err != nil {
 			return a.report, err
@@ -129,15 +131,6 @@ func (r *Researcher) Add(ctx context.Context, request AddRequest) (AddReport, er
 	}
 	err := a.flush(ctx)
 	return a.report, err
-}
-
-func isLocalFolder(source string) bool {
-	path, local := fetch.LocalPath(source)
-	if !local {
-		return false
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // adding is the state of one call of Add.
@@ -175,7 +168,7 @@ func (a *adding) read(ctx context.Context, sources []string) error {
 
 func (a *adding) crawl(ctx context.Context, root string) error {
 	limit := a.request.MaxPages
-	if limit == 0 && !isLocalFolder(root) {
+	if limit == 0 && !isFolder(root) {
 		limit = DefaultCrawlPages
 	}
 	var writeErr error
@@ -245,9 +238,7 @@ func (a *adding) keep(ctx context.Context, p *page.Page, via string) error {
 	case limit != nil && p.Risk > *limit:
 		a.skip(p, fmt.Sprintf("%s has risk %s, above --max-risk %s", a.shownSource(p.URL), p.Risk, *limit), "See why with `refshelf fetch`, or raise --max-risk.")
 	default:
-		if p.Via = via; strings.HasPrefix(via, "file:") {
-			p.Via, _ = fetch.LocalPath(via)
-		}
+		p.Via = via
 		a.waiting, a.waitingBytes = append(a.waiting, p), a.waitingBytes+len(text)
 	}
 	if len(a.waiting) >= addBatchPages || a.waitingBytes >= addBatchBytes {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 
@@ -18,6 +19,7 @@ var embeddedPolicy = sync.OnceValue(func() *bluemonday.Policy {
 	tags := strings.Fields(contentTags)
 	policy := bluemonday.NewPolicy()
 	policy.AllowNoAttrs().OnElements(tags...)
+	policy.AllowElementsMatching(regexp.MustCompile(`^[a-z]+-[a-z0-9-]+$`)) // custom elements
 	policy.AllowAttrs("id", "class", "style", "hidden", "aria-hidden", "aria-label", "role", "title", "lang", "data-lang", "data-title").Globally()
 	policy.AllowAttrs("href", "name").OnElements("a")
 	policy.AllowAttrs("src", "alt").OnElements("img")

@@ -123,7 +123,7 @@ func numberCells(rows *html.Node) []*html.Node {
 	last, code := 0, false
 	for row := content(rows.FirstChild); row != nil; row = content(row.NextSibling) {
 		cell := content(row.FirstChild)
-		if cell == nil || cell.Type != html.ElementNode {
+		if cell == nil || cell.Type != html.ElementNode || !isBlock(row) {
 			return nil
 		}
 		number, err := strconv.Atoi(strings.TrimSpace(textOf(cell)))

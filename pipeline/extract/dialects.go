@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -18,12 +19,8 @@ type dialect struct {
 }
 
 func plainMarkdown(source string, mdx bool) (markdown string, hidden []string) {
-	d := dialect{mdx: mdx, closed: map[string]bool{}}
-	for _, after := range strings.Split(source, "</")[1:] {
-		if name := tagName(after[:min(len(after), 40)]); isComponent(name) {
-			d.closed[name] = true
-		}
-	}
+	d := dialect{mdx: mdx, closed: closedTags(source)}
+	maps.DeleteFunc(d.closed, func(name string, _ bool) bool { return !isComponent(name) })
 	d.rewrite(strings.Split(source, "\n"), "")
 	return d.out.String(), d.hidden
 }
@@ -45,7 +42,7 @@ func (d *dialect) rewrite(lines []string, indent string) {
 		return
 	}
 	var fences fenceTracker
-	var boxes []string // how to close each open ":::"
+	boxes := 0 // opened by ":::"
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		text := strings.TrimSpace(line)
@@ -55,11 +52,11 @@ func (d *dialect) rewrite(lines []string, indent string) {
 			d.emit(indent, line)
 		case strings.HasPrefix(text, ":::"):
 			if name, title := cutWord(strings.TrimLeft(text, ": ")); name != "" {
-				boxes = append(boxes, "</div>")
+				boxes++
 				d.emit(margin, "", openBox(name, title), "")
-			} else if len(boxes) > 0 {
-				d.emit(margin, "", boxes[len(boxes)-1], "")
-				boxes = boxes[:len(boxes)-1]
+			} else if boxes > 0 {
+				boxes--
+				d.emit(margin, "", "</div>", "")
 			}
 		case strings.HasPrefix(text, "!!! "), strings.HasPrefix(text, "??? "), strings.HasPrefix(text, "???+ "), strings.HasPrefix(text, `=== "`):
 			_, rest := cutWord(text)

@@ -175,6 +175,9 @@ func (p *page) isFurniture(n *html.Node, w weight, inContent bool) bool {
 		// A list of other pages is what an index page has to say.
 		return w.links > 0 && w.h1 == 0 && w.linkShare() > 0.6 && w.ownPage*4 >= w.links*3
 	}
+	if w.prose < 100 && isLegalNotice(textOf(n)) {
+		return true
+	}
 	if inContent {
 		return w.h1 == 0 && w.linkShare() > 0.6 && !hasClassWord(n, "admonition", "footnote", "note") && (n.DataAtom != atom.Aside || w.links > 3)
 	}

@@ -130,7 +130,7 @@ func (r *renderer) anchorOf(n *html.Node) string {
 		}
 		before := previousContent(at)
 		for ; before != nil && (!hasText(before) || before.DataAtom == atom.A && r.isPermalink(before)); before = previousContent(before) {
-			if name := targetName(before); name != "" && attr(at.Parent, "id") == "" {
+			if name := targetName(before); name != "" && !isLayoutName(name) && attr(at.Parent, "id") == "" {
 				return name
 			}
 		}
@@ -146,7 +146,7 @@ func (r *renderer) anchorOf(n *html.Node) string {
 
 func isLayoutName(id string) bool {
 	switch id {
-	case "header", "content", "main", "main-content", "page", "app", "root", "container", "wrapper", "preamble":
+	case "top", "header", "content", "main", "main-content", "page", "app", "root", "container", "wrapper", "preamble":
 		return true
 	}
 	return false

@@ -146,6 +146,9 @@ func (p *page) conceals(n *html.Node) bool {
 		return !hasAttr(n, "open")
 	}
 	look := p.styles.lookOf(n, class, id, style)
+	if pixels(look.fontSize, 16) < 3 && p.styles.resizesText(n) {
+		look.fontSize = "" // a way to close the gaps between its children
+	}
 	switch {
 	case look.invisible() || p.styles.blendsIn(n, look):
 		return !isPanel(n) || !look.switchedOff()
@@ -184,7 +187,7 @@ func isPanel(n *html.Node) bool {
 	if !isBlock(n) || n.DataAtom == atom.P {
 		return false
 	}
-	if named(n) {
+	if named(n) || n.Parent.DataAtom == atom.Details && hasAttr(n.Parent, "data-collapsed") {
 		return true
 	}
 	// An unnamed panel is known by its container, unless that is itself a panel.

@@ -70,7 +70,8 @@ func tooDeep(markdown string) bool {
 	var fences fenceTracker
 	for line := range strings.Lines(markdown) {
 		rest := strings.TrimLeft(line, ">-*+ \t")
-		if !fences.inside(line) && strings.Count(line[:len(line)-len(rest)], ">")+strings.Count(line[:len(line)-len(rest)], " ")/2 > 1024 && strings.ContainsAny(line[:len(line)-len(rest)], ">-*+") {
+		marks := line[:len(line)-len(rest)]
+		if !fences.inside(line) && strings.Count(marks, ">")+strings.Count(marks, "- ")+strings.Count(marks, "* ")+strings.Count(marks, "+ ") > 512 && rest != "" && rest != "\n" {
 			return true
 		}
 	}
@@ -146,10 +147,11 @@ func descendants(root ast.Node) func(func(ast.Node) bool) {
 // back into text. It returns the document's <style> blocks, which cleanHTML would drop.
 func keepStrayTags(tree ast.Node, source []byte) (styles string) {
 	var stray []ast.Node
+	judge := newTagJudge(string(source))
 	for n := range descendants(tree) {
 		switch n := n.(type) {
 		case *ast.RawHTML:
-			if !isHTMLTag(string(n.Segments.Value(source))) {
+			if !judge.isHTML(string(n.Segments.Value(source))) {
 				stray = append(stray, n)
 			}
 		case *ast.HTMLBlock:
@@ -161,7 +163,7 @@ func keepStrayTags(tree ast.Node, source []byte) (styles string) {
 				_, css, _ := strings.Cut(block, ">")
 				css, _, _ = strings.Cut(css, "</")
 				styles += "<style>" + css + "</style>"
-			} else if n.HTMLBlockType == ast.HTMLBlockType7 && !isHTMLTag(block) {
+			} else if n.HTMLBlockType == ast.HTMLBlockType7 && !judge.isHTML(block) {
 				stray = append(stray, n)
 			}
 		}
@@ -185,19 +187,39 @@ func literal(value []byte) ast.Node {
 	return s
 }
 
-func isHTMLTag(markup string) bool {
-	name := tagName(markup)
-	if name == "" {
-		return true // a comment or a declaration
+// tagJudge tells HTML from text in angle brackets, tag by tag in a document's order.
+type tagJudge struct {
+	known  []string
+	closed map[string]bool // the names that have a closing tag somewhere
+	custom map[string]bool // custom elements that were opened with attributes
+}
+
+func newTagJudge(source string) *tagJudge {
+	known := append(strings.Fields(contentTags), "script", "style", "iframe", "svg", "video", "object")
+	return &tagJudge{known: known, closed: closedTags(strings.ToLower(source)), custom: map[string]bool{}}
+}
+
+func closedTags(source string) map[string]bool {
+	closed := map[string]bool{}
+	for _, after := range strings.Split(source, "</")[1:] {
+		closed[tagName(after[:min(len(after), 40)])] = true
 	}
-	if name != strings.ToLower(name) && name != strings.ToUpper(name) || len(name) == 1 && name[0] < 'a' && !strings.Contains(markup, "=") {
-		return false
-	}
-	name = strings.ToLower(name)
-	if name == "script" || name == "style" || name == "iframe" || name == "svg" || name == "video" || name == "object" {
+	return closed
+}
+
+func (j *tagJudge) isHTML(tag string) bool {
+	written := tagName(tag)
+	name, valued := strings.ToLower(written), strings.Contains(tag, "=") || strings.Contains(tag, " hidden")
+	switch {
+	case name == "": // a comment or a declaration
 		return true
+	case written != name && written != strings.ToUpper(name):
+		return false
+	case strings.Contains(name, "-"):
+		j.custom[name] = j.custom[name] || valued && j.closed[name] && name != "external-reference"
+		return j.custom[name]
 	}
-	return slices.Contains(strings.Fields(contentTags), name)
+	return slices.Contains(j.known, name) && (valued || j.closed[name] || name == "br" || name == "hr" || name == "wbr" || written == "p")
 }
 
 // tagName is the name in the opening or closing tag that markup starts with.

@@ -234,6 +234,16 @@ func (s *styleSheet) lookOf(n *html.Node, class, id, style string) look {
 	return l
 }
 
+// resizesText reports whether all of n's text lies in children that set a readable size.
+func (s *styleSheet) resizesText(n *html.Node) bool {
+	for c := content(n.FirstChild); c != nil; c = content(c.NextSibling) {
+		if c.Type == html.TextNode || c.Type == html.ElementNode && !strings.HasSuffix(s.lookOf(c, attr(c, "class"), attr(c, "id"), attr(c, "style")).fontSize, "px") {
+			return false
+		}
+	}
+	return true
+}
+
 // blendsIn reports whether n's text has the colour of the background behind it.
 func (s *styleSheet) blendsIn(n *html.Node, l look) bool {
 	if l.color == "" || l.background != "" {

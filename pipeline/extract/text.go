@@ -36,26 +36,33 @@ type plainText struct {
 func readText(source string, base *url.URL) (Document, error) {
 	blocks := textBlocks(withoutPageBreaks(source))
 	t := plainText{margin: proseMargin(blocks)}
+	if hasMemoHeader(blocks) {
+		t.heading(1, strings.Join(blocks[1], " "), "")
+		t.code, blocks = blocks[0], blocks[2:]
+	}
 	for _, block := range blocks {
 		t.block(block)
 	}
 	t.endCode()
 	doc, err := readFragment(t.out.String(), base)
-	if len(blocks) > 0 && len(t.underlines) == 0 {
-		doc.Title = textTitle(blocks)
+	if !strings.HasPrefix(doc.Markdown, "# ") {
+		doc.Title = firstLineTitle(blocks)
 	}
 	return doc, err
 }
 
-// textTitle is a short first line, or the centred line under a memo's header.
-func textTitle(blocks [][]string) string {
-	if first := blocks[0]; len(first) == 1 && len(first[0]) < 100 && !strings.HasSuffix(first[0], ".") && len(blocks) > 1 {
-		return collapse(first[0])
+// firstLineTitle is a short first line that stands alone and is no sentence.
+func firstLineTitle(blocks [][]string) string {
+	if len(blocks) < 2 || len(blocks[0]) > 1 || len(blocks[0][0]) > 100 || strings.HasSuffix(blocks[0][0], ".") {
+		return ""
 	}
-	if len(blocks) > 2 && len(blocks[1]) <= 2 && strings.Contains(strings.Join(blocks[0], ""), "      ") {
-		return collapse(strings.Join(blocks[1], " "))
-	}
-	return ""
+	return collapse(blocks[0][0])
+}
+
+// hasMemoHeader recognises the start of an RFC: two columns, then a centred title.
+func hasMemoHeader(blocks [][]string) bool {
+	return len(blocks) > 2 && len(blocks[0]) > 1 && len(blocks[1]) <= 2 && indentOf(blocks[1][0]) > 1 && indentOf(blocks[0][0]) == 0 &&
+		strings.Contains(strings.TrimSpace(blocks[0][0]), "      ")
 }
 
 // withoutPageBreaks drops the footer and header around each form feed of a paginated text.
