@@ -47,7 +47,7 @@ type Converter struct {
 // New returns a Converter.
 func New(o Options) *Converter {
 	c := &Converter{commands: map[string]string{}, timeout: cmp.Or(o.Timeout, DefaultTimeout), programs: knownPrograms()}
-	c.pdf = &pdfReader{cacheDir: o.CacheDir, ready: make(chan struct{})}
+	c.pdf = newPDFReader(o.CacheDir)
 	for ending, command := range o.Commands {
 		if strings.TrimSpace(command) != "" {
 			c.commands["."+strings.ToLower(strings.TrimPrefix(ending, "."))] = command

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"unicode"
@@ -34,30 +35,36 @@ const (
 // pdfReader runs PDFium as WebAssembly, where a hostile file can reach neither files nor the network.
 type pdfReader struct {
 	cacheDir string
+	engine   func() wazero.RuntimeConfig
 	start    sync.Once
 	ready    chan struct{} // closed when pool or err is set
 	pool     pdfium.Pool
 	err      error
 }
 
+func newPDFReader(cacheDir string) *pdfReader {
+	return &pdfReader{cacheDir: cacheDir, engine: wazero.NewRuntimeConfig, ready: make(chan struct{})}
+}
+
 // compile takes seconds the first time on a machine, and a moment from the cache.
 func (r *pdfReader) compile() {
 	defer close(r.ready)
-	runtime := wazero.NewRuntimeConfig().
+	engine := r.engine().
 		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 		WithMemoryLimitPages(pdfMemoryPages).
 		WithCloseOnContextDone(true)
 	// An empty FSConfig matters: the default mounts the whole disk.
 	config := webassembly.Config{MaxTotal: pdfsAtOnce, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard}
+	config.Context = experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	if r.cacheDir != "" {
 		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(r.cacheDir, "pdfium")); err == nil {
-			config.RuntimeConfig = runtime.WithCompilationCache(cache)
+			config.RuntimeConfig = engine.WithCompilationCache(cache)
 			if r.pool, r.err = webassembly.Init(config); r.err == nil {
 				return
 			}
 		}
 	}
-	config.RuntimeConfig = runtime // a damaged or unwritable cache only costs time
+	config.RuntimeConfig = engine // a damaged or unwritable cache only costs time
 	r.pool, r.err = webassembly.Init(config)
 }
 

@@ -3,8 +3,6 @@ package convert_test
 import (
 	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -40,12 +38,8 @@ func pdfOf(pages ...string) []byte {
 
 func TestPDF(t *testing.T) {
 	t.Parallel()
-	// The user's cache, because compiling the reader under the race detector takes a minute.
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		cache = t.TempDir()
-	}
-	converter := convert.New(convert.Options{CacheDir: filepath.Join(cache, "refshelf-tests"), Timeout: 10 * convert.DefaultTimeout})
+	converter := convert.New(convert.Options{CacheDir: t.TempDir()})
+	converter.InterpretPDFReader()
 	defer converter.Close()
 	footer := func(number int) string { return text("R", 9, 72, 40, fmt.Sprintf("Kettle manual, page %d", number)) }
 	file := pdfOf(
