@@ -34,7 +34,7 @@ func TestWikipedia(t *testing.T) {
 func TestStackExchange(t *testing.T) {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
-	io.WriteString(zipper, `{"items":[{"question_id":7,"title":"Cache &amp; stampede","link":"https://stackoverflow.com/questions/7/x","score":3}],"has_more":true,"backoff":600}`)
+	_, _ = io.WriteString(zipper, `{"items":[{"question_id":7,"title":"Cache &amp; stampede","link":"https://stackoverflow.com/questions/7/x","score":3}],"has_more":true,"backoff":600}`)
 	zipper.Close()
 	s := newService(t)
 	s.on("/2.3/search/advanced", ok(`{"items":[{"question_id":1,"title":"Unrelated","link":"https://stackoverflow.com/questions/1"}],"has_more":true}`), ok(packed.String()))

@@ -18,7 +18,7 @@ const maxManPages = 2
 
 // manPages reads the manual page of the command, call or file that a topic starts with.
 func (f *Finder) manPages(_ context.Context, _ *provider, t *topic) ([]Lead, error) {
-	names, cued := t.manWords()
+	names, cues := t.manWords()
 	if len(names) == 0 || slices.ContainsFunc(t.packages, func(c candidate) bool { return c.certainty == certain }) {
 		return nil, nil
 	}
@@ -27,20 +27,21 @@ func (f *Finder) manPages(_ context.Context, _ *provider, t *topic) ([]Lead, err
 	if !isVersion(name) || section != "" && !isVersion(section) {
 		return nil, nil
 	}
+	cued, subject := len(cues) > 0 || strings.Contains(t.text, " -"), strings.Join(append(cues, names[0]), " ")
 	// A subcommand's own page, as git-rebase for "git interactive rebase", or systemd.timer.
 	var leads []Lead
 	for _, word := range names[1:] {
 		if word = strings.ToLower(word); isVersion(word) && !t.isOrdinaryCommand(name) {
 			for _, spelling := range slices.Compact([]string{word, strings.TrimSuffix(word, "s")}) {
 				for _, joint := range []string{"", "-", ".", "_"} {
-					leads = append(leads, manLeads(name+joint+spelling, "", names[0])...)
+					leads = append(leads, manLeads(name+joint+spelling, "", subject)...)
 				}
 			}
 		}
 	}
-	leads = append(leads, manLeads(name, section, names[0])...)
+	leads = append(leads, manLeads(name, section, subject)...)
 
-	others := t.terms(append(manCues(), names[0])...)
+	others := t.terms(subject)
 	needed := 0.5
 	switch {
 	case section != "":
@@ -69,16 +70,13 @@ func (f *Finder) manPages(_ context.Context, _ *provider, t *topic) ([]Lead, err
 	return leads[:min(len(leads), maxManPages)], nil
 }
 
-func manCues() []string {
-	return []string{"man", "manpage", "linux", "unix", "posix", "gnu", "shell", "command", "syscall"}
-}
-
-// manWords returns the words from which a page's name may come, and whether the topic speaks of the command line.
-func (t *topic) manWords() (names []string, cued bool) {
+// manWords returns the words from which a page's name may come, and those that only point to the command line.
+func (t *topic) manWords() (names, cues []string) {
+	const pointers = " man manpage linux unix posix gnu shell command syscall "
 	for _, word := range t.names {
-		if slices.Contains(manCues(), strings.ToLower(word)) || strings.HasPrefix(word, "-") {
-			cued = true
-		} else {
+		if strings.Contains(pointers, " "+strings.ToLower(word)+" ") {
+			cues = append(cues, word)
+		} else if !strings.HasPrefix(word, "-") {
 			names = append(names, word)
 		}
 	}
@@ -88,7 +86,7 @@ func (t *topic) manWords() (names []string, cued bool) {
 	}) {
 		names = append([]string{t.language}, names...)
 	}
-	return names, cued
+	return names, cues
 }
 
 func (t *topic) isOrdinaryCommand(name string) bool {

@@ -16,8 +16,8 @@ func tarball(readme string) string {
 	zipper := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipper)
 	for _, file := range [][2]string{{"package/lib/README.md", "inner"}, {"package/README.md", readme}} {
-		archive.WriteHeader(&tar.Header{Name: file[0], Size: int64(len(file[1]))})
-		io.WriteString(archive, file[1])
+		_ = archive.WriteHeader(&tar.Header{Name: file[0], Size: int64(len(file[1]))})
+		_, _ = io.WriteString(archive, file[1])
 	}
 	archive.Close()
 	zipper.Close()
@@ -29,7 +29,7 @@ func moduleZip(prefix string) string {
 	archive := zip.NewWriter(&packed)
 	for name, text := range map[string]string{"zorb.go": "// Package zorb is " + prefix + ".\npackage zorb\n", "sub/sub.go": "// Package sub.\npackage sub\n"} {
 		file, _ := archive.Create(prefix + "/" + name)
-		io.WriteString(file, text)
+		_, _ = io.WriteString(file, text)
 	}
 	archive.Close()
 	return packed.String()

@@ -57,7 +57,7 @@ func TestCompression(t *testing.T) {
 	text := []byte("<urlset>plain text</urlset>")
 	var deflated bytes.Buffer
 	writer := zlib.NewWriter(&deflated)
-	writer.Write(text)
+	_, _ = writer.Write(text)
 	writer.Close()
 	corrupt := gzipped(text)
 	corrupt[len(corrupt)-6] ^= 0xff
@@ -80,7 +80,7 @@ func TestCompression(t *testing.T) {
 	} {
 		w.HandleFunc(test.path, func(rw http.ResponseWriter, _ *http.Request) {
 			rw.Header().Set("Content-Encoding", test.encoding)
-			rw.Write(test.body)
+			_, _ = rw.Write(test.body)
 		})
 		got, err := c.Get(t.Context(), Request{URL: "http://docs.test" + test.path})
 		if KindOf(err) != test.kind || err == nil && !bytes.Equal(got.Body, text) {

@@ -134,20 +134,20 @@ func mustGet(t *testing.T, c *Client, request Request) *Response {
 	return response
 }
 
-func mustFail(t *testing.T, c *Client, request Request, kind Kind, message string) *Error {
+func mustFail(t *testing.T, c *Client, request Request, kind Kind, message string) Error {
 	t.Helper()
 	_, err := c.Get(t.Context(), request)
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.Kind != kind || !strings.Contains(err.Error(), message) {
 		t.Fatalf("Get(%s) = %s error %v; want %s with %q", request.URL, KindOf(err), err, kind, message)
 	}
-	return failure
+	return *failure
 }
 
 func gzipped(content []byte) []byte {
 	var packed bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	writer.Write(content)
+	_, _ = writer.Write(content)
 	writer.Close()
 	return packed.Bytes()
 }

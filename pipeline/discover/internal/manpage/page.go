@@ -92,8 +92,7 @@ func (p *page) request(name, rest string) {
 	case "if", "ie", "el", `el\{`:
 		p.conditional(name, rest)
 	case "de", "de1", "am", "ig":
-		for len(p.lines) > 0 && strings.TrimSpace(p.next()) != ".." {
-		}
+		p.skipDefinition()
 	case "ds":
 		key, value := cutWord(rest)
 		p.defined[key] = p.expand(strings.TrimPrefix(value[:min(len(value), 200)], `"`))
@@ -112,6 +111,15 @@ func (p *page) request(name, rest string) {
 	default:
 		if args := p.arguments(rest); !p.manMacro(name, args) {
 			p.mdocMacro(name, args)
+		}
+	}
+}
+
+// skipDefinition reads up to "..", which may be indented as ".  .".
+func (p *page) skipDefinition() {
+	for len(p.lines) > 0 {
+		if strings.Join(strings.Fields(p.next()), "") == ".." {
+			return
 		}
 	}
 }
@@ -192,6 +200,9 @@ func (p *page) manMacro(name string, args []string) bool {
 		p.add(literalOn + strings.Join(args, " ") + literalOff)
 	case "OP":
 		p.add("[" + strings.Join(args, " ") + "]")
+	case "URL", "MTO":
+		args = append(args, "", "", "")
+		p.add(strings.TrimSpace(args[1]+" ("+args[0]+")") + args[2])
 	case "UR", "MT":
 		p.link = strings.Join(args, "")
 	case "UE", "ME":
