@@ -63,8 +63,7 @@ func isAdmonitionTitle(n *html.Node, label string) bool {
 	if n.DataAtom == atom.Summary || n.DataAtom == atom.Th || n.DataAtom == atom.Dt || hasClassWord(n, "title", "heading", "icon") {
 		return true
 	}
-	text := textOf(n)
-	return len(text) < 40 && strings.EqualFold(strings.Trim(text, " \n\t\u00a0:.!"), label)
+	return isShort(n, 40) && strings.EqualFold(strings.Trim(textOf(n), " \n\t\u00a0:.!"), label)
 }
 
 // admonition writes a box as a quote that starts with its label.
@@ -74,7 +73,7 @@ func (r *renderer) admonition(n *html.Node, label string) {
 	// The box's own title, and AsciiDoc's icon cell before it, give way to the label.
 	for range 2 {
 		title := leadingElement(n, func(c *html.Node) bool { return isAdmonitionTitle(c, label) })
-		if title == nil || len(textOf(title)) > 200 {
+		if title == nil || !isShort(title, 200) {
 			break
 		}
 		text := strings.TrimRight(collapse(r.plainText(title)), ":")
@@ -101,7 +100,7 @@ func (r *renderer) admonition(n *html.Node, label string) {
 	r.label = "**" + label + ":**"
 	if heading != "" {
 		r.label += " **" + r.oneLine(newElement(atom.Span, heading), inlineState{}) + "**"
-	} else if hasPrefixFold(strings.TrimSpace(textOf(n)), label+" ") && label == "Deprecated" {
+	} else if label == "Deprecated" && hasPrefixFold(strings.TrimSpace(textOf(n)), label+" ") {
 		r.label = "**Warning:**"
 	}
 	r.within(container{indent: "> ", quote: true}, n)

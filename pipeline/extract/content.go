@@ -139,14 +139,17 @@ func (p *page) leavesContentOut(outer, inner *html.Node, total, part weight) boo
 	return h1 != nil && !contains(inner, h1) && !p.namesSite(h1) && total.prose-part.prose > p.weigh(h1).prose+20
 }
 
+// edgeDepth is how far into a page's wrappers a menu is looked for.
+const edgeDepth = 10
+
 // trimEdges removes the unlabelled menus of a page without landmarks: rows of
 // links that come before all of its content or after it.
 func (p *page) trimEdges(root *html.Node, total weight) {
-	p.trimEdge(root, total, true)
-	p.trimEdge(root, total, false)
+	p.trimEdge(root, total, true, edgeDepth)
+	p.trimEdge(root, total, false, edgeDepth)
 }
 
-func (p *page) trimEdge(n *html.Node, total weight, leading bool) (reachedContent bool) {
+func (p *page) trimEdge(n *html.Node, total weight, leading bool, depth int) (reachedContent bool) {
 	step := func(c *html.Node) *html.Node {
 		if leading {
 			return c.NextSibling
@@ -176,7 +179,7 @@ func (p *page) trimEdge(n *html.Node, total weight, leading bool) (reachedConten
 			if w.prose > 40 {
 				return true
 			}
-		case p.trimEdge(c, total, leading):
+		case depth == 0 || p.trimEdge(c, total, leading, depth-1):
 			return true
 		}
 	}

@@ -16,10 +16,12 @@ type dialect struct {
 	mdx    bool
 	closed map[string]bool // the components that have a closing tag somewhere
 	depth  int
+	// lookahead is how many more lines may be searched for closing tags.
+	lookahead int
 }
 
 func plainMarkdown(source string, mdx bool) (markdown string, hidden []string) {
-	d := dialect{mdx: mdx, closed: closedTags(source)}
+	d := dialect{mdx: mdx, closed: closedTags(source), lookahead: 10_000 + 20*strings.Count(source, "\n")}
 	maps.DeleteFunc(d.closed, func(name string, _ bool) bool { return !isComponent(name) })
 	d.rewrite(strings.Split(source, "\n"), "")
 	return d.out.String(), d.hidden
@@ -131,7 +133,7 @@ func (d *dialect) component(lines []string, at int, indent string) int {
 		d.emit(margin, rest)
 		return last
 	}
-	inner, after, end := elementBody(name, rest, lines, last)
+	inner, after, end := d.elementBody(name, rest, lines, last)
 	if tag == "" || !d.closed[name] || end < 0 || indentOf(lines[at]) >= 4 && !d.mdx {
 		d.emit(indent, lines[at])
 		return at
@@ -173,14 +175,15 @@ func openingTag(lines []string, at int) (tag, rest string, last int) {
 }
 
 // elementBody returns the lines up to a component's closing tag; end is -1 if it has none.
-func elementBody(name, first string, lines []string, at int) (inner []string, after string, end int) {
+func (d *dialect) elementBody(name, first string, lines []string, at int) (inner []string, after string, end int) {
 	closing := "</" + name + ">"
 	if before, after, found := strings.Cut(first, closing); found {
 		return []string{strings.TrimSpace(before)}, after, at
 	}
 	var fences fenceTracker
 	nested := 0
-	for end = at + 1; end < min(len(lines), at+5000); end++ {
+	for end = at + 1; end < len(lines) && d.lookahead > 0; end++ {
+		d.lookahead--
 		line := lines[end]
 		if fences.inside(line) {
 			continue

@@ -115,6 +115,13 @@ func TestHiddenTextInOtherFormats(t *testing.T) {
 	}
 }
 
+func TestTangledMarkdownIsReadAsText(t *testing.T) {
+	doc := read(t, "page.md", "", strings.Repeat("[a](", 20_000))
+	if got := strings.Count(doc.Markdown, "[a"); got != 20_000 {
+		t.Errorf("%d pieces are left", got)
+	}
+}
+
 func TestSourceFileIsOneCodeBlock(t *testing.T) {
 	doc := read(t, "run.py", "text/plain", "# setup\nprint(1)\n")
 	if doc.Title != "run.py" || doc.Markdown != "```python\n# setup\nprint(1)\n```\n" {

@@ -58,7 +58,7 @@ func isSignature(n *html.Node) bool {
 }
 
 func isCaption(n *html.Node) bool {
-	return hasClass(n, "title", "caption", "rubric", "code-block-caption") && len(textOf(n)) < 300 && find(n, func(c *html.Node) bool { return isBlock(c) && c.DataAtom != atom.P }) == nil
+	return hasClass(n, "title", "caption", "rubric", "code-block-caption") && isShort(n, 300) && find(n, func(c *html.Node) bool { return isBlock(c) && c.DataAtom != atom.P }) == nil
 }
 
 // signature renders n as one span of code, however it is marked up inside.

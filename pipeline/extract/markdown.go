@@ -34,6 +34,9 @@ func readMarkdown(source string, base *url.URL) (Document, error) {
 	if tooDeep(body) {
 		return Document{}, ErrTooDeep
 	}
+	if tooTangled(body) {
+		return readText(source, base)
+	}
 	raw := []byte(body)
 	context := parser.NewContext()
 	tree := markdownEngine().Parser().Parse(text.NewReader(raw), parser.WithContext(context))
@@ -76,6 +79,21 @@ func tooDeep(markdown string) bool {
 		}
 	}
 	return false
+}
+
+// tooTangled spares the parser too: it reads to the end of the line for each link
+// that is left open, and pads each row of a table to the width of the first.
+func tooTangled(markdown string) bool {
+	work, columns := 0, 0
+	for line := range strings.Lines(markdown) {
+		if isBlank(line) {
+			columns = 0
+		} else if strings.Trim(line, "|-: \n") == "" {
+			columns = strings.Count(line, "|")
+		}
+		work += max(strings.Count(line, "](")-strings.Count(line, ")"), 0)*len(line) + max(columns-strings.Count(line, "|"), 0)*200
+	}
+	return work > 50<<20
 }
 
 // cutFrontMatter splits off a leading YAML or TOML block.

@@ -192,6 +192,19 @@ func appendText(text []byte, n *html.Node) []byte {
 	return text
 }
 
+// isShort reports whether the text below n is under limit bytes, without reading further.
+func isShort(n *html.Node, limit int) bool {
+	for d := range n.Descendants() {
+		if limit--; d.Type == html.TextNode {
+			limit -= textLength(d.Data[:min(len(d.Data), 4096)])
+		}
+		if limit <= 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func hasText(n *html.Node) bool {
 	if n.Type == html.TextNode {
 		return !isBlank(n.Data)

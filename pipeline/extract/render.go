@@ -9,19 +9,24 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// Lists and quotes nested deeper than this are written at this depth.
-const maxContainers = 12
+const (
+	// Lists and quotes nested deeper than this are written at this depth.
+	maxContainers = 12
+	// Telling what a styled block is may read all below it, so only this many nested ones are asked.
+	maxStyledDepth = 32
+)
 
 // renderer walks HTML and writes Markdown.
 type renderer struct {
 	writer
 	links *linkTable
 
-	line       []byte // the paragraph being gathered
-	space      bool   // white space is due before its next text
-	label      string // an admonition's label, due before its first paragraph
-	paragraphs int    // ended so far, so that inline markup knows when a block cut it
-	inline     inlineState
+	line        []byte // the paragraph being gathered
+	space       bool   // white space is due before its next text
+	label       string // an admonition's label, due before its first paragraph
+	paragraphs  int    // ended so far, so that inline markup knows when a block cut it
+	inline      inlineState
+	styledDepth int
 
 	firstHeading, firstH1 string
 	h1s                   int
@@ -96,6 +101,12 @@ func (r *renderer) blockElement(n *html.Node) {
 // division renders a block whose meaning, if any, lies in its classes.
 func (r *renderer) division(n *html.Node) {
 	if len(n.Attr) > 0 || n.DataAtom == atom.Blockquote {
+		if r.styledDepth >= maxStyledDepth {
+			r.children(n)
+			return
+		}
+		r.styledDepth++
+		defer func() { r.styledDepth-- }()
 		if label := admonitionLabel(n); label != "" {
 			r.admonition(n, label)
 			return

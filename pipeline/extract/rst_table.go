@@ -88,7 +88,7 @@ func (r *rst) simpleTable(lines []string) int {
 				rows = append(rows, rstRow{})
 			}
 			rows[len(rows)-1].addLine([]rune(line), starts, 0)
-		case i+2 == len(lines) || lines[i+2] == "":
+		case i+2 == len(lines) || lines[i+2] == "" || len(rows) == 0 || rows[0].header:
 			r.table("", rows)
 			return i + 2
 		default:

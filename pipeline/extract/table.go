@@ -114,7 +114,7 @@ func isLayout(table *html.Node, rows [][]*html.Node) bool {
 	if widest < 2 || attr(table, "role") == "presentation" {
 		return true
 	}
-	return !headed && (find(table, func(c *html.Node) bool { return c.DataAtom == atom.Table || isHeading(c) }) != nil || len(rows) == 1 && len(textOf(table)) > 400)
+	return !headed && (find(table, func(c *html.Node) bool { return c.DataAtom == atom.Table || isHeading(c) }) != nil || len(rows) == 1 && !isShort(table, 350))
 }
 
 // spread places each cell in every column and row that it spans.
@@ -249,7 +249,7 @@ func (r *renderer) records(names []string, grid [][]*html.Node) {
 			if cell == nil || !hasText(cell) || x > 0 && row[x-1] == cell || long[cell] {
 				continue
 			}
-			long[cell] = len(grid) > 1000 || len(textOf(cell)) > maxRepeatedCell || find(cell, isBlock) != nil
+			long[cell] = len(grid) > 1000 || !isShort(cell, maxRepeatedCell) || find(cell, isBlock) != nil
 			if name := strings.TrimRight(names[x], ":"); name != "" && (len(name) < maxRepeatedCell || y == 0) {
 				r.label = "**" + name + ":**"
 			}

@@ -61,7 +61,7 @@ func tabLabels(strip *html.Node) []*html.Node {
 		}
 	}
 	for _, c := range elements(strip) {
-		if c.DataAtom != atom.Label && c.DataAtom != atom.Button && c.DataAtom != atom.Li && c.DataAtom != atom.A || len(textOf(c)) > 200 {
+		if c.DataAtom != atom.Label && c.DataAtom != atom.Button && c.DataAtom != atom.Li && c.DataAtom != atom.A || !isShort(c, 200) {
 			return nil
 		}
 		labels = append(labels, c)

@@ -161,7 +161,7 @@ func (r *Reader) extract(ctx context.Context, source extract.Source, p *Page) (e
 		ending = extract.OfficeExtension(source)
 	}
 	if format.IsText() && !r.converter.Configured(ending) {
-		return extract.Read(source)
+		return extractWithin(ctx, source)
 	}
 	name := extract.Name(source.URL)
 	converted, err := r.converter.Convert(ctx, ending, source.Body)
@@ -173,11 +173,41 @@ func (r *Reader) extract(ctx context.Context, source extract.Source, p *Page) (e
 		return extract.Document{}, err
 	}
 	p.Converter, p.Format = converted.Converter, ending
-	doc, err := extract.Read(extract.Source{URL: source.URL, ContentType: converted.ContentType, Body: converted.Body})
+	doc, err := extractWithin(ctx, extract.Source{URL: source.URL, ContentType: converted.ContentType, Body: converted.Body})
 	if err == nil && doc.Markdown == "" {
 		p.Note = fmt.Sprintf("File %s holds no text — scanned pages and pictures are not read", name)
 	}
 	return doc, err
+}
+
+// extractTimeout is far more than the largest ordinary page needs.
+const extractTimeout = 2 * time.Minute
+
+// extractWithin stops waiting for parsers that can't be interrupted, and keeps
+// a fault in one of them to the page that caused it.
+func extractWithin(ctx context.Context, source extract.Source) (extract.Document, error) {
+	type result struct {
+		doc extract.Document
+		err error
+	}
+	done := make(chan result, 1)
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				done <- result{err: fmt.Errorf("its markup made the parser fail: %v", fault)}
+			}
+		}()
+		doc, err := extract.Read(source)
+		done <- result{doc, err}
+	}()
+	select {
+	case r := <-done:
+		return r.doc, r.err
+	case <-ctx.Done():
+		return extract.Document{}, ctx.Err()
+	case <-time.After(extractTimeout):
+		return extract.Document{}, fmt.Errorf("its markup was not read within %s", extractTimeout)
+	}
 }
 
 // Error is a source that was fetched and could not be read.
