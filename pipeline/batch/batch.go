@@ -3,8 +3,8 @@
 // [Run] queues a list and works until it is done. [Add] only queues, and [Work]
 // works whatever is queued. [Inspect], [Retry] and [Cancel] look after the queue.
 //
-// A topic takes the pipeline's three steps as three jobs, which may run on
-// three machines:
+// A topic takes the pipeline's three steps as jobs, which may run on
+// different machines:
 //
 //	check  Researcher.Gap      needs the library
 //	fetch  Researcher.Collect  needs the network
@@ -154,8 +154,11 @@ func RunQueued(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, o Op
 // topics in hand. It outlasts a restart of the database. It commits now and
 // then, and at its end.
 func Work(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, o Options) error {
-	if role := cmp.Or(o.Role, RoleAll); role != RoleFetch && r.Library() == nil {
+	switch role := cmp.Or(o.Role, RoleAll); {
+	case role != RoleFetch && r.Library() == nil:
 		return fmt.Errorf("the role %q needs a library", role)
+	case role != RoleAll && !q.Shared():
+		return fmt.Errorf("the role %q needs a PostgreSQL queue", role)
 	}
 	w := newWorker(q, r, o)
 	err := w.supervise(ctx, goal{})

@@ -129,11 +129,8 @@ func TestOneHostsTopicsAreParkedAndAllComeBack(t *testing.T) {
 		topics = append(topics, fmt.Sprintf("%co%cix", "bdfgk"[i%5], "lmnprt"[i/5]))
 	}
 	b := r.batch("list", topics...)
-	// Queued for fetching all at once, they are many more than the host's line holds.
-	_, err := Add(t.Context(), r.queue, b)
-	r.check(err)
-	var last Progress
-	report, err := Run(t.Context(), r.queue, r.researcher, b, Options{Concurrency: 3, Progress: func(p Progress) { last = p }})
+	var last Progress // 24 jobs are taken at once, and the line holds 20.
+	report, err := Run(t.Context(), r.queue, r.researcher, b, Options{Concurrency: 8, Progress: func(p Progress) { last = p }})
 	if err != nil || report.Count(pipeline.StatusCollected) != 30 || r.pages.Load() != 30 || last != (Progress{Total: 30, Done: 30}) {
 		t.Errorf("%s after %d pages, at %+v: %v", statusesOf(report), r.pages.Load(), last, err)
 	}

@@ -146,9 +146,19 @@ func (l *jobList) enqueue(ctx context.Context, q *queue.Queue, entries, old []qu
 		}
 	}
 	var err error
-	added.Queued, err = q.Put(ctx, old, byTurns(fresh))
+	added.Queued, err = put(ctx, q, old, fresh)
 	added.AlreadyQueued = len(l.jobs) - added.Finished - added.Queued
 	return added, err
+}
+
+// put replaces old with jobs. On one machine whoever fetches has the library
+// and looks there first, so the check needs no job of its own.
+func put(ctx context.Context, q *queue.Queue, old []queue.Entry, jobs []queue.Job) (int, error) {
+	first := queue.Fetch
+	if q.Shared() {
+		first = queue.Check
+	}
+	return q.Put(ctx, old, first, byTurns(jobs))
 }
 
 // settled reports whether the sources have had their say. The other failures

@@ -125,7 +125,7 @@ func Retry(ctx context.Context, q *queue.Queue, names ...string) (int, error) {
 			old, jobs = append(old, entry), append(jobs, entry.Job)
 		}
 	}
-	return q.Put(ctx, old, byTurns(jobs))
+	return put(ctx, q, old, jobs)
 }
 
 // Cancel stops the unfinished topics that names pick, and returns their

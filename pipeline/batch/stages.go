@@ -55,6 +55,14 @@ func (w *worker) gap(ctx context.Context, task *queue.Task) (pipeline.Plan, erro
 }
 
 func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
+	plan, err := w.planFor(ctx, task)
+	if err != nil {
+		return w.fault(ctx, task, err)
+	}
+	if plan.Covered {
+		return w.finish(ctx, task, plan.Result)
+	}
+
 	waiting, stopWaiting := context.WithCancel(ctx)
 	defer stopWaiting()
 	defer context.AfterFunc(stopping, stopWaiting)()
@@ -67,13 +75,6 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 	}
 	defer leave()
 
-	plan, err := w.planFor(ctx, task)
-	if err != nil {
-		return w.fault(ctx, task, err)
-	}
-	if plan.Covered {
-		return w.finish(ctx, task, plan.Result)
-	}
 	collected, err := w.researcher.Collect(ctx, plan)
 	switch result := collected.Result; {
 	case err != nil:
@@ -86,7 +87,7 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 	return advance(ctx, task, queue.Write, collected)
 }
 
-// planFor asks the library again where there is one, as the topic may have been covered while it waited.
+// planFor asks the library where there is one, even after a check: the topic may have been covered since.
 func (w *worker) planFor(ctx context.Context, task *queue.Task) (pipeline.Plan, error) {
 	if w.researcher.Library() != nil {
 		return w.gap(ctx, task)

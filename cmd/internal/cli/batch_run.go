@@ -42,6 +42,7 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 	if err := errors.Join(a.requireWritable(command), work.check()); err != nil {
 		return err
 	}
+	defer collectLessOften()()
 	b, err := a.readBatch(command, args, list)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -46,6 +47,15 @@ func (f *workFlags) check() error {
 		}
 	}
 	return nil
+}
+
+// collectLessOften gives the garbage collector a fixed headroom until release is
+// called. A batch keeps little and allocates much, so by default a tenth of its
+// time goes to collecting; a higher GOGC would also multiply the heap of a batch of
+// large pages. The block is never touched, and so takes no memory itself.
+func collectLessOften() (release func()) {
+	headroom := make([]byte, 96<<20)
+	return func() { runtime.KeepAlive(headroom) }
 }
 
 // confine lets jobs, which others may have queued, read nothing on this machine but what lies under roots.
@@ -104,6 +114,7 @@ func (a *app) runWorker(command *cobra.Command, options *workerOptions) error {
 	if err := errors.Join(a.requireWritable(command), options.check()); err != nil {
 		return err
 	}
+	defer collectLessOften()()
 	log := a.workerLog(options.logFormat)
 	researcher, err := a.workerResearcher(role, options, log)
 	if err != nil {

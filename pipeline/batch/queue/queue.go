@@ -115,10 +115,10 @@ func (q *Queue) Close() error { return q.close() }
 // rowsAtOnce bounds one statement and one page.
 const rowsAtOnce = 500
 
-// Put removes the entries in old and queues the jobs at the first stage, all
+// Put removes the entries in old and queues the jobs at a stage, all
 // or nothing. It returns how many it queued: a job whose key is already on its
 // way in the same batch is left out.
-func (q *Queue) Put(ctx context.Context, old []Entry, jobs []Job) (queued int, err error) {
+func (q *Queue) Put(ctx context.Context, old []Entry, stage Stage, jobs []Job) (queued int, err error) {
 	err = q.transact(ctx, func(tx transaction) error {
 		for _, entry := range old {
 			if _, err := tx.exec(`DELETE FROM river_job WHERE id = $1`, entry.id); err != nil {
@@ -129,7 +129,7 @@ func (q *Queue) Put(ctx context.Context, old []Entry, jobs []Job) (queued int, e
 			var insertions []river.InsertManyParams
 			for _, job := range chunk {
 				job.Handoff, job.Result = nil, nil
-				insertions = append(insertions, insertion(job, Check))
+				insertions = append(insertions, insertion(job, stage))
 			}
 			results, err := tx.insert(insertions)
 			if err != nil {

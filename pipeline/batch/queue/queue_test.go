@@ -90,7 +90,7 @@ func (f fixture) put(n int) (queued int) {
 	for i := range n {
 		jobs = append(jobs, Job{Format: 1, Batch: f.Name(), Key: fmt.Sprint(i), Host: fmt.Sprint("host", i%2), Position: i, Attempts: 2, Request: json.RawMessage(`{}`)})
 	}
-	queued, err := f.q.Put(f.Context(), nil, jobs)
+	queued, err := f.q.Put(f.Context(), nil, Check, jobs)
 	f.check(err)
 	return queued
 }
@@ -240,7 +240,7 @@ func cancelRunningAndWaiting(f fixture) {
 	}
 	f.await(Cancelled, Cancelled)
 	stop()
-	if queued, err := f.q.Put(f.Context(), f.await(Cancelled, Cancelled)[:1], []Job{{Batch: f.Name(), Key: "0"}}); queued != 1 || err != nil {
+	if queued, err := f.q.Put(f.Context(), f.await(Cancelled, Cancelled)[:1], Check, []Job{{Batch: f.Name(), Key: "0"}}); queued != 1 || err != nil {
 		f.Errorf("queued %d again, %v", queued, err)
 	}
 	f.await(Waiting, Cancelled)
