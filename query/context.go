@@ -186,7 +186,7 @@ func (r reading) render(quotes []quote) string {
 		}
 		blocks = append(blocks, q.text)
 		if q.source != "" && (closes || quotes[i+1].source != q.source) {
-			blocks = append(blocks, citationPrefix+q.source)
+			blocks = append(blocks, "Source: "+q.source)
 		}
 		if closes {
 			out.WriteString(sanitize.Wrap(q.entry.Path, q.entry.Risk, strings.Join(blocks, "\n\n")) + "\n")

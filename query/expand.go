@@ -31,7 +31,7 @@ func (p *plan) expand(best []ranked) (added []string) {
 	for _, hit := range best {
 		text := p.Text(hit.doc)
 		var found []*candidate
-		words.Scan(text[index.Title]+"\n"+text[index.Description]+"\n"+withoutCitations(text[index.Body]), func(token words.Token) {
+		words.Scan(text[index.Title]+"\n"+text[index.Description]+"\n"+passagesOnly(text[index.Body]), func(token words.Token) {
 			word := string(token.Text)
 			if token.Role != words.Word || token.IsStop() || len(word) < 3 || word[0] <= '9' {
 				return
@@ -79,8 +79,8 @@ func (p *plan) expand(best []ranked) (added []string) {
 	return added
 }
 
-// withoutCitations drops what every reference has: its headings and source lines.
-func withoutCitations(body string) string {
+// passagesOnly drops what every reference has: its headings and its sources.
+func passagesOnly(body string) string {
 	var out strings.Builder
 	for _, passage := range passagesOf(body) {
 		out.WriteString(passage.text + "\n")

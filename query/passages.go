@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 )
 
 // passage is a piece of a body that makes sense alone: a paragraph with the
@@ -13,10 +14,6 @@ type passage struct {
 	text    string
 	source  string // the address that the entry cites for it, if any
 }
-
-const citationPrefix = "Source: "
-
-func isCitation(line string) bool { return strings.HasPrefix(line, citationPrefix+"[") }
 
 // passagesOf splits a body. It leaves out headings, citations and the list of sources.
 func passagesOf(body string) []passage {
@@ -32,7 +29,7 @@ func passagesOf(body string) []passage {
 		block := strings.TrimRight(body[start:end], " \t\n")
 		start = -1
 		switch {
-		case isCitation(block) && !strings.Contains(block, "\n"):
+		case strings.HasPrefix(block, index.CitationStart) && !strings.Contains(block, "\n"):
 			_, address, _ := strings.Cut(block, "](")
 			for ; uncited < len(all); uncited++ {
 				all[uncited].source = strings.Trim(strings.TrimSuffix(address, ")"), "<>")
@@ -76,6 +73,9 @@ func continues(previous, block string) bool {
 		if strings.HasPrefix(block, mark) {
 			return true
 		}
+	}
+	if first := block[0]; strings.HasSuffix(previous, "```") && 'a' <= first && first <= 'z' {
+		return true // The sentence goes on after its example.
 	}
 	// A one-line fence that opens a section is a signature too.
 	return strings.HasPrefix(previous, "```") && strings.Count(previous, "\n") == 2

@@ -152,7 +152,7 @@ func (r reading) search(request SearchRequest) SearchResult {
 	for _, hit := range found {
 		match := r.match(hit.entry)
 		match.MatchedField, match.Score = hit.field, rounded(hit.score)
-		match.Snippet, match.Highlights = snipper.snippet(hit.entry, r.Text(hit.doc))
+		match.Snippet, match.Highlights = snipper.snippet(hit, r.Text(hit.doc))
 		match.Coverage = judge.cover(hit.doc, hit.entry).coverage
 		if request.Rank == Keywords {
 			match.Stars = stars(hit.score)

@@ -56,12 +56,16 @@ func (p *plan) snipper(literal string) *snipper {
 }
 
 // snippet returns one line of an entry, and the byte ranges in it that match.
-func (s *snipper) snippet(e *index.Entry, text index.Text) (string, [][2]int) {
-	body := strings.TrimSpace(text[index.Body])
+func (s *snipper) snippet(hit ranked, text index.Text) (string, [][2]int) {
+	e := hit.entry
+	body := strings.TrimSpace(index.WithoutCitations(text[index.Body]))
 	if strings.HasPrefix(body, "# ") { // The title is shown anyway.
 		_, body, _ = strings.Cut(body, "\n")
 	}
 	fields := []string{body, text[index.Description], text[index.WhenToUse], text[index.SearchText]}
+	if hit.why != nil && !slices.ContainsFunc(hit.why.Terms, func(t TermScore) bool { return t.Field == index.Body.String() || t.Field == index.Prompts.String() }) {
+		fields = fields[1:]
+	}
 	for _, locate := range []func(string) int{s.densest, s.first} {
 		for _, field := range fields {
 			if at := locate(field); at >= 0 {
@@ -119,7 +123,7 @@ func (s *snipper) densest(text string) int {
 				weight += s.needles[next.needle].weight
 			}
 		}
-		if line := text[strings.LastIndexByte(text[:start.at], '\n')+1:]; strings.HasPrefix(line, "#") || strings.HasPrefix(line, "- [") || isCitation(line) {
+		if line := text[strings.LastIndexByte(text[:start.at], '\n')+1:]; strings.HasPrefix(line, "#") || strings.HasPrefix(line, "- [") {
 			weight /= 2 // Prose says more than a heading or an address.
 		}
 		if weight > bestWeight*1.001 {
@@ -180,7 +184,8 @@ func excerpt(text string, at int) string {
 	for end < len(text) && end > start && !utf8.RuneStart(text[end]) {
 		end--
 	}
-	for _, stop := range []string{"\n\n" + citationPrefix, "\n\n##"} {
+	// A blank line more is where a citation was: the passage ends there, as it does at a heading.
+	for _, stop := range []string{"\n\n\n", "\n\n##"} {
 		if next := strings.Index(text[at:min(len(text), end+len(stop))], stop); next > 0 && at+next <= end {
 			end, tail = at+next, ""
 		}

@@ -14,7 +14,7 @@ import (
 
 // A batch is built in memory, so these bound the memory of a rebuild.
 const (
-	batchBytes   = 16 << 20
+	batchBytes   = 8 << 20
 	batchEntries = 4096
 	maxWorkers   = 4
 	// smallBatch is the most files that are not worth sharing between workers.

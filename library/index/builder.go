@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index/internal/table"
@@ -55,7 +56,7 @@ func (b *builder) add(doc document, keepText bool) {
 	}
 	if !doc.Unreadable {
 		for field := range FieldCount {
-			doc.lengths[field] = b.addField(number, field, doc.text[field])
+			doc.lengths[field] = b.addField(number, field, WithoutCitations(doc.text[field]))
 		}
 		b.addNames(number, doc.Entry)
 		b.addAbout(number, doc.Entry)
@@ -101,6 +102,25 @@ func (b *builder) addField(number int, field Field, text string) (length int) {
 		list.count = 0
 	}
 	return length
+}
+
+// CitationStart begins the line with which a reference cites a passage's source.
+const CitationStart = "Source: ["
+
+// WithoutCitations drops the lines that cite a source. They repeat one address
+// for every passage, which the list of sources holds once.
+func WithoutCitations(text string) string {
+	if !strings.Contains(text, "\n"+CitationStart) {
+		return text
+	}
+	var kept strings.Builder
+	kept.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(line, CitationStart) {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 // IsSpelled reports whether a folded word is one that can be misspelled, and so

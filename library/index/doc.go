@@ -10,7 +10,7 @@
 //
 //	1 number         the [Entry]: what a result shows, already sanitized
 //	2 number         the entry's sanitized [Text]
-//	3 number/128     128 [Row] values: what filters and ranking need
+//	3 number/32      32 [Row] values: what filters and ranking need
 //	t term           postings, each with the term's count in each field
 //	p folder 0 name  one posting, with the file's size and time
 //	v word           nothing: the word occurs, in this spelling

@@ -167,7 +167,7 @@ func (r Row) Expired(now time.Time) bool {
 
 const (
 	rowSize      = 8 + 8 + 8 + 2 + 1
-	rowsPerBlock = 128
+	rowsPerBlock = 32
 )
 
 func (e *Entry) row() Row {

@@ -17,7 +17,7 @@ import (
 
 const (
 	// formatVersion must rise with any change to the layout or to package words.
-	formatVersion = 1
+	formatVersion = 2
 
 	indexDir     = library.DerivedDir + "/index"
 	manifestName = "manifest"

@@ -80,7 +80,7 @@ func (c *Cursor) Err() error { return c.err }
 
 func (c *Cursor) load(level int, child entry) bool {
 	if c.err == nil {
-		c.rest[level], c.err = c.table.node(level, child.offset, child.size)
+		c.rest[level], c.err = c.table.node(child.offset, child.size)
 	}
 	return c.err == nil
 }

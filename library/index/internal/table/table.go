@@ -25,10 +25,13 @@ import (
 var ErrCorrupt = errors.New("the index is corrupt")
 
 const (
-	nodeSize    = 4096
-	inlineLimit = 700
+	// Nodes are small because a search is a new process, which pays for each
+	// page of memory that it touches.
+	nodeSize    = 1024
+	inlineLimit = 512
 	sumSize     = 4
 	maxDepth    = 16
+	cachedNodes = 256
 )
 
 // Root is what a reader must know of a table. It is kept outside the file.
@@ -47,17 +50,14 @@ func blockSum(block []byte, offset int64) uint32 {
 type Table struct {
 	file io.ReaderAt
 	root Root
-	// recent holds the last node read at each level: neighbouring keys share them.
-	recent [maxDepth]node
-}
-
-type node struct {
-	offset int64
-	bytes  []byte
+	// nodes holds those that were read, by offset, until there are too many.
+	nodes map[int64][]byte
 }
 
 // Open returns the table in file, and reads nothing yet.
-func Open(file io.ReaderAt, root Root) *Table { return &Table{file: file, root: root} }
+func Open(file io.ReaderAt, root Root) *Table {
+	return &Table{file: file, root: root, nodes: map[int64][]byte{}}
+}
 
 // Verify reads the whole file and compares it with the sum that was written.
 func (t *Table) Verify() error {
@@ -91,11 +91,17 @@ func (t *Table) block(offset, size int64) ([]byte, error) {
 	return block[:size:size], nil
 }
 
-func (t *Table) node(level int, offset, size int64) ([]byte, error) {
-	if recent := t.recent[level]; recent.bytes != nil && recent.offset == offset {
-		return recent.bytes, nil
+func (t *Table) node(offset, size int64) ([]byte, error) {
+	if node, ok := t.nodes[offset]; ok {
+		return node, nil
 	}
-	block, err := t.block(offset, size)
-	t.recent[level] = node{offset, block}
-	return block, err
+	node, err := t.block(offset, size)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.nodes) == cachedNodes {
+		clear(t.nodes)
+	}
+	t.nodes[offset] = node
+	return node, nil
 }
