@@ -68,7 +68,7 @@ type Entry struct {
 	// SchemaValid is false if there is a Problem or the kind needs a field that is Missing.
 	SchemaValid bool
 	Missing     []string
-	// Problem says why the front matter, or the whole file, could not be read.
+	// Problem says why a date, the front matter or the whole file could not be read.
 	Problem string
 
 	Hash string // of the file's bytes
@@ -132,6 +132,9 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 		l.fillStoreReference(entry, stored)
 	case entry.Kind == KindReference:
 		entry.fillReference()
+	}
+	if entry.Kind == KindReference || entry.Kind == KindPrompt {
+		entry.Problem = cmp.Or(entry.Problem, unreadableValue(stored))
 	}
 	entry.Missing = missingFields(entry, stored)
 	entry.SchemaValid = entry.Problem == "" && len(entry.Missing) == 0
@@ -212,6 +215,22 @@ func (e *Entry) fillReference() {
 	if version, ok := ParseVersionName(Stem(e.Path)); ok && e.Updated.IsZero() {
 		e.Updated = version.Date
 	}
+}
+
+// unreadableValue names a value without which an entry would silently never
+// expire, or do so on the wrong day.
+func unreadableValue(stored fields) string {
+	for _, key := range []string{"absorbed_at", "fetched_at", "last_verified_at", "updated"} {
+		if stored.has(key) && stored.time(key).IsZero() {
+			return fmt.Sprintf("%s: %.40q is not a date; write it as 2026-01-15", key, stored.text(key))
+		}
+	}
+	for _, key := range []string{"ttl_days", "staleness_threshold_days"} {
+		if _, ok := stored.number(key); !ok && stored.has(key) {
+			return fmt.Sprintf("%s: %.40q is not a number of days", key, stored.text(key))
+		}
+	}
+	return ""
 }
 
 func missingFields(e *Entry, stored fields) []string {

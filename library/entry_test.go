@@ -49,9 +49,14 @@ func TestDamagedFrontMatter(t *testing.T) {
 	if broken.Problem == "" || broken.SchemaValid || broken.Title != "Heading" || !strings.HasPrefix(broken.Body, "# Heading") {
 		t.Errorf("broken: %+v", broken)
 	}
-	odd := parseReference("---\ntitle: 2024\nversion: many\ntags: {a: 1}\nprovenance: by hand\nfetched_at: soon\n---\n")
-	if odd.Problem != "" || odd.Title != "2024" {
+	odd := parseReference("---\ntitle: 2024\nversion: many\ntags: {a: 1}\nprovenance: by hand\nfetched_at: January 15, 2026\n---\n")
+	if odd.Problem != "" || odd.Title != "2024" || odd.Updated.Format(time.DateOnly) != "2026-01-15" {
 		t.Errorf("one odd value spoiled the rest: %+v", odd)
+	}
+	for _, line := range []string{"fetched_at: 01/02/2026", "staleness_threshold_days: soon"} {
+		if entry := parseReference("---\ntitle: A\n" + line + "\n---\n"); entry.SchemaValid || entry.Problem[:8] != line[:8] || entry.Title != "A" {
+			t.Errorf("%s: %+v", line, entry)
+		}
 	}
 	for _, text := range []string{"---\nProse between rules\n---\nMore.\n", "---\ntitle: never closed\n"} {
 		if entry := parseReference(text); entry.Problem != "" || entry.Body != text {

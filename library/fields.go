@@ -190,13 +190,14 @@ func (f fields) time(keys ...string) time.Time {
 }
 
 // ParseTime reads a date, an ISO 8601 time or seconds since 1970. A time
-// without a zone is UTC.
+// without a zone is UTC. 01/02/2026 is refused, as it is two different days.
 func ParseTime(text string) (time.Time, bool) {
 	if text == "" {
 		return time.Time{}, false
 	}
 	layouts := []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00",
-		"2006-01-02T15:04", time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 Z0700", "2006-01-02 15:04", "2006-1-2", "2006/1/2"}
+		"2006-01-02T15:04", time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 Z0700", "2006-01-02 15:04", "2006-1-2", "2006/1/2",
+		"2006.1.2", "2.1.2006", "20060102", "January 2, 2006", "Jan 2, 2006", "2 January 2006", "2 Jan 2006", "2-Jan-2006", "2006年1月2日", time.RFC1123}
 	for _, layout := range layouts {
 		if moment, err := time.Parse(layout, text); err == nil {
 			return moment.UTC(), true

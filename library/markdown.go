@@ -3,6 +3,7 @@ package library
 import (
 	"iter"
 	"strings"
+	"unicode"
 )
 
 // Line is one line of Markdown.
@@ -77,7 +78,7 @@ func parseHeading(line string) (level int, words string) {
 	}
 	rest := strings.TrimLeft(content, "#")
 	level = len(content) - len(rest)
-	if level > 6 || rest != "" && !strings.ContainsAny(rest[:1], " \t\r\n") {
+	if level > 6 || rest != "" && strings.TrimLeftFunc(rest, unicode.IsSpace) == rest {
 		return 0, ""
 	}
 	words = strings.TrimSpace(rest)

@@ -49,8 +49,12 @@ type Verdict struct {
 // each _index.yaml. It takes no lock, and a write in progress is not a problem.
 func Verify(ctx context.Context, lib *library.Library) (Verdict, error) {
 	verdict := Verdict{Problems: []Problem{}, Unfinished: []string{}}
+	sanitizer, err := lib.Sanitizer()
+	if err != nil {
+		return verdict, err
+	}
 	present := map[string]bool{}
-	err := lib.Walk(ctx, func(file library.File) error {
+	err = lib.Walk(ctx, func(file library.File) error {
 		entry, err := lib.Read(file.Path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
@@ -107,6 +111,11 @@ func Verify(ctx context.Context, lib *library.Library) (Verdict, error) {
 			verdict.Problems = append(verdict.Problems, suspect)
 		}
 	}
+	for i, problem := range verdict.Problems {
+		if problem.Kind == Unreadable { // The reason may quote the file.
+			verdict.Problems[i].Detail = sanitizer.Line(problem.Detail).String()
+		}
+	}
 	slices.Sort(inFlight)
 	verdict.Unfinished = append(verdict.Unfinished, slices.Compact(inFlight)...)
 	slices.SortFunc(verdict.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
@@ -114,11 +123,8 @@ func Verify(ctx context.Context, lib *library.Library) (Verdict, error) {
 }
 
 func (v *Verdict) checkEntry(entry *library.Entry) {
-	if entry.Problem != "" {
-		if entry.Kind == library.KindReference {
-			v.Problems = append(v.Problems, Problem{entry.Path, Unreadable, entry.Problem})
-		}
-		return
+	if entry.Problem != "" && entry.Kind == library.KindReference {
+		v.Problems = append(v.Problems, Problem{entry.Path, Unreadable, entry.Problem})
 	}
 	// Another tool's hash, or a newer format's, may cover other bytes.
 	front := cmp.Or(entry.Reference, library.ReadFrontMatter(entry.Meta))

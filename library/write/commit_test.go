@@ -3,6 +3,7 @@ package write
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 
@@ -82,6 +83,25 @@ func TestCommitClearsTheLocksOfAKilledGit(t *testing.T) {
 	s.write(".git/HEAD.lock", "")
 	if result := must(s.Commit(t.Context(), "add")); result.Hash == "" {
 		t.Errorf("result %+v", result)
+	}
+}
+
+func TestGitEndedByASignalLeavesNoLockForGood(t *testing.T) {
+	t.Parallel()
+	needGit(t)
+	if runtime.GOOS == "windows" {
+		t.Skip("the hook needs a Unix kill")
+	}
+	s := openShelf(t, t.TempDir())
+	s.git("init", "--quiet")
+	s.write("a.md", "Text.")
+	s.write(".git/hooks/pre-commit", "#!/bin/sh\nrm \"$0\"\nkill -9 $PPID\n")
+	s.ok(os.Chmod(s.lib.Abs(".git/hooks/pre-commit"), 0o755))
+	if result, err := CommitPaths(t.Context(), s.lib.Root, "add", []string{"a.md"}); err == nil {
+		t.Fatalf("git was not killed: %+v", result)
+	}
+	if result, err := CommitPaths(t.Context(), s.lib.Root, "add", []string{"a.md"}); result.Hash == "" {
+		t.Errorf("the next commit: %v", err)
 	}
 }
 

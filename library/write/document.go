@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/sanitize"
 )
 
 // datedMark parts the date from the topic in a later addition's heading.
@@ -29,12 +30,19 @@ type document struct {
 
 func newDocument(entry *library.Entry, data []byte) *document {
 	f := &document{entry: entry, data: data, front: library.ReadFrontMatter(entry.Meta), body: entry.Body}
-	if entry.Problem == "" && (entry.Reference != nil || f.front.Format == library.Format || f.isEmpty()) {
+	if !f.isBroken() && (entry.Reference != nil || f.front.Format == library.Format || f.isEmpty()) {
 		f.head = newHead(entry.Meta)
 	} else {
 		f.prefix = endLine(strings.TrimSuffix(library.DecodeText(data), entry.Body))
 	}
 	return f
+}
+
+func (f *document) isBroken() bool { return f.entry.Meta == nil && f.entry.Problem != "" }
+
+// wasEdited reports whether the body has changed since refshelf last wrote it.
+func (f *document) wasEdited() bool {
+	return f.front.Format == library.Format && f.front.SanitizedHash != sanitize.Hash([]byte(f.entry.Body))
 }
 
 func (f *document) isEmpty() bool {
@@ -116,7 +124,7 @@ func (f *document) append(d *draft) (Action, string) {
 		return Skip, "the file already holds this text"
 	case blocks == nil:
 		note = "the sources hold nothing that the reference lacks"
-	case f.entry.Problem != "":
+	case f.isBroken():
 		note = f.entry.Problem + "; it was left as it is, and the text was added below"
 	}
 	if blocks != nil {

@@ -34,6 +34,8 @@ type repository struct {
 	distrust bool
 	// marking is true while the commit lock is held.
 	marking bool
+	// cutOff is true once a signal has ended a git, which may then have left its locks.
+	cutOff bool
 }
 
 func (r *repository) git(ctx context.Context, input string, args ...string) (string, error) {
@@ -47,7 +49,7 @@ func (r *repository) git(ctx context.Context, input string, args ...string) (str
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS"}, name)
 	}), "LC_ALL=C")
-	// An interrupt lets git remove its lock files; a kill would not.
+	// An interrupt mostly lets git remove its lock files; a kill never would.
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = 2 * time.Second
 	var stdout, stderr bytes.Buffer
@@ -56,6 +58,7 @@ func (r *repository) git(ctx context.Context, input string, args ...string) (str
 	if err == nil {
 		r.mark(command.Process.Pid)
 		err = command.Wait()
+		r.cutOff = r.cutOff || ctx.Err() != nil || command.ProcessState.ExitCode() < 0
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -97,7 +100,9 @@ func (r *repository) lock(ctx context.Context, waiter waiter) (release func(), e
 	r.marking = true
 	return func() {
 		r.marking = false
-		_ = os.Remove(filepath.Join(r.gitDir, commitMarkName))
+		if !r.cutOff {
+			_ = os.Remove(filepath.Join(r.gitDir, commitMarkName))
+		}
 		_ = unlock() // Closing the file frees the lock in any case.
 	}, nil
 }

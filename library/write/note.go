@@ -50,6 +50,11 @@ func (w *Writer) ReadNote(ctx context.Context, content []byte) (Addition, error)
 		entry.Body = fence + "yaml\n" + front + fence + "\n\n" + entry.Body
 	}
 	front := library.ReadFrontMatter(entry.Meta)
+	for key, moment := range map[string]time.Time{"fetched_at": front.FetchedAt, "last_verified_at": front.LastVerifiedAt} {
+		if library.Field(entry.Meta, key) != nil && moment.IsZero() {
+			w.options.Warn("in the content, " + key + " is not a date such as 2026-01-15, and is left out")
+		}
+	}
 	lines := func(texts []string) (clean []sanitize.Text) {
 		for _, text := range texts {
 			clean = append(clean, sanitizer.Line(text))

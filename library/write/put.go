@@ -198,6 +198,9 @@ func (tx *transaction) store(ctx context.Context, file *document, d *draft, deci
 	}
 	if receipt.Action == Reverify {
 		intent.Change.Action = library.ActionReverify
+	} else if file.wasEdited() {
+		// The new hash covers the edit, so this is the last time that it shows.
+		tx.options.Warn(file.entry.Path + " had been edited by hand; the edits are kept")
 	}
 	return receipt, tx.change(ctx, intent, file.data, data)
 }

@@ -46,6 +46,9 @@ func (a *app) writeOptions(noCommit bool) write.Options {
 func (a *app) commit(ctx context.Context, writer *write.Writer, message string) write.CommitResult {
 	result, err := writer.Commit(ctx, message)
 	switch {
+	case err != nil && ctx.Err() != nil:
+		result.Skipped = "interrupted"
+		a.warn("interrupted: saved, and left for the next run to commit")
 	case err != nil:
 		result.Skipped = err.Error()
 		a.warn("saved, but not committed: " + result.Skipped)
