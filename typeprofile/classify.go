@@ -3,9 +3,12 @@ package typeprofile
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 // Target is what the classifier reads.
@@ -28,7 +31,7 @@ const (
 	deliverableBonus = 5.0
 	writtenBonus     = 9.0 // for a text, whose subject's words always outnumber its own
 	cueDecay         = 0.82
-	softwareFactor   = 0.72
+	softwareFactor   = 0.75
 
 	leastScore   = 2.2 // below this, no type fits
 	mediumScore  = 5.0
@@ -60,7 +63,7 @@ func Classify(target Target, registered []Registered) Classification {
 	}
 	builtin = append(builtin, evidence{}, evidence{})
 	first, second := builtin[0], builtin[1]
-	if len(outside) > 0 && outside[0].score >= leastScore && outside[0].score > first.score*outsideRatio {
+	if len(outside) > 0 && outside[0].score >= leastScore && outside[0].score > first.score*outsideRatio && first.score < highScore {
 		return outsideType(outside[0], registered)
 	}
 	if first.score < leastScore {
@@ -75,7 +78,7 @@ func Classify(target Target, registered []Registered) Classification {
 		c.Rationale += fmt.Sprintf(" The next best fit is %s: %s.", second.name, second.quoted())
 	}
 	switch {
-	case first.score >= highScore && (first.score >= second.score*highMargin || c.Type.Includes(second.name)):
+	case first.score >= highScore && len(first.cues) > 1 && (first.score >= second.score*highMargin || c.Type.Includes(second.name)):
 		c.Confidence = High
 	case first.score >= mediumScore:
 		c.Confidence = Medium
@@ -134,42 +137,67 @@ func (e evidence) quoted() string {
 func weigh(target Target, registered []Registered) []evidence {
 	opening, rest := splitOpening(target.Objective)
 	found := map[string]map[string]*sighting{}
-	bonus := map[string]float64{}
-	vocabularies := []*vocabulary{loadVocabulary(), registryVocabulary(registered)}
-	for i, part := range []struct {
-		text   string
-		factor float64
-	}{{opening, openingFactor}, {target.Title, openingFactor}, {rest, 1}, {target.Details, detailsFactor}} {
-		for _, words := range vocabularies {
-			for _, match := range words.Find(part.text) {
-				if negated(part.text[:match.Start]) {
-					continue
+	for _, words := range []*vocabulary{loadVocabulary(), registryVocabulary(registered)} {
+		for _, part := range []struct {
+			text   string
+			factor float64
+		}{{opening, openingFactor}, {target.Title, openingFactor}, {rest, 1}, {target.Details, detailsFactor}} {
+			for match, c := range cuesIn(words, part.text) {
+				if found[c.name] == nil {
+					found[c.name] = map[string]*sighting{}
 				}
-				deliverable := i < 2 && len(bonus) == 0
-				for _, c := range match.Values {
-					if c.name == noType {
-						continue
-					}
-					if found[c.name] == nil {
-						found[c.name] = map[string]*sighting{}
-					}
-					if found[c.name][match.Key] == nil {
-						found[c.name][match.Key] = &sighting{text: part.text[match.Start:match.End]}
-					}
-					found[c.name][match.Key].add(c.weight * part.factor)
-					if deliverable && c.weight == decisive && !strings.HasPrefix(c.name, fieldPrefix) {
-						bonus[c.name] = bonusFor(c.name)
-					}
+				if found[c.name][match.Key] == nil {
+					found[c.name][match.Key] = &sighting{text: part.text[match.Start:match.End]}
 				}
+				found[c.name][match.Key].add(c.weight * part.factor)
 			}
 		}
 	}
 	var ranked []evidence
+	delivered := deliverable(opening, target.Title)
 	for name, sightings := range found {
-		ranked = append(ranked, total(name, sightings, bonus[name]))
+		e := total(name, sightings)
+		if name == delivered {
+			e.score += bonusFor(name)
+		}
+		if name == "software" {
+			e.score *= softwareFactor
+		}
+		ranked = append(ranked, e)
 	}
 	slices.SortFunc(ranked, func(a, b evidence) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.name, b.name)) })
 	return ranked
+}
+
+func cuesIn(words *vocabulary, text string) iter.Seq2[phrase.Match[cue], cue] {
+	return func(yield func(phrase.Match[cue], cue) bool) {
+		for _, match := range words.Find(text) {
+			for _, c := range match.Values {
+				if c.name != noType && !negated(text[:match.Start]) && !yield(match, c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// deliverable returns the type of the first decisive cue in the opening or the
+// title. In "adapt the novel into a screenplay", what follows "into" comes first.
+func deliverable(opening, title string) string {
+	var texts []string
+	for _, turn := range []string{" into ", "改编成", "改编为", "整理成", "写成", "做成"} {
+		if _, result, ok := strings.Cut(opening, turn); ok {
+			texts = append(texts, result)
+		}
+	}
+	for _, text := range append(texts, opening, title) {
+		for _, c := range cuesIn(loadVocabulary(), text) {
+			if c.weight == decisive && slices.Contains(BuiltinTypes(), c.name) {
+				return c.name
+			}
+		}
+	}
+	return ""
 }
 
 func bonusFor(name string) float64 {
@@ -190,7 +218,7 @@ func (s *sighting) add(weight float64) { s.weight, s.count = max(s.weight, weigh
 
 func (s *sighting) value() float64 { return s.weight * (1 + 0.15*math.Log2(float64(min(s.count, 4)))) }
 
-func total(name string, sightings map[string]*sighting, bonus float64) evidence {
+func total(name string, sightings map[string]*sighting) evidence {
 	var sorted []*sighting
 	for _, s := range sightings {
 		sorted = append(sorted, s)
@@ -198,13 +226,10 @@ func total(name string, sightings map[string]*sighting, bonus float64) evidence 
 	slices.SortFunc(sorted, func(a, b *sighting) int {
 		return cmp.Or(cmp.Compare(b.value(), a.value()), cmp.Compare(a.text, b.text))
 	})
-	e := evidence{name: name, score: bonus}
+	e := evidence{name: name}
 	for i, s := range sorted {
 		e.score += s.value() * math.Pow(cueDecay, float64(i))
 		e.cues = append(e.cues, s.text)
-	}
-	if name == "software" {
-		e.score *= softwareFactor
 	}
 	return e
 }

@@ -62,10 +62,11 @@ func fromPassages(passages []passage) []point {
 	return points
 }
 
+// isShortCode holds for an example; the code under "Key APIs" is declarations.
 func isShortCode(p passage) bool {
 	const fewestLines, mostLines = 3, 32
 	lines := strings.Count(p.text, "\n")
-	return isCode(p) && lines >= fewestLines && lines <= mostLines
+	return isCode(p) && !strings.HasPrefix(p.section, "key api") && lines >= fewestLines && lines <= mostLines
 }
 
 // render writes parts under headings of the given level.

@@ -58,6 +58,10 @@ func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
 	if r.Request.MaxRisk != nil {
 		riskiest = min(riskiest, *r.Request.MaxRisk)
 	}
+	concerns := map[string]bool{}
+	for _, term := range words.Terms(r.task.wording()) {
+		concerns[term] = true
+	}
 	for _, a := range r.answers {
 		if a.path == "" {
 			continue
@@ -71,13 +75,15 @@ func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
 			return found, err
 		}
 		if max(entry.Risk, clean.Risk) <= riskiest {
-			found.byTopic = append(found.byTopic, rank(passagesOf(clean.Text.String(), a.topic), a, r.line(a.path)))
+			found.byTopic = append(found.byTopic, rank(passagesOf(clean.Text.String(), a.topic), a, r.line(a.path), concerns))
 		}
 	}
 	return found, nil
 }
 
-func rank(passages []passage, a answer, path string) []passage {
+// rank orders passages by the topic's words, and then by concerns, the words of the target.
+func rank(passages []passage, a answer, path string, concerns map[string]bool) []passage {
+	const perConcern, mostConcerns = 0.15, 4
 	wanted := words.Words(a.topic)
 	held := func(text string) (share float64) {
 		terms := words.Terms(text)
@@ -92,6 +98,10 @@ func rank(passages []passage, a answer, path string) []passage {
 		p := &passages[i]
 		p.topic, p.path, p.general = a.topic, path, a.general
 		p.relevance += held(p.term+" "+p.text) + held(p.label+" "+p.link)/2
+		if p.relevance > 0 {
+			shared := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words.Terms(p.label+" "+p.text)))), func(term string) bool { return !concerns[term] })
+			p.relevance += perConcern * float64(min(len(shared), mostConcerns))
+		}
 	}
 	passages = slices.DeleteFunc(passages, func(p passage) bool { return p.relevance == 0 })
 	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(b.relevance, a.relevance) })
@@ -117,6 +127,13 @@ func isCode(p passage) bool  { return p.code }
 
 func inSection(name string) func(passage) bool {
 	return func(p passage) bool { return !p.code && strings.HasPrefix(p.section, name) }
+}
+
+var cautionPattern = lazyPattern(`(?i)\b(?:must|should|never|not|cannot|can't|don't|only|avoid|fail\w*|leaks?|unsafe|warning|beware|careful|deprecated|limit\w*|may|might|otherwise|risk\w*|lost|lose)\b|不|必须|注意|可能`)
+
+// isPitfall holds for a sentence that still warns once it is cut from its paragraph.
+func isPitfall(p passage) bool {
+	return inSection("gotchas")(p) && cautionPattern().MatchString(p.text)
 }
 
 func mentioning(cues string) func(passage) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
@@ -63,7 +64,22 @@ func (r *run) deepenTarget(ctx context.Context) error {
 	return nil
 }
 
-var definitionPattern = lazyPattern(`^(?:An? |The )?(?:[^ ,]+ ){1,4}(?:is|are) (?:an?|the) |\b(?:is|are) (?:called|known as|defined as)\b|\brefers? to\b|\bstands for\b|^[^，。]{2,16}(?:是一种|是一个|是指|指的是)|称为`)
+var definitionPattern = lazyPattern(`^(?:An? |The )?((?:[^ ,]+ ){0,2}[^ ,]+) (?:(?:is|are) (?:an?|the|defined as) |refers? to |stands for )|` +
+	`\b(?:is|are) (?:called|known as) (?:an? |the )?((?:[^ ,.]+ ){0,2}[^ ,.]+)[,.]|^([^，。]{2,16}?)(?:是一种|是一个|是指|指的是)`)
+
+// definedTerm returns the term that a passage defines, or "".
+func definedTerm(p passage) string {
+	if p.code {
+		return ""
+	} else if p.term != "" {
+		return p.term
+	}
+	groups := definitionPattern().FindStringSubmatch(p.text)
+	if groups == nil || slices.ContainsFunc(strings.Fields(strings.ToLower(strings.Join(groups[1:], ""))), words.IsStop) {
+		return ""
+	}
+	return strings.Trim(strings.Join(groups[1:], ""), `*"“”`)
+}
 
 func (r *run) background(found evidence) []part {
 	domain := []point{{
@@ -87,8 +103,10 @@ func (r *run) background(found evidence) []part {
 		examples = []point{question("which finished work is closest to “%s”, and what can be taken from it? The library holds no worked example.", r.task.title)}
 	}
 
-	terms := fromPassages(found.pick(6, 2, func(p passage) bool { return isProse(p) && p.term == "" && definitionPattern().MatchString(p.text) }))
-	terms = append(terms, fromPassages(found.pick(max(0, 5-len(terms)), 2, func(p passage) bool { return isProse(p) && p.term != "" }))...)
+	var terms []point
+	for _, p := range found.pick(6, 3, func(p passage) bool { return definedTerm(p) != "" }) {
+		terms = append(terms, point{text: fmt.Sprintf("**%s**: “%s”", definedTerm(p), p.text), source: p.source()})
+	}
 	if len(terms) == 0 {
 		terms = []point{question("what exactly does the target mean by %s? No source in the library defines it.", list(r.ownTerms(), "and"))}
 	}
@@ -143,7 +161,7 @@ func (r *run) feasibility(found evidence) []part {
 		routes = append(routes, question("which route suits this task, and what small trial would show it?"))
 	}
 
-	risks := fromPassages(found.pick(6, 2, inSection("gotchas")))
+	risks := fromPassages(found.pick(6, 2, isPitfall))
 	risks = append(risks, fromAdvice(r.advice(typeprofile.DomainMethodology, "Risk"))...)
 	if missing := r.unanswered(); len(missing) > 0 {
 		risks = append(risks, question("what are the limits of %s? Nothing is in the library yet.", list(missing, "and")))

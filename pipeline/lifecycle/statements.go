@@ -14,7 +14,6 @@ var (
 		`\d[km]? (?:[a-z]+ ){0,2}(?:per|an?|each) (?:second|minute|hour|day)|\d ?[a-z]*/(?:s|sec|min|h|day)\b|` +
 		`(?:\b(?:under|below|above|over|within|at least|at most|up to|less than|more than|fewer than|better than|exceed|max|maximum(?: of)?|minimum(?: of)?)|[<>≤≥±]=?|不低于|不超过|不少于|不高于|低于|小于|大于|至少|最多|达到) ?[$€£-]?\d`)
 	obligationPattern = lazyPattern(`(?i)\b(?:must|should|shall|has to|have to|needs? to|never|always)\b|必须|应该|应当|不得|不能|需要|要求`)
-	exclusionPattern  = lazyPattern(`(?i)\b(?:out of scope|not in scope|non-goal|no need (?:to|for)|(?:do|will) not (?:need|support|cover|touch)|don't (?:need|support|touch)|won't|not (?:needed|required))\b|不包括|不包含|不涉及|不考虑|暂不|无需`)
 )
 
 func matching(statements []notebook.Statement, holds func(text string) bool) []notebook.Statement {
@@ -28,35 +27,42 @@ func (t task) measurable() []notebook.Statement {
 	return matching(t.demands(), measurePattern().MatchString)
 }
 
-// unmeasured returns its other requirements.
+// unmeasured returns its other requirements, but for those too vague to show.
 func (t task) unmeasured() []notebook.Statement {
-	return matching(t.demands(), func(text string) bool { return !measurePattern().MatchString(text) })
+	const fewWords = 8
+	return matching(t.demands(), func(text string) bool {
+		return !measurePattern().MatchString(text) && (vagueWord(text) == "" || len(phrase.Words(text)) > fewWords)
+	})
 }
 
 // demands are the statements that the result must satisfy. A figure in the background describes today, not the goal.
 func (t task) demands() []notebook.Statement {
 	return slices.DeleteFunc(t.target.With(notebook.Objective, notebook.Requirement, notebook.Context), func(s notebook.Statement) bool {
-		return exclusionPattern().MatchString(s.Text) || s.Role != notebook.Requirement && !obligationPattern().MatchString(s.Text) &&
+		return notebook.RulesOut(s.Text) || s.Role != notebook.Requirement && !obligationPattern().MatchString(s.Text) &&
 			(s.Role == notebook.Context || !measurePattern().MatchString(s.Text))
 	})
 }
 
 // excluded returns what the target rules out.
 func (t task) excluded() []notebook.Statement {
-	return append(t.target.With(notebook.Excluded), matching(t.target.With(notebook.Objective, notebook.Requirement, notebook.Context), exclusionPattern().MatchString)...)
+	return append(t.target.With(notebook.Excluded), matching(t.target.With(notebook.Objective, notebook.Requirement, notebook.Context), notebook.RulesOut)...)
 }
 
 // vague asks what is meant by each word that promises a quality without a figure.
 func (t task) vague() []point {
 	const most = 4
-	cues := phrase.List("fast, faster, quick, quickly, efficient, efficiently, scalable, performant, responsive, low latency, high performance, high throughput, real time, " +
-		"robust, reliable, reliably, stable, secure, accurate, accurately, high quality, user friendly, intuitive, easy to use, lightweight, cheap, reasonable, " +
-		"快速, 高效, 高性能, 高并发, 低延迟, 稳定, 可靠, 易用, 准确, 高质量")
 	var points []point
 	for _, statement := range matching(t.target.With(notebook.Objective, notebook.Requirement), func(text string) bool { return !measurePattern().MatchString(text) }) {
-		if word := phrase.First(statement.Text, cues); word != "" && len(points) < most {
+		if word := vagueWord(statement.Text); word != "" && len(points) < most {
 			points = append(points, question("what figure or test decides “%s” in “%s”?", word, statement.Text))
 		}
 	}
 	return points
+}
+
+func vagueWord(text string) string {
+	cues := phrase.List("fast, faster, quick, quickly, efficient, efficiently, scalable, performant, responsive, low latency, high performance, high throughput, real time, " +
+		"robust, reliable, reliably, stable, secure, accurate, accurately, high quality, user friendly, intuitive, easy to use, lightweight, cheap, reasonable, " +
+		"快速, 高效, 高性能, 高并发, 低延迟, 稳定, 可靠, 易用, 准确, 高质量")
+	return phrase.First(text, cues)
 }

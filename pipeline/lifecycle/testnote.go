@@ -91,6 +91,6 @@ func (r *run) testMethodology(found evidence) []part {
 			fromPassages(found.pick(2, 1, mentioning("coverage, 覆盖率"))))},
 		{heading: "Domain-Specific Testing Concerns", points: slices.Concat(r.standards("Concern"),
 			fromAdvice(slices.DeleteFunc(r.advice(typeprofile.DomainMethodology, "Risk"), func(a advice) bool { return a.trigger == "" })),
-			fromPassages(found.pick(4, 1, inSection("gotchas"))), r.task.vague())},
+			fromPassages(found.pick(4, 1, isPitfall)), r.task.vague())},
 	}
 }

@@ -29,6 +29,9 @@ const (
 	idiom Kind = "idiom" // a Concept that takes the task's language
 )
 
+// anyDatabase stands in for the language of a concept that belongs to whichever database the task uses.
+const anyDatabase = "database"
+
 // term is one spelling of a known topic.
 type term struct {
 	name, spelling, language string

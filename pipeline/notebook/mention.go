@@ -17,6 +17,8 @@ type mention struct {
 	kind           Kind
 	// subject is the technology that a compound such as "Redis sorted sets" is about.
 	subject string
+	// feature marks a phrase such as "partial indexes", which belongs to whatever technology its sentence is about.
+	feature bool
 }
 
 func (m mention) isName() bool {
@@ -198,7 +200,7 @@ func (c *clause) standsAsName(t term, start, end int) bool {
 // modifier reports whether a word can qualify a noun in a topic.
 func (c *clause) modifier(word phrase.Word) bool {
 	return !c.taken(word.Start, word.End) && c.classOf(word.Text)&stopWord == 0 && !phrase.HasHan(word.Text) &&
-		!unicode.IsDigit(rune(word.Text[0])) && !strings.HasSuffix(word.Text, "ly")
+		!unicode.IsDigit(rune(word.Text[0])) && (!strings.HasSuffix(word.Text, "ly") || len(word.Text) < 5)
 }
 
 // findFeatures extends a technology's name over the noun phrase that follows it.
@@ -242,20 +244,25 @@ func compound(technology mention, about string, end int) mention {
 	return technology
 }
 
+var classifyingPattern = lazyPattern(`^(?:[A-Z]{2,}|[a-z]{3,}(?:al|ed|ing|ive|ic|ent|ant|able|ary|ous))$`)
+
 // findPhrases takes "Reed-Solomon encoding": a head noun with telling words before it.
 func (c *clause) findPhrases() {
 	const longest = 3
 	for last, head := range slices.Backward(c.words) {
-		if c.classOf(head.Text)&headWord == 0 || c.taken(head.Start, head.End) {
+		wordClass := c.classOf(head.Text)
+		if wordClass&(headWord|featureWord) == 0 || c.taken(head.Start, head.End) {
 			continue
 		}
 		first, telling := last, false
 		for first > 0 && last-first < longest-1 && c.words[first].Joined && c.modifier(c.words[first-1]) && !c.looksLikeVerb(first-1) {
 			first--
-			telling = telling || c.classOf(c.words[first].Text)&genericWord == 0
+			word := c.words[first]
+			// "The orders table" is the task's own; "BRIN index" and "rolling hash" are kinds of thing.
+			telling = telling || c.classOf(word.Text)&genericWord == 0 && (wordClass&headWord != 0 || classifyingPattern().MatchString(word.Text))
 		}
 		if start := c.words[first].Start; telling {
-			c.mentions = append(c.mentions, mention{start: start, end: head.End, name: c.text[start:head.End], kind: Guess})
+			c.mentions = append(c.mentions, mention{start: start, end: head.End, name: c.text[start:head.End], kind: Guess, feature: wordClass&headWord == 0})
 		}
 	}
 }
@@ -300,6 +307,8 @@ func (c *clause) findChinesePhrases() {
 
 // findNames takes words that are shaped or placed like the name of a technology.
 func (c *clause) findNames() {
+	// People and places have capitals too, but not in a clause about software.
+	technical := slices.ContainsFunc(c.mentions, func(m mention) bool { return m.name != "" }) || hostingPattern().MatchString(c.text)
 	for i := 0; i < len(c.words); i++ {
 		first := i
 		if !c.couldBeName(c.words[i]) {
@@ -313,7 +322,11 @@ func (c *clause) findNames() {
 		inner := strings.ContainsFunc(c.words[first].Text[1:], unicode.IsUpper) && c.text != strings.ToUpper(c.text)
 		capital := unicode.IsUpper(rune(name[0])) && first > 0 && !c.heading
 		partOfPath := start > 0 && strings.ContainsAny(c.text[start-1:start], "/._") || strings.HasPrefix(c.text[end:], "_") || isFileName(name)
-		if !partOfPath && len(name) > 2 && (inner || c.chinese || capital && (c.introduced(start, end) || isOneOf(c.before(start), "in on to from into and"))) {
+		if suffix := brandSuffix().FindString(c.text[end:]); suffix != "" {
+			end += len(suffix)
+			name, inner = c.text[start:end], true
+		}
+		if !partOfPath && len(name) > 2 && (inner || c.chinese || capital && (c.introduced(start, end) || technical && isOneOf(c.before(start), "in on to from into and"))) {
 			m := mention{start: start, end: end, name: name, kind: Guess}
 			if c.introduced(start, end) {
 				m.kind = Technology
@@ -322,6 +335,10 @@ func (c *clause) findNames() {
 		}
 	}
 }
+
+var hostingPattern = lazyPattern(`(?i)\b(?:migrat|mov|port|deploy|host|run|stor|built|written|implement|integrat|sync|export|import|load)(?:e|es|s|ed|ing|ning)?\b`)
+
+var brandSuffix = lazyPattern(`^\.(?:io|js|ai|dev|NET)\b`)
 
 func (c *clause) couldBeName(word phrase.Word) bool {
 	return c.modifier(word) && c.classOf(word.Text) == 0 && word.Text[0] < unicode.MaxASCII && (c.chinese || word.Text != strings.ToLower(word.Text))
@@ -344,10 +361,11 @@ func (c *clause) joined() []mention {
 			switch {
 			case last.isName() && last.subject == "" && last.kind != TestTool && isConcept(m) && versionPattern().MatchString(gap),
 				last.kind == Technology && last.subject == "" && m.kind == Concept && forPattern().MatchString(gap),
+				last.kind == Technology && last.subject == "" && m.kind == Guess && !m.feature && gap == " ",
 				last.kind == Standard && last.subject == "" && m.kind == Standard && versionPattern().MatchString(gap):
 				*last = compound(*last, m.name, m.end)
 				continue
-			case last.kind == Concept && m.kind == Technology && m.subject == "" && inPattern().MatchString(gap):
+			case (last.kind == Concept || last.kind == idiom && m.language != "") && m.kind == Technology && m.subject == "" && inPattern().MatchString(gap):
 				m.start = last.start
 				*last = compound(m, last.name, m.end)
 				continue

@@ -207,6 +207,11 @@ func isAbbreviation(before string) bool {
 		(word != "ms" || strings.HasSuffix(before, "Ms"))
 }
 
+var exclusionPattern = lazyPattern(`(?i)\b(?:out of scope|not in scope|non-goal|no need (?:to|for)|(?:do|will) not (?:need|support|cover|touch)|don't (?:need|support|touch)|won't|not (?:needed|required))\b|不包括|不包含|不涉及|不考虑|暂不|无需`)
+
+// RulesOut reports whether text says that something is not part of the task.
+func RulesOut(text string) bool { return exclusionPattern().MatchString(text) }
+
 // With returns the statements that have one of the roles.
 func (d Document) With(roles ...Role) []Statement {
 	return slices.DeleteFunc(slices.Clone(d.Statements), func(s Statement) bool { return !slices.Contains(roles, s.Role) })

@@ -27,6 +27,8 @@ type Topic struct {
 	File, Wording string
 
 	score, best float64
+	// isTheme marks what follows "about" in the objective.
+	isTheme bool
 }
 
 // Named is what a task's files name.
@@ -59,9 +61,10 @@ func FindTopics(sources []Source, projectLanguage string) Named {
 		sightings = append(sightings, source.sightings()...)
 	}
 	named := Named{Language: cmp.Or(mainLanguage(sightings), projectLanguage)}
+	database := mainDatabase(sightings)
 	index := map[string]int{}
 	for _, s := range sightings {
-		topic := s.topic(named.Language)
+		topic := s.topic(named.Language, database)
 		key := topicKey(topic.Text)
 		if _, seen := index[key]; !seen {
 			index[key] = len(named.Topics)
@@ -76,11 +79,12 @@ func FindTopics(sources []Source, projectLanguage string) Named {
 		}
 	}
 	named.Topics = withoutBroader(named.Topics)
-	if len(named.Topics) < 2 {
-		for _, topic := range subjectPhrases(sources) {
-			if !slices.ContainsFunc(named.Topics, func(t Topic) bool { return overlaps(topic.Text, t.Text+" "+t.Wording) }) && len(named.Topics) < 3 {
-				named.Topics = append(named.Topics, topic)
-			}
+	const few, enough = 2, 3
+	wanting := len(named.Topics) < few
+	for _, topic := range subjectPhrases(sources) {
+		known := slices.ContainsFunc(named.Topics, func(t Topic) bool { return overlaps(topic.Text, t.Text+" "+t.Wording) })
+		if !known && (topic.isTheme || wanting && len(named.Topics) < enough) {
+			named.Topics = append(named.Topics, topic)
 		}
 	}
 	slices.SortStableFunc(named.Topics, func(a, b Topic) int { return cmp.Compare(b.score, a.score) })
@@ -89,6 +93,7 @@ func FindTopics(sources []Source, projectLanguage string) Named {
 
 var (
 	addressPattern = lazyPattern(`\b[a-z]+://[!-_a-~]+`)
+	themePattern   = lazyPattern(`(?:\babout (?:an? |the |my |our )?|关于)$`)
 	importPattern  = lazyPattern(`^(?:from ([a-z]\w+)[\w.]* import |import ([a-z]\w+)(?:$|\.| as )|import .*['"]([@a-z][^'"]+)['"]|.*require\(['"]([@a-z][^'"]+)['"]\)|` +
 		`(?:\$ )?(?:pip install|npm install|npm i|go get|cargo add) ([@a-z][\w./-]+)|"([a-z]+\.[a-z]+/[\w./-]+)"$)`)
 )
@@ -97,8 +102,18 @@ func (s Source) sightings() []sighting {
 	var all []sighting
 	read := func(text string, weight float64, heading bool) {
 		chinese := phrase.HasHan(text)
+		var subjects []string
 		for _, clause := range clauses(addressPattern().ReplaceAllString(text, ",")) {
+			if RulesOut(clause) {
+				continue
+			}
 			for _, m := range findMentions(clause, chinese, heading) {
+				if subject := cmp.Or(m.language, m.subject, m.name); (m.kind == Technology || m.kind == Language) && !slices.Contains(subjects, subject) {
+					subjects = append(subjects, subject)
+				}
+				if m.feature && len(subjects) == 1 {
+					m.name = subjects[0] + " " + m.name
+				}
 				all = append(all, sighting{m, s.Name, strings.ReplaceAll(clause[m.start:m.end], "`", ""), weight * s.Weight})
 			}
 		}
@@ -146,7 +161,7 @@ func mainLanguage(sightings []sighting) string {
 				language = t.name
 			}
 		}
-		if language != "" {
+		if language != "" && language != anyDatabase {
 			if weights[language] += s.weight; weights[language] > weights[main] {
 				main = language
 			}
@@ -155,7 +170,17 @@ func mainLanguage(sightings []sighting) string {
 	return main
 }
 
-func (s sighting) topic(taskLanguage string) Topic {
+// mainDatabase returns the first relational database that the files name, or "".
+func mainDatabase(sightings []sighting) string {
+	for _, s := range sightings {
+		if name := cmp.Or(s.subject, s.name); slices.Contains([]string{"PostgreSQL", "MySQL", "MariaDB", "SQLite", "SQL Server", "Oracle"}, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (s sighting) topic(taskLanguage, database string) Topic {
 	topic := Topic{Text: s.name, Kind: s.kind, Subject: s.subject}
 	if s.isName() {
 		topic.Subject = cmp.Or(s.subject, s.name)
@@ -163,6 +188,8 @@ func (s sighting) topic(taskLanguage string) Topic {
 	language := s.language
 	if s.kind == idiom {
 		topic.Kind, language = Concept, taskLanguage
+	} else if language == anyDatabase {
+		language = database
 	}
 	if language != "" {
 		topic.Text, topic.Subject = language+" "+s.name, language
@@ -229,7 +256,9 @@ func subjectPhrases(sources []Source) []Topic {
 	for _, source := range sources {
 		texts := []string{source.Document.Title}
 		for _, statement := range source.Document.With(Objective) {
-			texts = append(texts, statement.Text)
+			if !RulesOut(statement.Text) {
+				texts = append(texts, statement.Text)
+			}
 		}
 		for _, text := range texts[:min(len(texts), 1+opening)] {
 			for _, run := range lex.contentRuns(text) {
@@ -238,10 +267,10 @@ func subjectPhrases(sources []Source) []Topic {
 					run = run[max(0, len(run)-longest):]
 				}
 				topic.Text = text[run[0].Start:run[len(run)-1].End]
-				topic.Wording = topic.Text
+				topic.Wording, topic.isTheme = topic.Text, themePattern().MatchString(text[:run[0].Start])
 				if phrase.HasHan(topic.Text) && len(run) > 2 && len(run) <= 10 || !phrase.HasHan(topic.Text) && len(run) > 1 {
 					several = append(several, topic)
-				} else if len(run) <= 2 && len(topic.Text) > 5 {
+				} else if len(run) <= 2 && len(topic.Text) > 5 && (text == source.Document.Title || !strings.Contains(text, "`")) {
 					single = append(single, topic)
 				}
 			}

@@ -101,12 +101,14 @@ func Root(word string) string {
 			word = stem
 			if n := len(word); n > 3 && word[n-1] == word[n-2] && !strings.Contains("lsz", word[n-1:]) {
 				word = word[:n-1]
+			} else if isShortSyllable(word) {
+				word += "e"
 			}
 			break
 		}
 	}
-	if len(word) > 4 {
-		word = strings.TrimSuffix(word, "e")
+	if stem, ok := strings.CutSuffix(word, "e"); ok && len(stem) > 3 && !isShortSyllable(stem) {
+		word = stem
 	}
 	if len(word) > 5 {
 		for _, spelling := range [...][2]string{{"isation", "ization"}, {"is", "iz"}, {"our", "or"}} {
@@ -116,6 +118,11 @@ func Root(word string) string {
 		}
 	}
 	return word
+}
+
+// isShortSyllable holds for "them" and "plan", where a final e makes another word.
+func isShortSyllable(stem string) bool {
+	return strings.IndexAny(stem, "aeiou") == len(stem)-2 && !strings.ContainsAny(stem[len(stem)-1:], "aeiouwxy")
 }
 
 // Set is a vocabulary whose phrases each carry a value.
