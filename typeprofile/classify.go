@@ -30,6 +30,7 @@ const (
 	detailsFactor    = 0.8
 	deliverableBonus = 5.0
 	writtenBonus     = 9.0 // for a text, whose subject's words always outnumber its own
+	themeFactor      = 0.5 // for what a story is about
 	cueDecay         = 0.82
 	softwareFactor   = 0.75
 
@@ -66,8 +67,8 @@ func Classify(target Target, registered []Registered) Classification {
 	if len(outside) > 0 && outside[0].score >= leastScore && outside[0].score > first.score*outsideRatio && first.score < highScore {
 		return outsideType(outside[0], registered)
 	}
-	if first.score < leastScore {
-		return unknownType(target, first)
+	if first.score < leastScore || first.name != "software" && len(first.cues) == 1 && first.score < decisive {
+		return unknownType(target, builtin)
 	}
 
 	c := Classification{Type: Type{withField(first.name, ranked)}, Confidence: Low, Rationale: "The target names " + first.quoted() + "."}
@@ -112,9 +113,10 @@ func partnerOf(primary string, least float64, ranked []evidence) (evidence, bool
 	return evidence{}, false
 }
 
+func isStory(name string) bool { return name == "literary" || name == "screenwriting" }
+
 // canPair keeps a novel about robots from being engineering.
 func canPair(a, b string) bool {
-	isStory := func(name string) bool { return name == "literary" || name == "screenwriting" }
 	if isStory(a) || isStory(b) {
 		return (isStory(a) || a == "video-production") && (isStory(b) || b == "video-production")
 	}
@@ -159,6 +161,8 @@ func weigh(target Target, registered []Registered) []evidence {
 		e := total(name, sightings)
 		if name == delivered {
 			e.score += bonusFor(name)
+		} else if isStory(delivered) && !canPair(delivered, name) {
+			e.score *= themeFactor
 		}
 		if name == "software" {
 			e.score *= softwareFactor
@@ -201,7 +205,7 @@ func deliverable(opening, title string) string {
 }
 
 func bonusFor(name string) float64 {
-	if name == "documentation" || name == "literary" || name == "screenwriting" {
+	if name == "documentation" || isStory(name) {
 		return writtenBonus
 	}
 	return deliverableBonus

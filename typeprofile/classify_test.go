@@ -29,3 +29,50 @@ func TestPrimaryTypeOfModelWrittenTargets(t *testing.T) {
 		}
 	}
 }
+
+func TestHybridsFieldsAndConfidence(t *testing.T) {
+	for _, c := range []struct {
+		objective, want string
+		confidence      Confidence
+	}{
+		{"Build an Airflow ETL pipeline that loads events into BigQuery, then train a classifier with XGBoost and tune its hyperparameters.", "data-pipeline|ml", High},
+		{"Test the hypothesis that gene expression in the microbiome shifts with diet.", "science:biology", High},
+		{"Write a novel about a robot whose servo motors and PID controller are failing.", "literary", Medium},
+		{"A REST API for bookings, without machine learning.", "software", High},
+		{"Tidy the code.", "software", Low},
+		{"A novel FIR filter structure with a narrow passband.", "dsp", High},
+		{"Plan the wedding: venue, catering and invitations for 80 guests.", "event-planning", Low},
+		{"Restore an antique cuckoo clock's bellows.", "restore-antique", Low},
+	} {
+		got := Classify(Target{Objective: c.objective}, nil)
+		if got.Type.String() != c.want || got.Confidence != c.confidence || got.Rationale == "" {
+			t.Errorf("%s\ngot %+v, want %s with %s confidence", c.objective, got, c.want, c.confidence)
+		}
+	}
+}
+
+func TestARegisteredTypeIsUsedAgain(t *testing.T) {
+	registry := Register("", Registered{"bookbinding", "Sewing signatures and casing hardbacks", "2026-01-02", "atlas"})
+	got := Classify(Target{Objective: "Rebind the atlas, using traditional bookbinding."}, ParseRegistry(registry))
+	if got.Type.String() != "bookbinding" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestUnrelatedChineseTargetsGetDifferentValidTypes(t *testing.T) {
+	a, b := Classify(Target{Objective: "修一本族谱。"}, nil), Classify(Target{Objective: "学会吹糖人。"}, nil)
+	if a.Type.String() == b.Type.String() || !ValidSegment(a.Type.Primary()) || a.Confidence != Low {
+		t.Errorf("got %+v and %+v", a, b)
+	}
+}
+
+func TestSecondTypeNeedsStrongEvidence(t *testing.T) {
+	target := Target{Objective: "A booking API.", Details: "Deploy it with Docker."}
+	if segment, _, ok := SecondType(target, Type{"software"}); ok {
+		t.Errorf("one passing word added %s", segment)
+	}
+	target.Details += " Provision the VPC and the Kubernetes cluster with Terraform and Helm."
+	if segment, why, _ := SecondType(target, Type{"software"}); segment != "infrastructure" || !strings.Contains(why, "Terraform") {
+		t.Errorf("got %q: %s", segment, why)
+	}
+}

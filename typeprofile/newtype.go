@@ -19,9 +19,12 @@ func outsideType(e evidence, registered []Registered) Classification {
 }
 
 // unknownType classifies a target that holds too few cues for any type.
-func unknownType(target Target, best evidence) Classification {
-	if best.name == "software" {
-		return Classification{Type{best.name}, Low, "The target says little about its domain; it names " + best.quoted() + "."}
+func unknownType(target Target, ranked []evidence) Classification {
+	const hint = 1.5 // more than one everyday word
+	for _, e := range ranked {
+		if e.name == "software" && e.score >= hint {
+			return Classification{Type{e.name}, Low, "The target says little about its domain; it names " + e.quoted() + "."}
+		}
 	}
 	return Classification{Type{coinName(target)}, Low, "No known type fits, so this one is named after the target's subject."}
 }

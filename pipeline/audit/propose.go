@@ -90,7 +90,7 @@ func (a *auditor) awaitsReview(s sample) bool {
 	stored, _ := storedRules(a.library) // a broken rule matches nothing
 	return slices.ContainsFunc(stored, func(rule StoredRule) bool {
 		pattern, err := rule.Compile()
-		return err == nil && rule.Stage != StageActive && pattern.MatchString(s.text)
+		return err == nil && rule.Enabled && rule.Stage != StageActive && pattern.MatchString(s.text)
 	})
 }
 

@@ -18,7 +18,7 @@ func (r *run) audit(ctx context.Context) error {
 	}
 	r.summarize()
 	if r.report.Result == pipeline.ResultSufficient {
-		r.report.summary = "rules sufficient, nothing proposed"
+		r.report.summary = "nothing new to propose"
 	}
 	return err
 }

@@ -8,13 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/words"
-	"github.com/refshelf/refshelf/pipeline/compose"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
@@ -75,7 +71,7 @@ func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
 			return found, err
 		}
 		if max(entry.Risk, clean.Risk) <= riskiest {
-			found.byTopic = append(found.byTopic, rank(passagesOf(clean.Text.String(), a.topic), a, r.line(a.path), concerns))
+			found.byTopic = append(found.byTopic, rank(passagesOf(clean.Text.String(), entry.Topics()[0].Name), a, r.line(a.path), concerns))
 		}
 	}
 	return found, nil
@@ -84,6 +80,15 @@ func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
 // rank orders passages by the topic's words, and then by concerns, the words of the target.
 func rank(passages []passage, a answer, path string, concerns map[string]bool) []passage {
 	const perConcern, mostConcerns = 0.15, 4
+	const ownBonus = 0.25
+	// In a file of several topics, the others' passages serve only a topic that has none of its own.
+	isOthers := func(p passage) bool { return !query.SameTopic(p.topic, a.topic) }
+	if own := slices.DeleteFunc(slices.Clone(passages), isOthers); len(own) > 0 {
+		passages = own
+		for i := range passages {
+			passages[i].relevance = ownBonus
+		}
+	}
 	wanted := words.Words(a.topic)
 	held := func(text string) (share float64) {
 		terms := words.Terms(text)
@@ -146,110 +151,6 @@ func mentioning(cues string) func(passage) bool {
 
 func lazyPattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var (
-	citationPattern = lazyPattern(`^Source: (\[.*\]\(\S+\))$`)
-	linkPattern     = lazyPattern(`!?\[((?:[^\[\]]|\[[^\]]*\])*)\]\((?:[^()\s]|\([^)]*\))*(?: "[^"]*")?\)`)
-	termPattern     = lazyPattern(`^\*\*(.+)\*\*(?: \{#[^}]*\})?$`)
-	leadPattern     = lazyPattern(`^(?:[-*+] |\d+\. )?(?:\*\*(?:Note|Warning|Tip|Caution|Important|Danger):\*\* *)?`)
-	datedPattern    = lazyPattern(`^\d{4}-\d\d-\d\d · (.+)$`)
-	// A sentence that points at its surroundings says nothing on its own.
-	danglingPattern = lazyPattern(`(?i)^(?:this|these|that|those|it|they|such|here|see|for example|for instance|also|however|but|then|otherwise|so|thus|in addition|new in|changed in)\b|` +
-		`\b(?:the following|as follows|(?:example|table|shown|described|see) (?:above|below))\b`)
-)
-
-// passagesOf reads a reference's body. Passages stored for the topic itself start with some relevance.
-func passagesOf(body, topic string) []passage {
-	const ownBonus = 0.25
-	var passages []passage
-	var at passage
-	var block []string
-	uncited := 0
-	flush := func(code bool) {
-		text := strings.TrimSpace(strings.Join(block, ""))
-		block = nil
-		if citation := citationPattern().FindStringSubmatch(text); citation != nil {
-			for ; uncited < len(passages); uncited++ {
-				passages[uncited].link = citation[1]
-			}
-			return
-		}
-		if term := termPattern().FindStringSubmatch(text); term != nil && !code {
-			at.term = linkPattern().ReplaceAllString(term[1], "$1")
-			return
-		}
-		p := at
-		if p.code, p.text = code, text; !code {
-			p.text = quotable(text, at.term != "")
-		}
-		if text != "" {
-			at.term = ""
-		}
-		if p.text != "" && p.section != "sources" && !strings.Contains(p.text, "[REMOVED") {
-			passages = append(passages, p)
-		}
-	}
-	for line := range library.Lines(body) {
-		switch {
-		case line.Code:
-			if len(block) > 0 && !strings.ContainsAny(strings.TrimSpace(block[0])[:1], "`~") {
-				flush(false)
-			}
-			if block = append(block, line.Text); !line.Open {
-				flush(true)
-			}
-		case line.Level > 0:
-			flush(false)
-			uncited, at.term = len(passages), ""
-			if dated := datedPattern().FindStringSubmatch(line.Heading); dated != nil {
-				if at = (passage{}); strings.EqualFold(dated[1], topic) {
-					at.relevance = ownBonus
-				}
-			} else if name := strings.ToLower(line.Heading); line.Level <= 2 || slices.Contains(referenceSections(), name) {
-				at.section, at.label = name, ""
-			} else {
-				at.label = line.Heading
-			}
-		case strings.Trim(line.Text, "> \n") == "":
-			flush(false)
-		default:
-			if strings.HasPrefix(line.Text, "- ") || strings.HasPrefix(line.Text, "* ") {
-				flush(false)
-			}
-			block = append(block, strings.TrimLeft(line.Text, "> "))
-		}
-	}
-	flush(false)
-	return passages
-}
-
-func referenceSections() []string {
-	return []string{"overview", "key apis / patterns", "usage examples", "gotchas & limitations", "sources"}
-}
-
-// quotable returns a paragraph's first whole sentences, or "" if they would not stand alone.
-func quotable(paragraph string, describesTerm bool) string {
-	const shortest, enough, longest = 30, 160, 480
-	text := strings.Join(strings.Fields(linkPattern().ReplaceAllString(leadPattern().ReplaceAllString(paragraph, ""), "$1")), " ")
-	if text == "" || text == compose.NothingFound || strings.ContainsAny(text[:1], "|<[") {
-		return ""
-	}
-	quote := ""
-	for _, sentence := range notebook.Sentences(text) {
-		last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, ")\"”*"))
-		if len(quote) >= enough || len(quote)+len(sentence) > longest || !strings.ContainsRune(".!。！", last) {
-			break
-		}
-		if quote != "" && last < unicode.MaxASCII {
-			quote += " "
-		}
-		quote += sentence
-	}
-	if len(quote) < shortest || !describesTerm && danglingPattern().MatchString(quote) {
-		return ""
-	}
-	return quote
 }
 
 // unanswered lists the task's own topics that the library does not hold.

@@ -32,9 +32,11 @@ func (r *run) writeProfile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	const mostQuotes = 4
+	quotes := found.pick(mostQuotes, 1, isProse) // once: the edit is made to several versions of the file
 	edits := []notebook.Edit{notebook.EditText(notebook.ProfileFile, func(stored string) string {
 		profile := r.typing.apply(stored, r.date, r.Caller)
-		if !r.fillThinSection(profile, found) && r.typing.change == "" && strings.TrimSpace(stored) != "" {
+		if !r.fillThinSection(profile, quotes) && r.typing.change == "" && strings.TrimSpace(stored) != "" {
 			return stored
 		}
 		return profile.String()
@@ -52,8 +54,7 @@ func (r *run) writeProfile(ctx context.Context) error {
 }
 
 // fillThinSection reports whether it added to the caller's section.
-func (r *run) fillThinSection(profile *typeprofile.Profile, found evidence) bool {
-	const mostQuotes = 4
+func (r *run) fillThinSection(profile *typeprofile.Profile, quotes []passage) bool {
 	section, _ := ownSection(r.Caller)
 	primary := r.typing.Type.Primary()
 	// The general advice that a new type starts with says nothing about its domain.
@@ -67,7 +68,7 @@ func (r *run) fillThinSection(profile *typeprofile.Profile, found evidence) bool
 			filled = profile.MergeSection(baseProfile(segment), section) || filled
 		}
 	}
-	for _, p := range found.pick(mostQuotes, 1, isProse) {
+	for _, p := range quotes {
 		if profile.Add(section, fmt.Sprintf("**Evidence (%s)**: %s", p.topic, p.cited())) {
 			profile.Add(typeprofile.Sources, p.source())
 			filled = true

@@ -1,9 +1,6 @@
 package lifecycle
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/audit"
 	"github.com/refshelf/refshelf/typeprofile"
@@ -62,25 +59,8 @@ func (r Report) Pipeline() pipeline.Report {
 }
 
 func (r Report) outcome() string {
-	parts := []string{r.Result}
-	switch {
-	case r.summary != "" && r.Result != pipeline.ResultFailed:
+	if r.summary != "" && r.Result != pipeline.ResultFailed {
 		return r.summary
-	case r.Result == pipeline.ResultGaps:
-		parts = []string{"dry run"}
 	}
-	counts := r.Pipeline()
-	for _, status := range []pipeline.Status{
-		pipeline.StatusGap, pipeline.StatusDeferred, pipeline.StatusNotFound, pipeline.StatusUnreachable, pipeline.StatusSkipped, pipeline.StatusRejected,
-	} {
-		if count := counts.Count(status); count > 0 && status == pipeline.StatusGap {
-			parts = append(parts, fmt.Sprintf("%d to collect", count))
-		} else if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, status))
-		}
-	}
-	if r.Result == pipeline.ResultSufficient && len(parts) == 1 {
-		return "references sufficient, skipping collection"
-	}
-	return "(" + strings.Join(parts, ", ") + ")"
+	return r.Pipeline().Summary()
 }

@@ -65,12 +65,13 @@ func (r *run) testTools(found evidence) []part {
 	asserts := func(p passage) bool {
 		return isShortCode(p) && slices.ContainsFunc([]string{"assert", "expect", "t.error", "t.fatal", "should"}, func(call string) bool { return strings.Contains(strings.ToLower(p.text), call) })
 	}
+	inCI := found.pick(3, 1, mentioning("ci, continuous integration, exit code, exit status, command line, 持续集成"))
 	return []part{
 		{heading: "Recommended Tools", points: tools},
 		{heading: "Assertion Patterns", points: slices.Concat(r.standards("Assertion"), fromPassages(found.pick(3, 1, mentioning("assert, assertion, expect, 断言"))), fromPassages(found.pick(2, 1, asserts)))},
 		{heading: "Thresholds & Benchmarks", points: slices.Concat(r.figures(), r.standards("Threshold"),
 			fromPassages(found.pick(3, 1, mentioning("threshold, benchmark, coverage, tolerance, percent, 阈值, 覆盖率, 基准"))))},
-		{heading: "CI Integration", points: slices.Concat(r.standards("CI"), fromPassages(found.pick(3, 1, mentioning("ci, continuous integration, exit code, exit status, command line, 持续集成"))))},
+		{heading: "CI Integration", points: slices.Concat(r.standards("CI"), fromPassages(inCI))},
 	}
 }
 

@@ -21,7 +21,7 @@ type choice struct {
 	original string
 	// firm marks a topic that is deferred, never left out, when a run is full.
 	firm bool
-	// general marks a topic that comes from the type, not from this task.
+	// general marks a topic that any task of this type or language would have.
 	general bool
 }
 
@@ -104,6 +104,15 @@ func (r *run) namedTopics() []choice {
 	for _, topic := range named.Topics {
 		switch {
 		case topic.Kind == notebook.TestTool && r.Caller != Exec: // left to verify
+		case topic.Kind == notebook.Language:
+			// A whole language is too wide for one reference.
+			c := choiceOf(topic)
+			c.topic = topic.Text + " coding conventions"
+			if r.Caller == Plan || r.Caller == Target {
+				c.topic = topic.Text + " project structure"
+			}
+			c.general = true
+			others = append(others, c)
 		case topic.Kind == notebook.Standard && r.Caller == Check:
 			standards = append(standards, choiceOf(topic))
 		default:

@@ -81,7 +81,7 @@ func FindTopics(sources []Source, projectLanguage string) Named {
 	named.Topics = withoutBroader(named.Topics)
 	const few, enough = 2, 3
 	wanting := len(named.Topics) < few
-	for _, topic := range subjectPhrases(sources) {
+	for _, topic := range subjectPhrases(sources, len(named.Topics) == 0) {
 		known := slices.ContainsFunc(named.Topics, func(t Topic) bool { return overlaps(topic.Text, t.Text+" "+t.Wording) })
 		if !known && (topic.isTheme || wanting && len(named.Topics) < enough) {
 			named.Topics = append(named.Topics, topic)
@@ -249,7 +249,8 @@ func withoutBroader(topics []Topic) []Topic {
 
 // subjectPhrases serves a task outside every list, such as baking or a family
 // history: it returns the runs of content words in the title and the objective.
-func subjectPhrases(sources []Source) []Topic {
+// A word on its own is a last resort.
+func subjectPhrases(sources []Source, lastResort bool) []Topic {
 	const longest, opening = 3, 2
 	lex := loadLexicon()
 	var several, single []Topic
@@ -276,7 +277,7 @@ func subjectPhrases(sources []Source) []Topic {
 			}
 		}
 	}
-	if len(several) > 0 {
+	if len(several) > 0 || !lastResort {
 		return several
 	}
 	return single[:min(1, len(single))]

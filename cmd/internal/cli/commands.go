@@ -32,6 +32,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	root.AddCommand(a.newSkillCommand())
 	root.AddCommand(a.newSanitizeCommand())
 	rulesGroup.AddCommand(a.newRulesListCommand())
+	rulesGroup.AddCommand(a.newRulesTestCommand(), a.newRulesPromoteCommand())
 	root.AddCommand(a.newFetchCommand())
 	libraryGroup.AddCommand(a.newLibraryAddCommand())
 	libraryGroup.AddCommand(a.newLibraryWriteCommand(), a.newLibraryDeleteCommand())

@@ -42,7 +42,7 @@ func (a *app) emitResearch(ctx context.Context, researcher *pipeline.Researcher,
 	researcher.AddText(ctx, &report, options.printAll, options.maxRisk.risk)
 	printText := func(out *term.Stream, report pipeline.Report) {
 		a.printTopics(out, researcher.Library(), report.Topics)
-		out.Println(outcomeLine(report))
+		out.Println(report.Summary())
 		a.printNextStep(out, report)
 	}
 	if report.Result == pipeline.ResultFailed {
@@ -99,25 +99,6 @@ func sourceLine(source pipeline.SourceResult) string {
 		return fmt.Sprintf("%s: %s", source.Outcome, source.Reason)
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", source.Outcome, source.URL, source.Reason))
-}
-
-// outcomeLine sums a run up, as "(collected, 3 deferred)".
-func outcomeLine(report pipeline.Report) string {
-	parts := []string{report.Result}
-	for _, status := range []pipeline.Status{
-		pipeline.StatusDeferred, pipeline.StatusUnreachable, pipeline.StatusSkipped, pipeline.StatusNotFound, pipeline.StatusRejected,
-	} {
-		if count := report.Count(status); count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, status))
-		}
-	}
-	switch {
-	case report.Result == pipeline.ResultGaps:
-		return fmt.Sprintf("(dry run: %s to fetch)", term.Count(report.Count(pipeline.StatusGap), "topic", "topics"))
-	case report.Result == pipeline.ResultSufficient && len(parts) == 1:
-		return "references sufficient, skipping collection"
-	}
-	return "(" + strings.Join(parts, ", ") + ")"
 }
 
 func (a *app) printNextStep(out *term.Stream, report pipeline.Report) {

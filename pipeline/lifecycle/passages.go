@@ -1,0 +1,113 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline/compose"
+	"github.com/refshelf/refshelf/pipeline/notebook"
+)
+
+var (
+	citationPattern = lazyPattern(`^Source: (\[.*\]\(\S+\))$`)
+	linkPattern     = lazyPattern(`!?\[((?:[^\[\]]|\[[^\]]*\])*)\]\((?:[^()\s]|\([^)]*\))*(?: "[^"]*")?\)`)
+	termPattern     = lazyPattern(`^\*\*(.+)\*\*(?: \{#[^}]*\})?$`)
+	leadPattern     = lazyPattern(`^(?:[-*+] |\d+\. )?(?:\*\*(?:Note|Warning|Tip|Caution|Important|Danger):\*\* *)?`)
+	datedPattern    = lazyPattern(`^\d{4}-\d\d-\d\d · (.+)$`)
+	// A sentence that points at its surroundings says nothing on its own.
+	danglingPattern = lazyPattern(`(?i)^(?:this|these|that|those|it|they|such|here|see|for example|for instance|also|however|but|then|otherwise|so|thus|in addition|new in|changed in)\b|` +
+		`\b(?:the following|as follows|(?:example|table|shown|described|see) (?:above|below))\b`)
+)
+
+// passagesOf reads a reference's body. Each passage gets the topic that it was stored for.
+func passagesOf(body, firstTopic string) []passage {
+	var passages []passage
+	at := passage{topic: firstTopic}
+	var block []string
+	uncited := 0
+	flush := func(code bool) {
+		text := strings.TrimSpace(strings.Join(block, ""))
+		block = nil
+		if citation := citationPattern().FindStringSubmatch(text); citation != nil {
+			for ; uncited < len(passages); uncited++ {
+				passages[uncited].link = citation[1]
+			}
+			return
+		}
+		if term := termPattern().FindStringSubmatch(text); term != nil && !code {
+			at.term = linkPattern().ReplaceAllString(term[1], "$1")
+			return
+		}
+		p := at
+		if p.code, p.text = code, text; !code {
+			p.text = quotable(text, at.term != "")
+		}
+		if text != "" {
+			at.term = ""
+		}
+		if p.text != "" && p.section != "sources" && !strings.Contains(p.text, "[REMOVED") {
+			passages = append(passages, p)
+		}
+	}
+	for line := range library.Lines(body) {
+		switch {
+		case line.Code:
+			if len(block) > 0 && !strings.ContainsAny(strings.TrimSpace(block[0])[:1], "`~") {
+				flush(false)
+			}
+			if block = append(block, line.Text); !line.Open {
+				flush(true)
+			}
+		case line.Level > 0:
+			flush(false)
+			uncited, at.term = len(passages), ""
+			if dated := datedPattern().FindStringSubmatch(line.Heading); dated != nil {
+				at = passage{topic: dated[1]}
+			} else if name := strings.ToLower(line.Heading); line.Level <= 2 || slices.Contains(referenceSections(), name) {
+				at.section, at.label = name, ""
+			} else {
+				at.label = line.Heading
+			}
+		case strings.Trim(line.Text, "> \n") == "":
+			flush(false)
+		default:
+			if strings.HasPrefix(line.Text, "- ") || strings.HasPrefix(line.Text, "* ") {
+				flush(false)
+			}
+			block = append(block, strings.TrimLeft(line.Text, "> "))
+		}
+	}
+	flush(false)
+	return passages
+}
+
+func referenceSections() []string {
+	return []string{"overview", "key apis / patterns", "usage examples", "gotchas & limitations", "sources"}
+}
+
+// quotable returns a paragraph's first whole sentences, or "" if they would not stand alone.
+func quotable(paragraph string, describesTerm bool) string {
+	const shortest, enough, longest = 30, 160, 480
+	text := strings.Join(strings.Fields(linkPattern().ReplaceAllString(leadPattern().ReplaceAllString(paragraph, ""), "$1")), " ")
+	if text == "" || text == compose.NothingFound || strings.ContainsAny(text[:1], "|<[") {
+		return ""
+	}
+	quote := ""
+	for _, sentence := range notebook.Sentences(text) {
+		last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, ")\"”*"))
+		if len(quote) >= enough || len(quote)+len(sentence) > longest || !strings.ContainsRune(".!。！", last) {
+			break
+		}
+		if quote != "" && last < unicode.MaxASCII {
+			quote += " "
+		}
+		quote += sentence
+	}
+	if len(quote) < shortest || !describesTerm && danglingPattern().MatchString(quote) {
+		return ""
+	}
+	return quote
+}
