@@ -108,8 +108,8 @@ func (a *app) emitCallerReport(ctx context.Context, researcher *pipeline.Researc
 	printText := func(out *term.Stream, report lifecycle.Report) {
 		a.printCallerReport(out, researcher.Library(), report, flags.dryRun)
 	}
-	if cause == nil && report.Result == pipeline.ResultFailed {
-		cause = failureOf(report.Pipeline())
+	if cause == nil {
+		cause = report.Pipeline().Err()
 	}
 	if cause != nil {
 		return emitFailed(a, report, printText, cause)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -46,7 +45,7 @@ func (a *app) emitResearch(ctx context.Context, researcher *pipeline.Researcher,
 		a.printNextStep(out, report)
 	}
 	if report.Result == pipeline.ResultFailed {
-		return emitFailed(a, report, printText, failureOf(report))
+		return emitFailed(a, report, printText, report.Err())
 	}
 	return emit(a, report, printText)
 }
@@ -132,12 +131,4 @@ func (a *app) commandLine(args ...string) string {
 		line += " " + arg
 	}
 	return printable(line)
-}
-
-func failureOf(report pipeline.Report) error {
-	first := report.Topics[0]
-	if len(report.Topics) == 1 {
-		return withSuggestion(fmt.Errorf("%q: %s", first.Topic, first.Reason), first.Suggestion)
-	}
-	return withSuggestion(errors.New("no topic was covered or collected"), first.Suggestion)
 }
