@@ -54,10 +54,6 @@ func (r *Researcher) Collect(ctx context.Context, plan Plan) (Collected, error) 
 	if err := ctx.Err(); err != nil {
 		return collected, err
 	}
-	collected.Consulted = g.consulted
-	if pin := plan.Request.Package; pin != nil && pin.Version != "" && !plan.Request.namesSources() {
-		collected.Consulted = append(collected.Consulted, pinName(*pin))
-	}
 
 	if collected.Unchanged {
 		collected.keepSources(plan.Stored.Sources, r.config.Now().UTC())
@@ -70,7 +66,11 @@ func (r *Researcher) Collect(ctx context.Context, plan Plan) (Collected, error) 
 		}
 		collected.takeDraft(draft, g)
 	}
-	r.config.Progress(Event{Topic: plan.Request.Topic, Activity: "ready to write"})
+	collected.Consulted = g.consulted
+	if pin := plan.Request.Package; pin != nil && !plan.Request.namesSources() {
+		collected.Consulted = append(collected.Consulted, pinName(*pin))
+	}
+	g.progress("ready to write")
 	return collected, nil
 }
 

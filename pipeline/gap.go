@@ -74,7 +74,8 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 	}
 	coverings = slices.DeleteFunc(coverings, func(c query.Covering) bool {
 		// A type profile names topics without explaining them.
-		return c.Kind == library.KindTypeProfile || request.Path != "" && c.Path != request.Path && path.Base(c.Path) != request.Path
+		return c.Kind == library.KindTypeProfile || request.Path != "" && c.Path != request.Path && path.Base(c.Path) != request.Path ||
+			request.Package != nil && r.isForOtherPackages(c.Path, *request.Package)
 	})
 
 	var best *Plan
@@ -98,6 +99,24 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 		return *best, nil
 	}
 	return planForNewTopic(request, coverings), nil
+}
+
+// isForOtherPackages keeps packages apart whose names share their words, as a
+// module and its driver do.
+func (r *Researcher) isForOtherPackages(path string, wanted deps.Dependency) bool {
+	entry, err := r.library.Read(path)
+	if err != nil || entry.Reference == nil {
+		return false
+	}
+	wanted.Version = ""
+	others := false
+	for _, consulted := range entry.Reference.Consulted {
+		if strings.HasPrefix(consulted.Source, pinName(wanted)) {
+			return false
+		}
+		others = others || strings.HasPrefix(consulted.Source, pinPrefix)
+	}
+	return others
 }
 
 func planForNewTopic(request Request, coverings []query.Covering) Plan {
@@ -226,7 +245,11 @@ func within(url, site string) bool {
 
 // pinName records that a version was looked for, also where only pages that
 // state no version were found.
-func pinName(pin deps.Dependency) string { return pin.Ecosystem + ":" + pin.Name + "@" + pin.Version }
+func pinName(pin deps.Dependency) string {
+	return pinPrefix + pin.Ecosystem + "/" + pin.Name + "@" + pin.Version
+}
+
+const pinPrefix = "pkg:"
 
 func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
 

@@ -90,17 +90,18 @@ func (g *gathering) readNamed(ctx context.Context, skip []string) {
 		if slices.Contains(skip, named) {
 			continue
 		}
-		if _, local := fetch.LocalPath(named); local {
-			g.memory.remember(factNamedHere, named)
-		}
 		targets = append(targets, target{
 			origin: origin{via: named}, request: fetch.Request{URL: named},
 			isSite: slices.Contains(g.request.Sites, named) || isFolder(named),
 		})
 	}
 	for i, v := range g.read(ctx, targets) {
-		if v.err == nil {
-			g.consulted = append(g.consulted, targets[i].via)
+		if v.err != nil {
+			continue
+		}
+		g.consulted = append(g.consulted, targets[i].via)
+		if _, local := fetch.LocalPath(targets[i].via); local {
+			g.memory.remember(factNamedHere, targets[i].via)
 		}
 	}
 }

@@ -29,6 +29,7 @@ func (g *gathering) addProblem(url string, err error) {
 // passOver takes a page out of those that may be quoted.
 func (g *gathering) passOver(p *page.Page, why string) {
 	g.pages = slices.DeleteFunc(g.pages, func(other *page.Page) bool { return other == p })
+	g.consulted = slices.DeleteFunc(g.consulted, func(named string) bool { return named == p.Via && slices.Contains(g.request.Sources, named) })
 	g.problems = append(g.problems, problem{url: p.URL, outcome: OutcomeTooRisky,
 		err: library.WithHint(errors.New(p.URL+": "+why), "Name another source, or raise --max-risk.")})
 }
