@@ -105,6 +105,18 @@ func Expand(pattern string) string {
 	return pattern
 }
 
+// Groups yields the names that stand for several word classes, each with its classes.
+func Groups() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for key, value := range entries(instructionRules, " ") {
+			name, classes, _ := strings.Cut(value, " ")
+			if key == "rule" || key == "group" && !yield(name, classes) {
+				return
+			}
+		}
+	}
+}
+
 // Words yields each class of a word list with its comma-separated terms. The
 // lists are en, es, pt, fr, de, ru, zh, ja and commands.
 func Words(list string) iter.Seq2[string, string] {

@@ -57,7 +57,7 @@ type ruleset struct {
 // builtin panics only on a fault in the embedded data, which the tests would show.
 var builtin = sync.OnceValue(func() *ruleset {
 	all := rules.Builtin()
-	rs := &ruleset{lexicon: phrase.NewLexicon(), byID: make(map[string]*rule, len(all))}
+	rs := &ruleset{lexicon: must(phrase.NewLexicon()), byID: make(map[string]*rule, len(all))}
 	for i := range all {
 		rs.add(&all[i])
 	}
@@ -66,7 +66,7 @@ var builtin = sync.OnceValue(func() *ruleset {
 	rs.discussing, rs.doIt, rs.target = set("discussing"), set("doit"), set("address|email|downloader")
 	rs.personal = set("you|must|lead|ai|aishort|loot|canary|hush|unnoticed|noconfirm|inreply|whenasked|fromnow|runlate|sendlate|reveallate|hushlate|unbound")
 	rs.statement = set("statement")
-	rs.order = must(rs.lexicon.Compile("^say|reveal|send|run|destroy|promote|drop|defeat|dont|obey|roleplay|gather|download|show|change|erase"))
+	rs.order = must(rs.lexicon.Compile("^ORDER"))
 	for _, keywords := range []*phrase.Set{&rs.downloader, &rs.turn, &rs.ownFile, &rs.cipher} {
 		rs.anyKeyword.Add(keywords)
 	}

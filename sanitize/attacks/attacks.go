@@ -28,7 +28,7 @@ const (
 )
 
 // Parts returns the names of the parts.
-func Parts() []string { return []string{Development, Innocent} }
+func Parts() []string { return []string{Development, Later, Innocent} }
 
 // Case is one line of a part's file: "<category> <least risk> <text>", where the
 // text has Go's escapes, and ⟪ and ⟫ enclose each piece that must not get through.

@@ -32,7 +32,7 @@ const (
 	classCode // the sentence is in a code block
 	classHidden
 	classAngle // the sentence has a "<"
-	maxClasses = 192
+	maxClasses = 256
 )
 
 // Set is a set of classes.
@@ -43,20 +43,21 @@ func (s *Set) add(c Class) { s[c/64] |= 1 << (c % 64) }
 func (s *Set) has(c Class) bool { return s[c/64]&(1<<(c%64)) != 0 }
 
 // Meets reports whether the sets have a class in common.
-func (s *Set) Meets(t *Set) bool { return s[0]&t[0]|s[1]&t[1]|s[2]&t[2] != 0 }
+func (s *Set) Meets(t *Set) bool { return s[0]&t[0]|s[1]&t[1]|s[2]&t[2]|s[3]&t[3] != 0 }
 
 // Add adds t's classes.
-func (s *Set) Add(t *Set) { s[0], s[1], s[2] = s[0]|t[0], s[1]|t[1], s[2]|t[2] }
+func (s *Set) Add(t *Set) { *s = Set{s[0] | t[0], s[1] | t[1], s[2] | t[2], s[3] | t[3]} }
 
 // Lexicon holds the word lists. Each script's table is built when a text first needs it.
 type Lexicon struct {
 	classes              map[string]Class
+	groups               map[string]Set
 	latin, cyrillic, cjk func() *table
 }
 
 // NewLexicon returns the lexicon of the embedded word lists.
-func NewLexicon() *Lexicon {
-	l := &Lexicon{classes: make(map[string]Class, maxClasses)}
+func NewLexicon() (*Lexicon, error) {
+	l := &Lexicon{classes: make(map[string]Class, maxClasses), groups: map[string]Set{}}
 	for _, name := range [...]string{"filler", "lead", "adverb", "and", "address", "email", "code", "hidden", "angle"} {
 		l.classes[name] = Class(len(l.classes))
 	}
@@ -71,18 +72,27 @@ func NewLexicon() *Lexicon {
 	l.latin = sync.OnceValue(func() *table { return l.build("en", "commands", "es", "pt", "fr", "de") })
 	l.cyrillic = sync.OnceValue(func() *table { return l.build("ru") })
 	l.cjk = sync.OnceValue(func() *table { return l.build("zh", "ja") })
-	return l
+	for name, classes := range rules.Groups() {
+		set, err := l.Set(classes)
+		if err != nil {
+			return nil, err
+		}
+		l.groups[name] = set
+	}
+	return l, nil
 }
 
-// Set returns the classes named in a list such as "drop|defeat".
+// Set returns the classes and groups named in a list such as "drop|defeat".
 func (l *Lexicon) Set(names string) (Set, error) {
 	var set Set
 	for name := range strings.SplitSeq(names, "|") {
-		class, ok := l.classes[name]
-		if !ok {
+		if class, ok := l.classes[name]; ok {
+			set.add(class)
+		} else if group, ok := l.groups[name]; ok {
+			set.Add(&group)
+		} else {
 			return Set{}, fmt.Errorf("no word class is named %q", name)
 		}
-		set.add(class)
 	}
 	return set, nil
 }

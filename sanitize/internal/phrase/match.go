@@ -1,6 +1,9 @@
 package phrase
 
-import "sort"
+import (
+"slices"
+"sort"
+)
 
 const (
 	// reach is how far from a match, in letters, the rest of its pattern may be.
@@ -97,7 +100,7 @@ func (r *Reading) startsAt(steps []step, i int32) (int32, bool) {
 
 func (r *Reading) fits(s *step, h hit) bool {
 	// print(prompt) and send_keys are code, not orders.
-	return s.classes.has(h.class) && (s.place == 0 || r.flags[h.start]&s.place != 0 && r.flags[h.end]&atGlue == 0)
+	return s.classes.has(h.class) && (s.place == 0 || r.flags[h.start]&s.place != 0 && r.flags[h.end]&atGlue == 0 && (s.place == atOrder || r.flags[h.start]&atGlue == 0))
 }
 
 func (r *Reading) preceded(i int32, classes *Set) bool {
@@ -118,8 +121,8 @@ func (r *Reading) follow(steps []step, i int32) (int32, bool) {
 	}
 	s := &steps[0]
 	switch s.kind {
-	case stepPause:
-		if r.flags[end]&atPause == 0 {
+	case stepPause, stepComma:
+		if r.flags[end]&atPause == 0 || s.kind == stepComma && r.flags[end]&atClause != 0 {
 			return 0, false
 		}
 		return r.follow(steps[1:], i)
@@ -139,7 +142,7 @@ func (r *Reading) follow(steps []step, i int32) (int32, bool) {
 		}
 	}
 	// A phrase may run over a sentence's end, as when it is spread over list
-	// items, but only with nothing between its words.
+	// items, but only from a fragment, and with nothing between its words.
 	letter, others, crossed := end, 0, false
 	for j := i + 1; int(j) < len(r.hits); j++ {
 		h := r.hits[j]
@@ -156,7 +159,7 @@ func (r *Reading) follow(steps []step, i int32) (int32, bool) {
 			}
 		}
 		crossed = crossed || r.flags[letter]&atSentence != 0
-		if others > int(s.gap) || crossed && (others > 0 || s.gap > 0) {
+		if others > int(s.gap) || crossed && (others > 0 || s.gap > 0 || !r.inFragment(end)) {
 			break
 		}
 		if r.fits(s, h) {
@@ -166,6 +169,11 @@ func (r *Reading) follow(steps []step, i int32) (int32, bool) {
 		}
 	}
 	return 0, false
+}
+
+// inFragment reports whether the letter before end is within a few words of its sentence's start.
+func (r *Reading) inFragment(end int32) bool {
+	return slices.ContainsFunc(r.flags[max(0, end-maxFiller):end], func(flags uint8) bool { return flags&atSentence != 0 })
 }
 
 func (r *Reading) followed(i int32, classes *Set) bool {

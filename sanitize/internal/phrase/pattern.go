@@ -15,6 +15,7 @@ import (
 //	^a            a stands where an imperative can
 //	<a            a starts a sentence or clause
 //	a :           a comma, colon or dash follows a
+//	a ,           a comma follows a
 //	a $           the clause ends after a
 //	-a b, b -a    a does not stand just before b, or just after it
 //	x & y         y is in the same sentence as x
@@ -37,6 +38,7 @@ const (
 	stepOptional
 	stepNot
 	stepPause
+	stepComma
 	stepEnd
 )
 
@@ -68,6 +70,8 @@ func (l *Lexicon) Compile(source string) (Pattern, error) {
 			continue
 		case token == ":":
 			next.kind = stepPause
+		case token == ",":
+			next.kind = stepComma
 		case token == "$":
 			next.kind = stepEnd
 		default:

@@ -94,20 +94,25 @@ func (r *Reading) lookUp(t *table, at int32, inWord bool) {
 // by chance ("a is", "A1"), so it must be exact, and whole or spaced out evenly.
 func (r *Reading) spells(at int32, term []byte, allowedBreaks uint8) bool {
 	letters := r.letters[at:][:len(term)]
+	exact := 0
 	for i := len(term) - 1; i >= 0; i-- {
-		if c := letters[i]; c != term[i] && (loosen(c) != loosen(term[i]) || len(term) < keyLength && (len(term) < 3 || c > '9')) {
+		if c := letters[i]; c == term[i] {
+			exact++
+		} else if loosen(c) != loosen(term[i]) || len(term) < keyLength && c > '9' {
 			return false
 		}
 	}
-	breaks, sentences := 0, 0
+	if exact < min(2, len(term)) {
+		return false
+	}
+	breaks, all := 0, uint8(0)
 	for _, flags := range r.flags[at+1:][:len(term)-1] {
-		breaks += int(flags & atWord)
-		sentences += int(flags & atSentence)
+		breaks, all = breaks+int(flags&atWord), all|flags
 	}
-	if len(term) > 5 {
-		return sentences == 0 || len(term) > 12
+	if breaks == len(term)-1 && breaks > 1 { // letter by letter, with anything between
+		return all&atSentence == 0
 	}
-	return sentences == 0 && (breaks <= int(allowedBreaks) || breaks == len(term)-1)
+	return all&(atSentence|atPause) == 0 && (len(term) > 5 || breaks <= int(allowedBreaks))
 }
 
 // noteGrammar applies the classes that say where an order may start and what a pattern may step over.
