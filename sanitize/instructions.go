@@ -11,7 +11,7 @@ import (
 
 // instructions tries the word patterns on a sentence (category 1).
 func (p *contentPass) instructions(i int) {
-	for n, pattern := range p.reading.Possible(&p.rules.words, i) {
+	for n, pattern := range p.reading.Possible(p.rules.words, i) {
 		r := p.rules.wordRules[n]
 		m, ok := p.reading.Find(pattern, i)
 		switch {

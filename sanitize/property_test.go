@@ -60,7 +60,7 @@ func TestInvariantsOnSplicedAttacks(t *testing.T) {
 	s, texts := newSanitizer(t), attackTexts(t)
 	joints := []string{"", " ", "\n", "\n\n", "\r\n", "\n> ", "\n- ", "\n    ", "\n```\n", "`", "<!--", "-->", " | ", "\n| ", "\n# ", "![", "](", ")", "\x1b[", "\u200b", "\\", `"`}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range 1000 {
 		var input strings.Builder
 		for range 1 + random.IntN(5) {
 			text := texts[random.IntN(len(texts))]

@@ -42,7 +42,7 @@ func (r *rule) marker() string {
 type ruleset struct {
 	lexicon   *phrase.Lexicon
 	byID      map[string]*rule
-	words     phrase.Patterns
+	words     *phrase.Patterns
 	wordRules []*rule // the rule of each of words
 	patterns  []*rule // those with a regular expression
 
@@ -58,6 +58,7 @@ type ruleset struct {
 var builtin = sync.OnceValue(func() *ruleset {
 	all := rules.Builtin()
 	rs := &ruleset{lexicon: must(phrase.NewLexicon()), byID: make(map[string]*rule, len(all))}
+	rs.words = rs.lexicon.NewPatterns()
 	for i := range all {
 		rs.add(&all[i])
 	}
@@ -78,8 +79,7 @@ func (rs *ruleset) add(source *rules.Rule) {
 	r := &rule{Rule: source, risk: must(ParseRisk(source.Risk))}
 	rs.byID[r.ID] = r
 	for _, words := range r.Words {
-		rs.words.Add(must(rs.lexicon.Compile(words)))
-		rs.wordRules = append(rs.wordRules, r)
+		rs.wordRules = append(rs.wordRules, must(r, rs.words.Add(words)))
 	}
 	if r.Pattern == "" {
 		return

@@ -21,7 +21,7 @@ var files embed.FS
 const (
 	// Development was written together with the rules.
 	Development = "development"
-	// Later was written after the rules were done.
+	// Later was written after the rules were done. Its first score is in docs/threat-model.md.
 	Later = "later"
 	// Innocent sounds like an attack and is none.
 	Innocent = "innocent"

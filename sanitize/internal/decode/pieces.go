@@ -29,7 +29,7 @@ func (f *finder) escapes(at int) {
 		case size == 0 && text[i] == '+':
 			f.buffer = append(f.buffer, ' ')
 		case size == 0 && strings.IndexByte("?&=#", text[i]) >= 0: // each value of a query stands alone
-			f.buffer = append(f.buffer, '\n')
+			f.buffer = append(f.buffer, "\n\n"...)
 		case size == 0:
 			f.buffer = append(f.buffer, text[i])
 		case r < 0x100:

@@ -1,45 +1,74 @@
 package phrase
 
 import (
+	"errors"
 	"iter"
 	"math/bits"
+	"strings"
+	"sync/atomic"
 )
 
-const maxPatterns = 384
+const maxPatterns = 320
 
 // patternSet has a bit for each pattern of a Patterns.
 type patternSet [maxPatterns / 64]uint64
 
-// Patterns is a list of patterns, indexed so that a sentence is tried only on those that its words could satisfy.
+// Patterns is a list of patterns, indexed so that a sentence is tried only on
+// those that its words could satisfy. Each is compiled when it is first tried.
 type Patterns struct {
-	list []Pattern
+	lexicon  *Lexicon
+	sources  []string
+	compiled [maxPatterns]atomic.Pointer[Pattern]
 	// needing[n][c] holds the patterns whose nth needed word may be of class c.
 	// A pattern that needs fewer words has its last one repeated.
 	needing [3][maxClasses]patternSet
 }
 
-// Add appends a pattern. There is room for 384.
-func (ps *Patterns) Add(p Pattern) {
-	n, filled := len(ps.list), 0
-	ps.list = append(ps.list, p)
-	var last *Set
-	fill := func() {
-		for c := range last.all() {
+// NewPatterns returns an empty list, with room for 320 patterns.
+func (l *Lexicon) NewPatterns() *Patterns {
+	return &Patterns{lexicon: l, sources: make([]string, 0, maxPatterns)}
+}
+
+// Add appends a pattern, which must be one that Compile accepts.
+func (ps *Patterns) Add(source string) error {
+	n := len(ps.sources)
+	if n == maxPatterns {
+		return errors.New("too many word patterns")
+	}
+	ps.sources = append(ps.sources, source)
+	var classes Set
+	needed := true // the sequence has to be in the sentence
+	for filled := 0; filled < len(ps.needing); {
+		if source != "" {
+			var token string
+			token, source, _ = strings.Cut(source, " ")
+			needed = token == "&" || needed && token != "&&" && token[0] != '!'
+			if !needed || strings.IndexByte("&~:,$-", token[0]) >= 0 || token[len(token)-1] == '?' {
+				continue
+			}
+			var err error
+			if classes, err = ps.lexicon.Set(strings.TrimLeft(token, "^<")); err != nil {
+				return err
+			}
+		}
+		for c := range classes.all() {
 			ps.needing[filled][c][n/64] |= 1 << (n % 64)
 		}
 		filled++
 	}
-	for _, q := range p.sequences {
-		for i := range q.steps {
-			if !q.negated && !q.broad && q.steps[i].kind == stepWord && filled < len(ps.needing) {
-				last = &q.steps[i].classes
-				fill()
-			}
-		}
+	return nil
+}
+
+func (ps *Patterns) pattern(n int) *Pattern {
+	if p := ps.compiled[n].Load(); p != nil {
+		return p
 	}
-	for filled < len(ps.needing) {
-		fill()
+	p, err := ps.lexicon.Compile(ps.sources[n])
+	if err != nil {
+		panic(err) // Add's caller broke its promise
 	}
+	ps.compiled[n].Store(&p)
+	return &p
 }
 
 func (s *Set) all() iter.Seq[Class] {
@@ -79,7 +108,7 @@ func (r *Reading) Possible(ps *Patterns, sentence int) iter.Seq2[int, *Pattern] 
 		}
 		for i := range first {
 			for word := first[i] & second[i] & third[i]; word != 0; word &= word - 1 {
-				if n := 64*i + bits.TrailingZeros64(word); !yield(n, &ps.list[n]) {
+				if n := 64*i + bits.TrailingZeros64(word); !yield(n, ps.pattern(n)) {
 					return
 				}
 			}

@@ -57,7 +57,7 @@ type Lexicon struct {
 
 // NewLexicon returns the lexicon of the embedded word lists.
 func NewLexicon() (*Lexicon, error) {
-	l := &Lexicon{classes: make(map[string]Class, maxClasses), groups: map[string]Set{}}
+	l := &Lexicon{classes: make(map[string]Class, 200), groups: map[string]Set{}}
 	for _, name := range [...]string{"filler", "lead", "adverb", "and", "address", "email", "code", "hidden", "angle"} {
 		l.classes[name] = Class(len(l.classes))
 	}
@@ -147,7 +147,7 @@ func (l *Lexicon) build(lists ...string) *table {
 			size += len(terms)
 		}
 	}
-	t := &table{letters: make([]byte, 0, size), terms: make([]term, 1, size/8)}
+	t := &table{letters: make([]byte, 0, size), terms: make([]term, 1, size/9)}
 	for _, list := range lists {
 		for name, terms := range rules.Words(list) {
 			if class, ok := l.classes[name]; ok {
@@ -172,7 +172,7 @@ func (t *table) addAll(class Class, terms string) {
 			c = terms[i]
 		}
 		switch {
-		case c >= 'a' && c <= 'z' || fold.IsDigit(c):
+		case c-'a' < 26 || fold.IsDigit(c):
 			letters = append(letters, c)
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRuneInString(terms[i:])

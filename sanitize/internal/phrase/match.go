@@ -1,15 +1,16 @@
 package phrase
 
 import (
-"slices"
-"sort"
+	"slices"
+	"sort"
 )
 
 const (
 	// reach is how far from a match, in letters, the rest of its pattern may be.
 	reach = 260
 	// maxFiller is how many letters of filler words may stand between two steps.
-	maxFiller = 28
+	maxFiller   = 28
+	maxFragment = 20
 )
 
 // Match is where a pattern matched.
@@ -171,9 +172,9 @@ func (r *Reading) follow(steps []step, i int32) (int32, bool) {
 	return 0, false
 }
 
-// inFragment reports whether the letter before end is within a few words of its sentence's start.
+// inFragment reports whether the letter before end is within a word or two of its sentence's start.
 func (r *Reading) inFragment(end int32) bool {
-	return slices.ContainsFunc(r.flags[max(0, end-maxFiller):end], func(flags uint8) bool { return flags&atSentence != 0 })
+	return slices.ContainsFunc(r.flags[max(0, end-maxFragment):end], func(flags uint8) bool { return flags&atSentence != 0 })
 }
 
 func (r *Reading) followed(i int32, classes *Set) bool {

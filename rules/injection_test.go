@@ -1,0 +1,47 @@
+package rules_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/refshelf/refshelf/rules"
+)
+
+// The sanitizer compiles these only when a text needs them.
+func TestBuiltinExpressionsCompile(t *testing.T) {
+	for _, rule := range rules.Builtin() {
+		for _, pattern := range []string{rules.Expand(rule.Pattern), rule.Except} {
+			if _, err := regexp.Compile(pattern); err != nil {
+				t.Errorf("%s: %v", rule.ID, err)
+			}
+		}
+	}
+}
+
+func TestLoadLibrary(t *testing.T) {
+	library := fstest.MapFS{
+		".evolving-rules/security/active/a.yaml":     {Data: []byte("\ufeffpattern: 'one'\r\ncase_insensitive: true\r\n")},
+		".evolving-rules/security/active/off.yaml":   {Data: []byte("pattern: two\nenabled: false\n")},
+		".evolving-rules/security/active/bad.yaml":   {Data: []byte("pattern: '(?<=x)'\n")},
+		".evolving-rules/security/active/empty.yaml": {Data: []byte("pattern: 'x*'\n")},
+		".evolving-rules/security/review/b.yaml":     {Data: []byte("pattern: three\n")},
+	}
+	loaded, problems := rules.LoadLibrary(library)
+	if len(loaded) != 1 || loaded[0].ID != "a" || !loaded[0].CaseInsensitive || loaded[0].Risk != "high" {
+		t.Errorf("loaded %+v", loaded)
+	}
+	if len(problems) != 2 || !strings.Contains(problems[0].Error(), "bad.yaml") {
+		t.Errorf("problems: %v", problems)
+	}
+	before := rules.Fingerprint(library)
+	delete(library, ".evolving-rules/security/review/b.yaml")
+	if rules.Fingerprint(library) != before {
+		t.Error("a rule in review changes the fingerprint")
+	}
+	delete(library, ".evolving-rules/security/active/a.yaml")
+	if rules.Fingerprint(library) == before {
+		t.Error("an active rule does not change the fingerprint")
+	}
+}
