@@ -137,7 +137,6 @@ func (t *plainText) block(lines []string) {
 	if len(lines) >= 3 && isRule(lines[0]) && isRule(lines[2]) {
 		lines = lines[1:]
 	}
-	indent := commonIndent(lines)
 	if len(lines) >= 2 && isRule(lines[1]) && !isRule(lines[0]) && len(lines[1]) >= min(len(strings.TrimSpace(lines[0]))/2, 20) {
 		if !slices.Contains(t.underlines, lines[1][:1]) {
 			t.underlines = append(t.underlines, lines[1][:1])
@@ -151,7 +150,7 @@ func (t *plainText) block(lines []string) {
 	if t.title(lines) {
 		return
 	}
-	last := lines[len(lines)-1]
+	indent, last := commonIndent(lines), lines[len(lines)-1]
 	sentence := strings.ContainsAny(last[len(last)-1:], ".:") && len(strings.Fields(strings.Join(lines, " "))) > 5
 	listed := listMarker().MatchString(lines[0])
 	if !isProse(lines) || (indent > t.margin+1 || lines[0][0] == '\t') && !sentence && !listed {
