@@ -161,7 +161,8 @@ func codeRows(n *html.Node) (string, bool) {
 		return "", false
 	}
 	cell := content(first.FirstChild)
-	if !styled && !(isBlock(first) && (isNamedRow(first) || cell != nil && isGutter(cell) || numberCells(rows) != nil)) {
+	inRows := isBlock(first) && (isNamedRow(first) || cell != nil && isGutter(cell) || numberCells(rows) != nil)
+	if !styled && !inRows {
 		return "", false
 	}
 	// Outside <pre>, a no-break space is how an indent is written.

@@ -160,7 +160,8 @@ func (p *page) trimEdge(n *html.Node, total weight, leading bool, depth int) (re
 	if leading {
 		c = n.FirstChild
 	}
-	for next := c; c != nil; c = next {
+	var next *html.Node
+	for ; c != nil; c = next {
 		next = step(c)
 		w := p.weigh(c)
 		switch {

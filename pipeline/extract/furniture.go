@@ -12,7 +12,8 @@ import (
 func (p *page) prune(n *html.Node, inContent bool) weight {
 	var total weight
 	inContent = inContent || n.DataAtom == atom.Article || isMain(n)
-	for c, next := n.FirstChild, (*html.Node)(nil); c != nil; c = next {
+	var next *html.Node
+	for c := n.FirstChild; c != nil; c = next {
 		next = c.NextSibling
 		if c.Type == html.TextNode {
 			total.prose += textLength(c.Data)

@@ -37,7 +37,8 @@ func (h *hiddenText) addMarkup(markup string) {
 // sift removes from below n all that is not visible text, and records the
 // page's links and hidden text on the way.
 func (p *page) sift(n *html.Node, inLink bool) {
-	for c, next := n.FirstChild, (*html.Node)(nil); c != nil; c = next {
+	var next *html.Node
+	for c := n.FirstChild; c != nil; c = next {
 		next = c.NextSibling
 		switch c.Type {
 		case html.TextNode:
