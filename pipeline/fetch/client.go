@@ -123,6 +123,7 @@ type Client struct {
 	robots    memo[*robotsFile]
 	ages      memo[time.Time]
 	rdap      memo[rdapServers]
+	stop      context.CancelFunc
 }
 
 // New returns a client. It touches neither the disk nor the network.
@@ -151,7 +152,9 @@ func New(o Options) *Client {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	c := &Client{options: o}
+	life, stop := context.WithCancel(context.Background())
+	c := &Client{options: o, stop: stop}
+	c.robots.life, c.ages.life, c.rdap.life = life, life, life
 	for _, host := range o.AllowHosts {
 		c.allowed = append(c.allowed, parseHostPattern(host))
 	}
@@ -212,8 +215,10 @@ func (c *Client) Transport() http.RoundTripper { return c.transport }
 // Offline reports whether the client refuses every request.
 func (c *Client) Offline() bool { return c.options.Offline }
 
-// Close closes idle connections.
+// Close ends the robots.txt and RDAP requests that callers share, and closes
+// idle connections. The client is not to be used again.
 func (c *Client) Close() {
+	c.stop()
 	c.transport.guarded.CloseIdleConnections()
 	c.transport.open.CloseIdleConnections()
 }

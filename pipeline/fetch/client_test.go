@@ -211,6 +211,23 @@ func TestAHostThatStopsAnsweringIsGivenUpOn(t *testing.T) {
 	mustFail(t, c, Request{URL: "http://docs.test:81/a"}, Unreachable, "within 50ms")
 }
 
+func TestCloseEndsASharedRequest(t *testing.T) {
+	w := newWorld(t)
+	ctx, giveUp := context.WithCancel(t.Context())
+	ended := make(chan struct{})
+	w.HandleFunc("/robots.txt", func(_ http.ResponseWriter, r *http.Request) {
+		giveUp()
+		<-r.Context().Done()
+		close(ended)
+	})
+	c := w.client(t, Options{Timeout: time.Hour})
+	if _, err := c.Get(ctx, Request{URL: "http://docs.test/a"}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	c.Close()
+	<-ended
+}
+
 func TestASilentAddressDoesNotHoldUpTheNext(t *testing.T) {
 	w := newWorld(t)
 	w.names["docs.test"] = []string{"2001:db8::1", publicAddress}

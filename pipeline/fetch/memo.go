@@ -52,6 +52,8 @@ func (e *expiring[V]) put(key string, value V, life time.Duration) {
 
 // memo loads each key once for all who ask at the same time, and keeps it for as long as load says.
 type memo[V any] struct {
+	// life ends the loads still under way when the client closes.
+	life    context.Context
 	kept    expiring[V]
 	loading singleflight.Group
 }
@@ -66,9 +68,9 @@ func (m *memo[V]) get(ctx context.Context, key string, load func(context.Context
 			return value, nil
 		}
 		// One caller giving up must not fail the others.
-		value, life, err := load(context.WithoutCancel(ctx))
+		value, keep, err := load(m.life)
 		if err == nil {
-			m.kept.put(key, value, life)
+			m.kept.put(key, value, keep)
 		}
 		return value, err
 	})
