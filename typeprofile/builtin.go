@@ -2,6 +2,7 @@ package typeprofile
 
 import (
 	"embed"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -75,7 +76,11 @@ func Builtin(segment string) (*Profile, bool) {
 // that holds for any work, and research topics that name the new domain.
 func Seed(segment string) *Profile {
 	domain := strings.NewReplacer("-", " ", "_", " ", ":", " ").Replace(segment)
-	return ParseProfile(strings.NewReplacer("$TYPE", segment, "$DOMAIN", domain).Replace(loadBuiltins().texts[generalProfile]))
+	text := loadBuiltins().texts[generalProfile]
+	if strings.HasPrefix(segment, unnamedPrefix) { // a digest is nothing to search for
+		domain, text = "this field", regexp.MustCompile(` Research: .*`).ReplaceAllString(text, "")
+	}
+	return ParseProfile(strings.NewReplacer("$TYPE", segment, "$DOMAIN", domain).Replace(text))
 }
 
 // Applies reports whether the item concerns a task described by text. For an

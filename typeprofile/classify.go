@@ -65,7 +65,7 @@ func Classify(target Target, registered []Registered) Classification {
 	builtin = append(builtin, evidence{}, evidence{})
 	first, second := builtin[0], builtin[1]
 	if len(outside) > 0 && outside[0].score >= leastScore && outside[0].score > first.score*outsideRatio && first.score < highScore {
-		return outsideType(outside[0], registered)
+		return outsideType(outside[0])
 	}
 	if first.score < leastScore || first.name != "software" && len(first.cues) == 1 && first.score < decisive {
 		return unknownType(target, builtin)

@@ -61,7 +61,7 @@ func TestARegisteredTypeIsUsedAgain(t *testing.T) {
 
 func TestUnrelatedChineseTargetsGetDifferentValidTypes(t *testing.T) {
 	a, b := Classify(Target{Objective: "修一本族谱。"}, nil), Classify(Target{Objective: "学会吹糖人。"}, nil)
-	if a.Type.String() == b.Type.String() || !ValidSegment(a.Type.Primary()) || a.Confidence != Low {
+	if a.Type.String() == b.Type.String() || !ValidSegment(a.Type.Primary()) || a.Confidence != Low || len(Seed(a.Type.Primary()).Directions("plan")[0].Topics) > 0 {
 		t.Errorf("got %+v and %+v", a, b)
 	}
 }

@@ -3,19 +3,14 @@ package typeprofile
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 // outsideType classifies a target whose domain is known but not built in.
-func outsideType(e evidence, registered []Registered) Classification {
-	c := Classification{Type: Type{e.name}, Confidence: Low, Rationale: "No built-in type fits. The target names " + e.quoted() + "."}
-	if e.score >= highScore && slices.ContainsFunc(registered, func(r Registered) bool { return r.Type == e.name && r.SourceTask == "" }) {
-		c.Confidence = Medium // a person listed the type, and the target plainly is of it
-	}
-	return c
+func outsideType(e evidence) Classification {
+	return Classification{Type{e.name}, Low, "No built-in type fits. The target names " + e.quoted() + "."}
 }
 
 // unknownType classifies a target that holds too few cues for any type.
@@ -39,8 +34,10 @@ func coinName(target Target) string {
 	}
 	// A name must be ASCII, and two unrelated Chinese targets must not share one.
 	sum := sha256.Sum256([]byte(target.Title + target.Objective))
-	return fmt.Sprintf("domain-%x", sum[:3])
+	return fmt.Sprintf("%s%x", unnamedPrefix, sum[:3])
 }
+
+const unnamedPrefix = "unnamed-"
 
 const notSubjects = " the and for with from into that this these those our your their its are was will should must can need needs want wants " +
 	"would like have has make build create write plan design develop prepare produce organize organise improve update add get set put " +

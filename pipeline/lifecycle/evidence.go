@@ -80,7 +80,7 @@ func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
 // rank orders passages by the topic's words, and then by concerns, the words of the target.
 func rank(passages []passage, a answer, path string, concerns map[string]bool) []passage {
 	const perConcern, mostConcerns = 0.15, 4
-	const ownBonus = 0.25
+	const ownBonus, whole = 0.25, 0.99
 	// In a file of several topics, the others' passages serve only a topic that has none of its own.
 	isOthers := func(p passage) bool { return !query.SameTopic(p.topic, a.topic) }
 	if own := slices.DeleteFunc(slices.Clone(passages), isOthers); len(own) > 0 {
@@ -103,6 +103,10 @@ func rank(passages []passage, a answer, path string, concerns map[string]bool) [
 		p := &passages[i]
 		p.topic, p.path, p.general = a.topic, path, a.general
 		p.relevance += held(p.term+" "+p.text) + held(p.label+" "+p.link)/2
+		// A topic in everyday words, as a profile's are, finds pages on other things. Its quotation must name all of it.
+		if a.general && held(p.label+" "+p.link+" "+p.term+" "+p.text) < whole {
+			p.relevance = 0
+		}
 		if p.relevance > 0 {
 			shared := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words.Terms(p.label+" "+p.text)))), func(term string) bool { return !concerns[term] })
 			p.relevance += perConcern * float64(min(len(shared), mostConcerns))

@@ -112,6 +112,14 @@ func TestPlanKeepsAPersonsTypeUnlessTheTargetSaysOtherwise(t *testing.T) {
 	}
 }
 
+func TestATypeOfAPersonsOwnOutlastsASecondPlan(t *testing.T) {
+	f := newFixture(t, "draft", "gateways", limiterTarget)
+	f.run(gap(Plan))
+	if got := f.runChangingNothing(gap(Plan)).Type; got != "gateways" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestANewTypeIsRegisteredAndGivesWayLater(t *testing.T) {
 	f := newFixture(t, "draft", "", "Plan the wedding: venue, catering and invitations.")
 	f.run(Options{Caller: Plan})

@@ -36,7 +36,7 @@ func (r *run) settleType(ctx context.Context) (typing, error) {
 		}
 	}
 	if len(t.Type) == 0 || r.Caller == Plan && (!hasProfile || t.Confidence == typeprofile.Low) {
-		found := reconcile(t.Type, r.classify(ctx), hasProfile)
+		found := reconcile(t.Type, r.classify(ctx), len(stored.Type) > 0)
 		if !slices.Equal(found.Type, stored.Type) || found.Confidence != stored.Confidence {
 			t.Classification, t.change = found, fmt.Sprintf("classified as %s with %s confidence", found.Type, found.Confidence)
 		}
@@ -95,7 +95,7 @@ func reconcile(current typeprofile.Type, found typeprofile.Classification, wasGu
 		return found
 	}
 	kept := typeprofile.Classification{Type: current, Confidence: typeprofile.Medium, Rationale: "The type was set in " + notebook.StatusFile + ", and the target does not rule it out."}
-	if wasGuess || !builtin {
+	if wasGuess {
 		kept.Confidence = typeprofile.Low
 	}
 	return kept
