@@ -95,7 +95,7 @@ func (s *selection) closeGaps() {
 	}
 }
 
-func (s *source) isBrief() bool { return s.fit.Headed && len(s.page.Clean.Text.String()) <= 4000 }
+func (s *source) isBrief() bool { return s.isAbout && len(s.page.Clean.Text.String()) <= 4000 }
 
 func (s *selection) takeFirst(ranked []*passage, limit int, wanted func(*passage) bool) {
 	for _, p := range ranked {

@@ -34,8 +34,11 @@ func courier(t testing.TB) *page.Page {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// A long page, so that being small does not make all of it relevant.
-	filler := "\n## History {#history}\n\n" + strings.Repeat("It began as a weekend project and grew by degrees. ", 80) + "\n"
+	// A long page, on which words may meet by chance.
+	filler := "\n## History {#history}\n\nIt began as a weekend project."
+	for year := range 80 {
+		filler += fmt.Sprintf(" In %d it had %d users and %d open issues.", 1940+year, 7*year, 3*year)
+	}
 	return newPage(t, "https://docs.example.com/courier.html", "Courier", string(text)+filler)
 }
 

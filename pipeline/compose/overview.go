@@ -76,7 +76,7 @@ func (n *node) precision() float64 {
 func (n *node) isNamedByTopic() bool {
 	name := definedName(n.title)
 	return slices.ContainsFunc(strings.FieldsFunc(n.source.topic.String(), func(r rune) bool { return !isNameRune(r) }), func(word string) bool {
-		return strings.EqualFold(word, name)
+		return words.Stem(strings.ToLower(word)) == words.Stem(strings.ToLower(name)) && len(word) >= len(name)
 	})
 }
 
@@ -168,7 +168,7 @@ func (n *node) opening() []*passage {
 			return append(opening, next.opening()...)
 		}
 	}
-	if len(below) > 0 && below[0].parent == n && (n.position > 0 || !below[0].isTop()) {
+	if len(below) > 0 && below[0].parent == n && (n.position > 0 || !below[0].isTop()) && (!n.isTop() || !below[0].defines) {
 		if more := below[0].ownOpening(); len(more) > 0 && more[0] == below[0].passages[0] && len(more[0].text) >= 100 {
 			return append(opening, more...)
 		}

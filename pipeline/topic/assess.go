@@ -1,6 +1,7 @@
 package topic
 
 import (
+	"cmp"
 	"math"
 	"path"
 	"strings"
@@ -25,8 +26,6 @@ type Fit struct {
 	Headed bool
 	// Mentions counts the paragraphs that speak of the whole topic; scattered words count for less than one.
 	Mentions float64
-
-	forgiven Set // the words that a section was allowed to lack
 }
 
 const (
@@ -36,13 +35,56 @@ const (
 
 // extent is what a section holds together with those under it.
 type extent struct {
-	level         int
-	heading       Match
-	named         Set // by its heading and those above, the title included
-	namedBeside   Set
-	words, beside Set // in the text
-	bytes         int
-	mentions      float64
+	level     int
+	heading   Match
+	precision float64 // how much of the heading is the topic
+	named     Set     // by its heading and those above, the title included
+	about     Set     // by those of them that say little else
+	phrased   Set     // by one of them, side by side in the topic's order
+
+	words    Set // in the text
+	bytes    int
+	mentions float64
+	phrases  int // the mentions in which words stand side by side
+}
+
+// under returns the extent that a heading opens below parent.
+func (t *Topic) under(parent extent, level int, heading string) extent {
+	e := extent{level: level, heading: t.Match(heading)}
+	for line := range strings.Lines(heading) {
+		m := e.heading
+		if len(line) < len(heading) {
+			m = t.Match(line)
+		}
+		e.precision = max(e.precision, min(1, float64(m.Words.Len()+1)/float64(m.Length-numbersIn(line)+1)))
+	}
+	e.named, e.about, e.phrased = parent.named|e.heading.Words, parent.about, parent.phrased|e.heading.forward
+	if e.precision >= 0.4 || level < 0 {
+		e.about |= e.heading.Words
+	}
+	return e
+}
+
+// exceedsChance reports whether the topic is mentioned more than any text of this length might.
+func (e *extent) exceedsChance() bool {
+	return e.mentions+float64(e.phrases) >= min(4, 1+float64(e.bytes)/smallPage)
+}
+
+// numbersIn counts the parts of the "13.3.5." before a heading.
+func numbersIn(heading string) int {
+	number := heading[:len(heading)-len(strings.TrimLeft(heading, "0123456789."))]
+	return len(strings.FieldsFunc(number, func(r rune) bool { return r == '.' }))
+}
+
+// verdict gathers what a page's sections prove.
+type verdict struct {
+	Fit
+	weights  *Weights
+	setting  Set // technologies that the page as a whole names
+	headed   Set // words that head any section
+	spelled  Set // words found other than as initials
+	forgiven Set // words that a section was allowed to lack
+	best     float64
 }
 
 // Assess judges a page by where the topic's words stand on it. That all of them
@@ -52,61 +94,64 @@ func (t *Topic) Assess(title string, sections []Section, weights Weights) Fit {
 	if t.required == 0 {
 		return Fit{}
 	}
-	var fit Fit
-	setting := t.technologiesIn(sections)
-	var best float64
-	titled := t.Match(title)
-	open := []extent{{level: -1, heading: titled, named: titled.Words, namedBeside: titled.Beside}}
+	v := verdict{weights: &weights, setting: t.technologiesIn(sections)}
+	page := t.walk(title, sections, &v)
+	onPage := page.words | page.named
+	if page.bytes >= leastText {
+		phrase := page.phrases >= 2 || t.required.Len() == 1
+		v.Covers = v.Covers || t.IsSubject() || page.mentions >= 2.5 && phrase || page.mentions >= 6 ||
+			page.named&t.required != 0 && t.required&^v.headed == 0 ||
+			t.required&^onPage == 0 && page.bytes <= smallPage && (page.mentions >= 0.7 || t.required.Len() > 1 && page.named&t.required != 0)
+	}
+	v.Covers = v.Covers || v.Partly && v.forgiven&^onPage == 0
+	v.Partly = v.Partly && !v.Covers
+	v.Covers = v.Covers || v.Partly
+
+	if onPage&t.required&^v.spelled != 0 && !t.IsSubject() {
+		return Fit{} // initials that the page never spells out may stand for anything
+	}
+
+	v.Mentions = page.mentions
+	v.Score = 0.75*v.best + 0.3*page.mentions/(page.mentions+4) + 0.05*weights.Of(onPage) + 0.1*weights.Of(page.named)
+	if t.required&^page.named == 0 && page.precision == 1 {
+		v.Score += 0.15 // the page that is called just this
+	}
+	return v.Fit
+}
+
+// walk judges every section with those under it, and returns the page's own extent.
+func (t *Topic) walk(title string, sections []Section, v *verdict) extent {
+	open := []extent{t.under(extent{}, -1, title)}
 	closeDownTo := func(level int) {
 		for len(open) > 1 && open[len(open)-1].level >= level {
 			e, parent := open[len(open)-1], &open[len(open)-2]
 			open = open[:len(open)-1]
-			best = max(best, t.judge(&e, setting, &weights, &fit))
+			t.judge(&e, v)
 			parent.words |= e.words | e.heading.Words
-			parent.beside |= e.beside | e.heading.Beside
 			parent.bytes += e.bytes
 			parent.mentions += e.mentions
+			parent.phrases += e.phrases
 		}
 	}
 	for _, s := range sections {
-		level := s.Level
-		if level == 0 {
-			level = math.MaxInt
-		}
+		level := cmp.Or(s.Level, math.MaxInt)
 		closeDownTo(level)
-		parent := open[len(open)-1]
-		e := extent{level: level, heading: t.Match(s.Heading), bytes: len(s.Text)}
-		e.named, e.namedBeside = parent.named|e.heading.Words, parent.namedBeside|e.heading.Beside
+		e := t.under(open[len(open)-1], level, s.Heading)
+		e.bytes = len(s.Text)
 		for line := range strings.Lines(s.Text) {
 			m := t.Match(line)
 			e.words |= m.Words
-			e.beside |= m.Beside
-			e.mentions += t.mention(m, e.named) * m.Order() * m.Order()
+			v.spelled |= m.spelled
+			mention := t.mention(m, e.about) * m.Order() * m.Order()
+			if e.mentions += mention; mention >= 0.7 && m.Beside&t.required != 0 {
+				e.phrases++
+			}
 		}
 		open = append(open, e)
 	}
 	closeDownTo(0)
-	page := open[0]
-	best = max(best, t.judge(&page, setting, &weights, &fit))
-
-	fit.Mentions = page.mentions
-	onPage := page.words | page.named
-	if page.bytes >= leastText {
-		whole := t.required&^onPage == 0
-		fit.Covers = fit.Covers || t.IsSubject() || page.mentions >= 2.5 ||
-			whole && page.bytes <= smallPage && (page.mentions >= 0.7 || t.required.Len() > 1 && page.named&t.required != 0)
-	}
-	fit.Covers = fit.Covers || fit.Partly && fit.forgiven&^onPage == 0
-	fit.Partly = fit.Partly && !fit.Covers && t.technologies&t.required&^onPage == 0
-	fit.Covers = fit.Covers || fit.Partly
-	fit.Score = 0.75*best + 0.35*page.mentions/(page.mentions+6) + 0.05*weights.Of(onPage) + 0.1*weights.Of(titled.Words)
-	for name := range strings.Lines(title) {
-		if m := t.Match(name); t.required&^m.Words == 0 && m.Length <= m.Words.Len() {
-			fit.Score += 0.15 // the page that is called just this
-			break
-		}
-	}
-	return fit
+	t.judge(&open[0], v)
+	return open[0]
 }
 
 // technologiesIn returns the topic's technologies that a page names more than
@@ -150,32 +195,32 @@ func (t *Topic) mention(m Match, named Set) float64 {
 	return 0.25
 }
 
-// judge scores one section from 0 to 1, and records in fit what it proves.
-func (t *Topic) judge(e *extent, setting Set, weights *Weights, fit *Fit) float64 {
+// judge scores one section, and records what it proves.
+func (t *Topic) judge(e *extent, v *verdict) {
+	v.spelled |= e.heading.spelled
 	if e.bytes < leastText || e.heading.Words&t.required == 0 {
-		return 0
+		return
 	}
-	named := weights.Of(e.named&t.required) / weights.Of(t.required)
+	if e.precision > 0.5 || e.level < 0 {
+		v.headed |= e.heading.Words
+	}
 	missing := t.required &^ e.named &^ e.words
-	phrase := (e.beside|e.namedBeside)&t.required != 0
-	switch {
-	case missing == 0 && named > 0.99:
-		fit.Covers, fit.Headed = true, true
-	case missing == 0 && named > 0.6 && (e.mentions >= 0.5 || phrase):
-		fit.Covers = true
-	case missing == 0 && (e.mentions >= 1.5 || e.mentions >= 0.7 && phrase):
-		fit.Covers = true
-	case t.namesAllButAspects(e.named), t.required&^setting != 0 && t.required&^setting&^e.named == 0:
-		fit.Covers = true
+	mostly := v.weights.Of(e.about&t.required) > 0.6*v.weights.Of(t.required)
+	switch rest := t.required &^ v.setting; {
+	case t.required&^e.named == 0:
+		v.Covers, v.Headed = true, true
+	case missing == 0 && (e.exceedsChance() || mostly && e.phrased&t.required != 0):
+		v.Covers = true
+	case e.precision > 0.5 && t.namesAllButAspects(e.about), rest != 0 && rest&^e.about == 0:
+		v.Covers = true
 	case t.forgives(missing, e):
-		fit.Partly, fit.forgiven = true, fit.forgiven|missing
+		v.Partly, v.forgiven = true, v.forgiven|missing
 	}
 	inText := 0.3 + 0.4*e.mentions/(e.mentions+1.5)
-	share := weights.Of(e.named) + inText*weights.Of(e.words&^e.named)
-	// "Advisory Locks" is more about them than "Viewing the advisory locks of a standby".
-	precision := min(1, float64(e.heading.Words.Len()+1)/float64(e.heading.Length+1))
+	share := v.weights.Of(e.named) + inText*v.weights.Of(e.words&^e.named)
 	substance := float64(e.bytes) / float64(e.bytes+150)
-	return share * share * (0.8 + 0.2*precision) * (0.6 + 0.4*substance) * e.heading.Order()
+	// "Advisory Locks" is more about them than "Viewing the advisory locks of a standby".
+	v.best = max(v.best, share*share*(0.6+0.4*e.precision)*(0.6+0.4*substance)*e.heading.Order())
 }
 
 func (t *Topic) namesAllButAspects(named Set) bool {
@@ -195,7 +240,7 @@ func (t *Topic) forgives(missing Set, e *extent) bool {
 		return missing.Len()*3 <= total && named.Len()*2 >= total
 	}
 	missing &^= t.aspects
-	return (e.namedBeside&t.required).Len() >= 2 && (missing.Len()*4 <= total || missing.Len() == 1 && missing > t.required&^missing)
+	return (e.heading.forward&t.required).Len() >= 2 && e.precision > 0.5 && (missing.Len()*4 <= total || missing.Len() == 1 && missing > t.required&^missing)
 }
 
 // Worth orders pages for quoting: one that treats the whole topic, then one that treats most of it, then the rest.

@@ -17,6 +17,7 @@ type Match struct {
 	Count  [MaxWords]uint8
 	Length int // of the text, in words
 
+	spelled           Set // found other than as initials
 	forward, backward Set // neighbours found side by side, in the topic's order and against it
 }
 
@@ -84,6 +85,9 @@ func (t *Topic) Match(text string) Match {
 		for i := range t.forms[initial] {
 			if f := &t.forms[initial][i]; f.words&^found != 0 && f.matches(text, start, end) {
 				found |= f.words
+				if !f.capitals || f.words.Len() == 1 {
+					m.spelled |= f.words
+				}
 			}
 		}
 		if found != 0 {
@@ -96,6 +100,7 @@ func (t *Topic) Match(text string) Match {
 				m.Beside |= l.words | l.words>>1&t.unspaced
 			}
 			m.Words |= l.words
+			m.spelled |= l.words
 			for i := range l.words.All() {
 				m.Count[i] = max(m.Count[i], uint8(min(n, math.MaxUint8)))
 			}

@@ -1,6 +1,7 @@
 package topic
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/rules"
@@ -13,6 +14,12 @@ func (t *Topic) markTechnologies() {
 		t.technologies |= named
 		if isLanguage(mention.Name) {
 			t.languages |= named
+		}
+		if slices.Contains(mention.Words, strings.ToLower(mention.Text)) { // React is not "reacts"
+			forms := t.forms[strings.ToLower(mention.Text)[0]]
+			for i := range forms {
+				forms[i].exact = forms[i].exact || forms[i].words == named
+			}
 		}
 		if named.Len() != 1 {
 			continue

@@ -78,6 +78,7 @@ func TestAssess(t *testing.T) {
 		{Level: 2, Heading: "Dead Letters", Text: "A job that fails five times is moved aside as a dead letter.\n"},
 		{Level: 2, Heading: "Window Size", Text: "The window bounds how many jobs are in flight at one time.\n"},
 		{Level: 2, Heading: "Upkeep", Text: "Cleaning runs at night.\nA service account is needed.\nIt was once ported to Kubernetes.\n" + filler},
+		{Level: 2, Heading: "TSC", Text: "The TSC is the clock from which the age of each job is read.\n"},
 		{Level: 2, Heading: "Letter Sorting", Text: "Sorting of letters is stable, whatever else happens to them.\n"},
 	}
 	for topic, want := range map[string]string{
@@ -90,6 +91,7 @@ func TestAssess(t *testing.T) {
 		"window cleaning service":   "no",
 		"kubernetes":                "no",
 		"sourdough starter feeding": "no",
+		"time series compression":   "no",
 		"...":                       "no",
 	} {
 		parsed := Parse(topic)

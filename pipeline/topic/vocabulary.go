@@ -16,7 +16,7 @@ func isGeneric(stem string) bool {
 		"document", "doc", "api", "howto", "understand", "work", "way", "tip", "trick", "recip", "cheatsheet",
 		"pitfal", "gotcha", "caveat", "semant", "behavior", "behaviour", "fundament", "concept", "detail", "common",
 		"vs", "versus", "between", "differ", "comparison", "proper", "correct", "quickstart", "methodolog", "techniqu",
-		"strategi", "approach", "tradeoff", "consider", "handl", "support", "featur", "latest", "modern", "learn", "without", "while":
+		"strategi", "approach", "tradeoff", "consider", "handl", "support", "featur", "latest", "modern", "without", "while":
 		return true
 	}
 	return false
