@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,20 +124,16 @@ func (m sanitizerBench) documentation(ctx context.Context) error {
 	var rows [][]string
 	var all siteRates
 	for _, name := range m.sites.names() {
-		var site siteRates
-		root := os.DirFS(m.sites[name])
-		err := fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() || !strings.HasSuffix(path, ".html") {
-				return err
-			}
-			body, err := fs.ReadFile(root, path)
-			if err != nil {
-				return err
-			}
-			return m.ratePage(ctx, name+"/"+path, body, &site, &all)
-		})
+		pages, err := extractSite(name, os.DirFS(m.sites[name]))
 		if err != nil {
 			return err
+		}
+		runtime.GC() // Collecting the extractor's garbage would count as the sanitizer's time.
+		var site siteRates
+		for _, page := range pages {
+			if err := m.ratePage(ctx, page.name, page.Document, &site, &all); err != nil {
+				return err
+			}
 		}
 		rows = append(rows, site.row(name))
 	}
@@ -148,11 +145,31 @@ func (m sanitizerBench) documentation(ctx context.Context) error {
 	return nil
 }
 
-func (m sanitizerBench) ratePage(ctx context.Context, name string, body []byte, tallies ...*siteRates) error {
-	doc, err := extract.Read(extract.Source{URL: "https://docs.example.com/" + name, Body: body})
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
+type extractedPage struct {
+	name string
+	extract.Document
+}
+
+func extractSite(name string, root fs.FS) (pages []extractedPage, err error) {
+	err = fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || !strings.HasSuffix(path, ".html") {
+			return err
+		}
+		body, err := fs.ReadFile(root, path)
+		if err != nil {
+			return err
+		}
+		doc, err := extract.Read(extract.Source{URL: "https://docs.example.com/" + path, Body: body})
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		pages = append(pages, extractedPage{name + "/" + path, doc})
+		return nil
+	})
+	return pages, err
+}
+
+func (m sanitizerBench) ratePage(ctx context.Context, name string, doc extract.Document, tallies ...*siteRates) error {
 	start := processorTime()
 	result, err := m.sanitizer.Page(ctx, sanitize.Page{Title: doc.Title, Markdown: doc.Markdown, Hidden: doc.Hidden})
 	took := processorTime() - start
