@@ -101,6 +101,7 @@ func TestPlanKeepsAPersonsTypeUnlessTheTargetSaysOtherwise(t *testing.T) {
 		"the default":      {"software", training, "ml"},
 		"a hybrid":         {"data-pipeline|ml", training, "data-pipeline|ml"},
 		"a type of theirs": {"nlp-research", training, "nlp-research"},
+		"an empty target":  {"", "", "software"},
 		"a vague target":   {"dsp", "Make it better.", "dsp"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -76,7 +76,12 @@ func (r *run) classify(ctx context.Context) typeprofile.Classification {
 		}
 		r.withoutModel("the type", err)
 	}
-	return typeprofile.Classify(r.task.forClassifier(false), registered)
+	found := typeprofile.Classify(r.task.forClassifier(false), registered)
+	if _, builtin := typeprofile.Builtin(found.Type.Primary()); !builtin && len(r.task.target.Statements) == 0 {
+		// A title alone is too little to add a type to the library for.
+		found.Type, found.Rationale = typeprofile.Type{"software"}, notebook.TargetFile+" states no objective yet, so this is the default."
+	}
+	return found
 }
 
 // reconcile weighs a fresh classification against the type that the task has.
