@@ -3,6 +3,7 @@ package topic
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"path"
 	"strings"
 )
@@ -80,6 +81,7 @@ func numbersIn(heading string) int {
 type verdict struct {
 	Fit
 	weights  *Weights
+	titled   Set // words in the page's name
 	setting  Set // technologies that the page as a whole names
 	headed   Set // words that head any section
 	spelled  Set // words found other than as initials
@@ -122,6 +124,7 @@ func (t *Topic) Assess(title string, sections []Section, weights Weights) Fit {
 // walk judges every section with those under it, and returns the page's own extent.
 func (t *Topic) walk(title string, sections []Section, v *verdict) extent {
 	open := []extent{t.under(extent{}, -1, title)}
+	v.titled = open[0].named
 	closeDownTo := func(level int) {
 		for len(open) > 1 && open[len(open)-1].level >= level {
 			e, parent := open[len(open)-1], &open[len(open)-2]
@@ -213,7 +216,7 @@ func (t *Topic) judge(e *extent, v *verdict) {
 		v.Covers = true
 	case e.precision > 0.5 && t.namesAllButAspects(e.about), rest != 0 && rest&^e.about == 0:
 		v.Covers = true
-	case t.forgives(missing, e):
+	case t.forgives(missing, e), t.namesAMember(e, v.titled):
 		v.Partly, v.forgiven = true, v.forgiven|missing
 	}
 	inText := 0.3 + 0.4*e.mentions/(e.mentions+1.5)
@@ -226,6 +229,16 @@ func (t *Topic) judge(e *extent, v *verdict) {
 func (t *Topic) namesAllButAspects(named Set) bool {
 	core := t.required &^ t.aspects
 	return core != 0 && core&^named == 0
+}
+
+// namesAMember reports whether the topic opens by naming the page and one of its
+// sections, as "bufio Scanner long lines" does, and then describes in
+// a word or two, of which the section has at least one.
+func (t *Topic) namesAMember(e *extent, titled Set) bool {
+	rest := t.required &^ e.named
+	lastNamed := Set(1) << bits.Len32(uint32(e.named))
+	return titled&^t.technologies != 0 && e.heading.Words&t.required&^titled != 0 && e.precision > 0.6 &&
+		rest.Len() <= 2 && rest&e.words != 0 && rest&(lastNamed-1) == 0 && rest&t.technologies == 0
 }
 
 // forgives lets a section lack some of the topic where its headings name the

@@ -57,6 +57,7 @@ type Topic struct {
 	technologies Set // a source that lacks one of these is about something else
 	languages    Set // the technologies that are programming languages
 	aspects      Set // "tuning", "security": a side of the topic that its pages may not name
+	everyday     Set // "software", "data": on every site
 	hyphenated   Set // they count only side by side: a commit hook is no pre-commit hook
 	unspaced     Set
 
@@ -84,6 +85,10 @@ func Parse(text string) *Topic {
 		if added := t.all() &^ before; added.Len() == 2 && added&t.unspaced == 0 && strings.Contains(strings.Trim(field, "-"), "-") {
 			t.hyphenated |= added
 		}
+	}
+	// In "error handling" and "software architecture" neither word says enough alone.
+	if t.Counted().Len() == 2 && t.required&^t.aspects&^t.everyday == 0 {
+		t.required, t.aspects = t.Counted(), 0
 	}
 	// "best practices" and "for" are topics too, when nothing else is said.
 	if t.required == 0 {
@@ -234,6 +239,9 @@ func (t *Topic) addWord(typed string, shouted bool) {
 	case !isVersion(folded) && (!isGeneric(f.stem) || len(typed) > 4 && isKeyword(typed, false)):
 		t.required |= word
 		f.acronym = len(typed) >= 3 && len(typed) <= 5 && isKeyword(typed, false)
+		if isEveryday(f.stem) {
+			t.everyday |= word
+		}
 		if isAspect(f.stem) && !isKeyword(typed, false) {
 			t.aspects |= word
 		}

@@ -39,6 +39,7 @@ func TestMatchFindsEverySpelling(t *testing.T) {
 		{"Go语言的并发", "Go 语言支持并发", true},
 		{"how to use retries: best practices", "Retrying", true},
 		{"best practices", "Retrying", false},
+		{"error handling", "A list of errors", false},
 	} {
 		parsed := Parse(c.topic)
 		if got := parsed.Required()&^parsed.Match(c.text).Words == 0; got != c.want {
@@ -92,6 +93,7 @@ func TestAssess(t *testing.T) {
 		"kubernetes":                "no",
 		"sourdough starter feeding": "no",
 		"time series compression":   "no",
+		"queue upkeep night disks":  "partly",
 		"...":                       "no",
 	} {
 		parsed := Parse(topic)

@@ -34,6 +34,15 @@ func isAspect(stem string) bool {
 	return false
 }
 
+// isEveryday reports whether a stem is one that any documentation uses, whatever its subject.
+func isEveryday(stem string) bool {
+	switch stem {
+	case "softwar", "system", "data", "code", "applic", "program", "project", "design", "user", "file", "time", "develop", "qualiti":
+		return true
+	}
+	return false
+}
+
 // otherSpellings returns what else programmers write for the word with this stem.
 func otherSpellings(stem string) []string {
 	for _, group := range [...][]string{
