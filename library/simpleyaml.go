@@ -29,7 +29,7 @@ func parseSimpleYAML(text string) *yaml.Node {
 	var list, record *yaml.Node // those that an indented line would add to
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(line, "\n")
-		ok := false
+		var ok bool
 		if item, isItem := strings.CutPrefix(line, "  - "); isItem && list != nil {
 			list.Kind, list.Tag = yaml.SequenceNode, "!!seq"
 			record = p.node(yaml.MappingNode, "!!map")
