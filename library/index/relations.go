@@ -40,7 +40,7 @@ func updateRelations(s *snapshot) (relationsInfo, error) {
 	old := s.manifest.relations
 	added, _, rewritten, err := old.covers.since(s.lib, library.RelationsFile)
 	if err != nil || !rewritten && int64(len(added)) <= max(looseRelations, old.covers.size/256) {
-		return old, nil //nolint:nilerr // Readers warn of a file that they can't read.
+		return old, nil // Readers warn of a file that they can't read.
 	}
 	all, end, _, err := mark{}.since(s.lib, library.RelationsFile)
 	if err != nil || len(all) == 0 {
