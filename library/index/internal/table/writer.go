@@ -41,7 +41,7 @@ func (w *Writer) Add(key, value []byte) {
 
 // Finish writes the open nodes, and returns the first error of any write.
 func (w *Writer) Finish() (Root, error) {
-	for level := 0; level < len(w.levels)-1; level++ {
+	for level := 0; level+1 < len(w.levels); level++ { // Closing a node may add a level.
 		w.close(level)
 	}
 	depth := len(w.levels) - 1
