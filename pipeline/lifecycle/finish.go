@@ -48,7 +48,8 @@ func (r *run) commitNotebook(ctx context.Context) {
 	}
 	if err != nil {
 		r.Warn(fmt.Sprintf("the notebook's files are written, but committing them failed: %v", err))
-	} else if committed.Skipped != "" {
+	} else if committed.Skipped != "" && committed.Skipped != r.skipped {
+		r.skipped = committed.Skipped
 		r.Note("Not committed in the notebook: " + committed.Skipped + ".")
 	}
 }

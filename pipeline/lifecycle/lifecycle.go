@@ -107,6 +107,8 @@ type run struct {
 	// uncommitted are the notebook's changes since its last commit, and subject what they are for.
 	uncommitted []notebook.Change
 	subject     string
+	// skipped is the last reason given for not committing, which three stages would repeat.
+	skipped string
 }
 
 // Run does the caller's research, and commits what it wrote. A topic's failure
