@@ -102,7 +102,9 @@ func measureRecall(ctx context.Context, b *bench, file string, folders bool) err
 	}
 	b.out.Printf("%s\n\n", file)
 	b.table([]string{"topic", "facts", "requests", "bytes", "missing"}, rows)
-	b.target("facts held", fmt.Sprintf("%d of %d, %.1f%%", facts.hits, facts.of, facts.percent()), "42 in 45, 93.3%", facts.hits*45 >= facts.of*42)
+	if facts.of > 0 {
+		b.target("facts held", fmt.Sprintf("%d of %d, %.1f%%", facts.hits, facts.of, facts.percent()), "42 in 45, 93.3%", facts.hits*45 >= facts.of*42)
+	}
 	if refused.of > 0 {
 		b.target("topics from elsewhere not found", fmt.Sprintf("%d of %d", refused.hits, refused.of), "all", refused.hits == refused.of)
 	}
