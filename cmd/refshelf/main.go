@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/refshelf/refshelf/cmd/internal/cli"
+	_ "github.com/refshelf/refshelf/cmd/internal/lategc"
 )
 
 func main() {
