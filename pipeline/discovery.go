@@ -26,8 +26,12 @@ func (g *gathering) discover(ctx context.Context) {
 	q := discover.Query{Topic: g.topic, Phase: g.phase, Package: g.request.Package}
 	g.progress("looking on this machine")
 	g.follow(ctx, g.finder.Local(ctx, q), nil)
-	if g.client.Offline() || g.searchedInVainToday() {
+	remote := g.remoteProviders()
+	if len(remote) == 0 || g.searchedInVainToday() {
 		return
+	}
+	if g.config.Announce != nil {
+		g.announced.Do(func() { g.config.Announce(remote) })
 	}
 	g.searched = true
 	if !compose.Sufficient(g.topic, g.pages) {
@@ -40,6 +44,15 @@ func (g *gathering) discover(ctx context.Context) {
 	g.progress("looking for background and pitfalls")
 	leads, failures := g.finder.Background(ctx, q)
 	g.follow(ctx, leads, failures)
+}
+
+func (r *Researcher) remoteProviders() (names []string) {
+	for _, provider := range r.finder.Providers() {
+		if provider.Enabled && provider.Remote {
+			names = append(names, provider.Name)
+		}
+	}
+	return names
 }
 
 func (g *gathering) follow(ctx context.Context, leads []discover.Lead, failures []discover.Failure) {

@@ -129,18 +129,13 @@ func (g *gathering) blame() (problem, bool) {
 // providersSilent reports whether nothing answered. Not every provider is asked
 // about every topic, so two silent ones are taken for a network that is down.
 func (g *gathering) providersSilent() bool {
-	remote, silent := 0, 0
-	for _, provider := range g.finder.Providers() {
-		if provider.Enabled && provider.Remote {
-			remote++
-		}
-	}
+	silent := 0
 	for _, p := range g.problems {
 		if fetchErr, ok := errors.AsType[*fetch.Error](p.err); ok && fetchErr.Kind == fetch.Unreachable {
 			silent++
 		}
 	}
-	return silent > 0 && silent >= min(2, remote)
+	return silent > 0 && silent >= min(2, len(g.remoteProviders()))
 }
 
 func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string) {
@@ -152,7 +147,9 @@ func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string
 		return composeErr.Error(), "Use the words that the documentation uses, or name another --source or --site."
 	case g.client.Offline():
 		return "nothing installed on this machine covers it", "Name a --source or --site, or drop --offline."
-	case !g.searched && g.searchedInVainToday():
+	case len(g.remoteProviders()) == 0:
+		return "nothing installed on this machine covers it", "Name a --source or --site, or allow more providers."
+	case !g.searched:
 		return "a search within the last day found nothing", "Name a --source or --site, or search again with --scope deep."
 	}
 	return "no provider found enough about it", "Name the technology in the topic, or name a --source or --site."

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync"
 	"time"
 
 	"github.com/refshelf/refshelf/library"
@@ -40,6 +41,8 @@ type Config struct {
 	// Warn and Progress may be called from several goroutines at once.
 	Warn     func(string)
 	Progress func(Event)
+	// Announce is called once, before the first topic is sent to the named remote providers.
+	Announce func(providers []string)
 }
 
 // Event says what is being done for a topic. Its last one has the Result.
@@ -61,6 +64,7 @@ type Researcher struct {
 	explorer  *site.Explorer
 	finder    *discover.Finder
 	memory    machineMemory
+	announced sync.Once
 }
 
 var errNoLibrary = errors.New("this researcher has no library: it can only collect")

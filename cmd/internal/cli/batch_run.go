@@ -56,9 +56,6 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 		return err
 	}
 	defer researcher.Close()
-	if !config.Fetch.Offline && slices.ContainsFunc(b.Requests, func(r pipeline.Request) bool { return len(r.Sources)+len(r.Sites) == 0 }) {
-		a.announceProviders(researcher)
-	}
 
 	report, err := a.workBatch(command, researcher, b, work.concurrency)
 	if err != nil {

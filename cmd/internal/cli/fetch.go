@@ -28,6 +28,7 @@ reStructuredText, text, PDF or an office file. It stores nothing.`,
 			}
 			config := a.pipelineConfig(true)
 			config.Fetch.Offline = config.Fetch.Offline || offline
+			config.Fetch.Log = a.debug // The one source's rejection is the command's error.
 			researcher, err := a.openResearcher(config)
 			if err != nil {
 				return err

@@ -139,9 +139,6 @@ func (a *app) runResearch(command *cobra.Command, topics []string, options *rese
 		return err
 	}
 	defer researcher.Close()
-	if !options.dryRun && len(template.Sources)+len(template.Sites) == 0 && !config.Fetch.Offline {
-		a.announceProviders(researcher)
-	}
 
 	ctx := command.Context()
 	report, err := researcher.Run(ctx, requests, pipeline.RunOptions{DryRun: options.dryRun})

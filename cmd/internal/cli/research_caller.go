@@ -58,9 +58,6 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 			return err
 		}
 	}
-	if !flags.dryRun && options.Caller != lifecycle.Audit && len(template.Sources)+len(template.Sites) == 0 && !config.Fetch.Offline {
-		a.announceProviders(researcher)
-	}
 	report, err := lifecycle.Run(ctx, researcher, options)
 	if err != nil && len(report.Topics) == 0 {
 		return asBadUsage(err)

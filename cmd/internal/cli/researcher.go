@@ -37,6 +37,7 @@ func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
 		Write:    a.writeOptions(noCommit),
 		CacheDir: config.CacheDir(),
 		Warn:     a.warn,
+		Announce: a.announceProviders,
 	}
 }
 
@@ -50,20 +51,14 @@ func (a *app) openResearcher(config pipeline.Config) (*pipeline.Researcher, erro
 }
 
 // announceProviders says, the first time on this machine, that topics are about to leave it.
-func (a *app) announceProviders(researcher *pipeline.Researcher) {
-	var names []string
-	for _, provider := range researcher.Providers() {
-		if provider.Enabled && provider.Remote {
-			names = append(names, provider.Name)
-		}
-	}
+func (a *app) announceProviders(names []string) {
 	cache := config.CacheDir()
 	marker := filepath.Join(cache, "providers-announced")
-	if _, err := os.Stat(marker); len(names) == 0 || a.quiet || cache != "" && err == nil {
+	if _, err := os.Stat(marker); a.quiet || cache != "" && err == nil {
 		return
 	}
 	a.note("Topics without --source or --site are sent to outside services: %s.\n"+
-		"These are written from the services' documentation and have not been run against the live services.\n"+
+		"Their clients follow the services' documentation, and have never been run against the live services.\n"+
 		"Use --offline, or limit them with REFSHELF_PROVIDERS or `providers:` in %s.", strings.Join(names, ", "), a.settings.File)
 	if cache != "" && os.MkdirAll(cache, 0o700) == nil {
 		_ = os.WriteFile(marker, nil, 0o600) // At worst the notice is repeated.
