@@ -42,3 +42,13 @@ func median(samples []time.Duration) time.Duration {
 func milliseconds(d time.Duration) string {
 	return fmt.Sprintf("%.1f", d.Seconds()*1000)
 }
+
+// runMeasured runs a program once and returns its time and peak memory.
+func runMeasured(ctx context.Context, line ...string) (time.Duration, int64, error) {
+	command := exec.CommandContext(ctx, line[0], line[1:]...)
+	start := time.Now()
+	if output, err := command.CombinedOutput(); err != nil {
+		return 0, 0, fmt.Errorf("%q: %w\n%s", line, err, output)
+	}
+	return time.Since(start), peakMemory(command.ProcessState), nil
+}

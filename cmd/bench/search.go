@@ -69,16 +69,6 @@ type searchFigures struct {
 	rebuildMemory int64
 }
 
-// runMeasured runs a program once and returns its time and peak memory.
-func runMeasured(ctx context.Context, line ...string) (time.Duration, int64, error) {
-	command := exec.CommandContext(ctx, line[0], line[1:]...)
-	start := time.Now()
-	if output, err := command.CombinedOutput(); err != nil {
-		return 0, 0, fmt.Errorf("%q: %w\n%s", line, err, output)
-	}
-	return time.Since(start), peakMemory(command.ProcessState), nil
-}
-
 func measureSearch(ctx context.Context, b *bench, entries, runs int, rebuild bool) (figures searchFigures, err error) {
 	refshelf, err := b.refshelf(ctx)
 	if err != nil {
