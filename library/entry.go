@@ -47,6 +47,7 @@ type Entry struct {
 	Path        string
 	Source      string
 	Description string // the stored one, else the first paragraph of the Overview or the body
+	Described   bool   // the description is a stored one
 	Domain      string
 	Type        string
 	Category    string
@@ -109,6 +110,7 @@ func (l *Library) Read(name string) (*Entry, error) {
 func (l *Library) Parse(name string, data []byte) *Entry {
 	entry := &Entry{Path: name, Hash: sanitize.Hash(data)}
 	text := DecodeText(data)
+	var front string
 	var err error
 	switch {
 	case strings.IndexByte(text, 0) >= 0 && strings.Count(text, "\x00") > len(text)/100:
@@ -118,7 +120,6 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 			entry.Problem, entry.Body = "the YAML does not parse: "+err.Error(), text
 		}
 	default:
-		var front string
 		front, entry.Body, _ = SplitFrontMatter(text)
 		if entry.Meta, err = parseMapping(front); err != nil {
 			entry.Problem = "the front matter does not parse: " + err.Error()
@@ -126,6 +127,10 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 	}
 	stored := fields{entry.Meta}
 	entry.Kind = l.kindOf(name, stored)
+	if err != nil && (entry.Kind == KindSkill || entry.Kind == KindAgent) {
+		// Their tools accept "description: Use when: …", so it is common.
+		stored = salvage(front)
+	}
 	entry.fill(stored)
 	switch {
 	case entry.IsYAML():
@@ -179,7 +184,8 @@ func (e *Entry) fill(stored fields) {
 	if e.Title = stored.text("title", "name"); e.Title == "" {
 		e.Title = cmp.Or(firstTitle(e.Body), stored.text("topic"), e.ID)
 	}
-	if e.Description = stored.text("description", "summary"); e.Description == "" && !e.IsYAML() {
+	e.Description = stored.text("description", "summary")
+	if e.Described = e.Description != ""; !e.Described && !e.IsYAML() {
 		e.Description = describe(e.Body, e.Kind)
 	}
 	e.Source = stored.text("source_url", "source")

@@ -89,6 +89,23 @@ func Field(mapping *yaml.Node, key string) *yaml.Node {
 // Where a method takes several keys, the first with a value wins.
 type fields struct{ mapping *yaml.Node }
 
+// salvage reads YAML that does not parse as lines of "key: text".
+func salvage(text string) fields {
+	mapping := &yaml.Node{Kind: yaml.MappingNode}
+	for line := range strings.Lines(text) {
+		key, value, found := strings.Cut(line, ":")
+		if !found || strings.ContainsAny(key, " \t#") {
+			continue
+		}
+		if pair, _ := parseMapping(line); pair != nil {
+			mapping.Content = append(mapping.Content, pair.Content...)
+			continue
+		}
+		mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: yaml.ScalarNode, Value: value})
+	}
+	return fields{mapping}
+}
+
 func (f fields) has(key string) bool {
 	node := Field(f.mapping, key)
 	return node != nil && (len(node.Content) > 0 || scalar(node) != "")

@@ -33,6 +33,25 @@ func (j *judge) compare(subject []words.TopicWord) comparison {
 	return c
 }
 
+// opposes reports whether the subject, though it has the topic's words, means the
+// contrary: "non-blocking" for "blocking", or "YAML to JSON" for "JSON to YAML".
+func (c comparison) opposes() bool {
+	for s := 1; s < len(c.subject); s++ {
+		if c.asked[s] && !c.asked[s-1] && slices.Contains([]string{"non", "no", "not", "without", "anti"}, c.subject[s-1].Text) {
+			return true
+		}
+	}
+	return leadsToStartOf(c.topic, c.subject) && leadsToStartOf(c.subject, c.topic)
+}
+
+// leadsToStartOf reports whether a goal of one list is in the other, and no goal there.
+func leadsToStartOf(one, other []words.TopicWord) bool {
+	has := func(term string, goal bool) bool {
+		return slices.ContainsFunc(other, func(word words.TopicWord) bool { return word.Term == term && word.Goal == goal })
+	}
+	return slices.ContainsFunc(one, func(word words.TopicWord) bool { return word.Goal && has(word.Term, false) && !has(word.Term, true) })
+}
+
 func isSpecific(word words.TopicWord) bool { return word.Class == words.Specific }
 
 func (c comparison) sharedSpecific() (count int) {
@@ -57,7 +76,7 @@ func (c comparison) holdsAllSpecific() bool {
 // coverage returns 8 or more if the subject, with the entry's other fields, is
 // about the whole topic, and else 0.
 func (c comparison) coverage(around surroundings) float64 {
-	if len(c.topic) == 0 {
+	if len(c.topic) == 0 || c.opposes() {
 		return 0
 	}
 	if !slices.Contains(c.held, false) && !slices.Contains(c.asked, false) {
@@ -117,7 +136,7 @@ func (c comparison) isNarrower() bool {
 		}
 		return false
 	}
-	shared, omitted, omitsHead, omitsQualifier := 0, 0, false, false
+	shared, omitted, omitsHead, omitsQualifier, omitsKind := 0, 0, false, false, false
 	for s, word := range c.subject {
 		switch {
 		case !c.asked[s] && word.Class == words.Technology && s > 0 && c.asked[s-1] && c.subject[s-1].Class == words.Technology:
@@ -126,6 +145,8 @@ func (c comparison) isNarrower() bool {
 		case c.asked[s]:
 			shared++
 			omitsHead = false
+			// A word before a plural picks out a kind: row locks, async traits.
+			omitsKind = omitted > 0 && isPlural(word)
 		default:
 			omitted++
 			omitsHead, omitsQualifier = true, omitsQualifier || isQualifier(word.Text)
@@ -137,9 +158,13 @@ func (c comparison) isNarrower() bool {
 	case omitsQualifier:
 		return true
 	case shared == 1:
-		return omitted > 1 || omitsHead || len(c.topic) == 1
+		return omitted > 1 || omitsHead || omitsKind || len(c.topic) == 1
 	}
 	return omitted > shared || omitsHead && 2*omitted > shared
+}
+
+func isPlural(word words.TopicWord) bool {
+	return strings.HasSuffix(word.Text, "s") && word.Term != word.Text
 }
 
 // isQualifier guesses whether a word picks out one kind of the next: advisory

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -19,11 +18,9 @@ const DefaultBudget = 4000
 const (
 	bytesPerToken  = 4
 	contextEntries = 8
-	// passageWords is the length of an ordinary passage, for BM25.
-	passageWords = 60
 	// Each further passage of one entry counts for less, which lets other entries in.
 	sameEntryDecay = 0.9
-	// weakestPassage is the share of the best score below which a passage is padding.
+	// weakestPassage is the share of the best quoted score below which a passage is padding.
 	weakestPassage = 0.15
 )
 
@@ -60,7 +57,9 @@ type quote struct {
 	passage
 	entry       *index.Entry
 	rank, place int // of its entry among the hits, and of itself in the entry
+	part        int // counts from 1 in a part of a passage
 	score       float64
+	decay       float64 // what it keeps of its score behind its entry's better passages
 }
 
 // Context returns the best passages of several entries, within a budget.
@@ -74,8 +73,9 @@ func (r *Reader) Context(ctx context.Context, request ContextRequest) (ContextRe
 	return read(ctx, r, func(in reading) (ContextResult, error) {
 		p := in.plan(request.Query)
 		result := ContextResult{Budget: cmp.Or(request.Budget, DefaultBudget), Passages: []Citation{}, Corrections: append([]Correction{}, p.corrections...)}
-		quotes := p.quotes(p.byRelevance(request.Query, in.admits(request.Filter), contextEntries))
-		chosen := in.pack(quotes, min(result.Budget, math.MaxInt32/bytesPerToken)*bytesPerToken)
+		room := min(result.Budget, math.MaxInt32/bytesPerToken) * bytesPerToken
+		quotes := p.quotes(p.byRelevance(request.Query, in.admits(request.Filter), contextEntries), room)
+		chosen := in.pack(quotes, room)
 		result.Text = in.render(chosen)
 		result.Tokens = tokens(result.Text)
 		for _, q := range chosen {
@@ -86,6 +86,8 @@ func (r *Reader) Context(ctx context.Context, request ContextRequest) (ContextRe
 			result.Suggestion = in.noMatchHint(request.Query, request.Filter)
 		case len(chosen) == 0:
 			result.Suggestion = fmt.Sprintf("No whole passage fits the budget of %d. The best one needs --budget %d.", result.Budget, tokens(in.render(quotes[:1])))
+		case !slices.ContainsFunc(chosen, func(q quote) bool { return q.rank == quotes[0].rank && q.place == quotes[0].place }):
+			result.Warnings = []string{fmt.Sprintf("the best passage is left out: it needs --budget %d", tokens(in.render(quotes[:1])))}
 		}
 		return result, nil
 	}, func(result *ContextResult) *Status { return &result.Status })
@@ -93,77 +95,61 @@ func (r *Reader) Context(ctx context.Context, request ContextRequest) (ContextRe
 
 func tokens(text string) int { return (len(text) + bytesPerToken - 1) / bytesPerToken }
 
-// quotes returns the passages of the hits that bear on the query, best first.
-func (p *plan) quotes(hits []ranked) (all []quote) {
+// quotes returns the passages of the hits that bear on the query, best first. One
+// that would take more than half the room is followed by its parts.
+func (p *plan) quotes(hits []ranked, room int) (all []quote) {
+	texts, passages := make([]index.Text, len(hits)), make([][]passage, len(hits))
 	for rank, hit := range hits {
 		p.Confirm(hit.entry)
-		text := p.Text(hit.doc)
-		passages := passagesOf(text[index.Body])
-		if description := text[index.Description]; description != "" {
-			passages = slices.Insert(passages, 0, passage{heading: "description", text: description})
+		texts[rank] = p.Text(hit.doc)
+		passages[rank] = passagesOf(texts[rank][index.Body])
+		if description := texts[rank][index.Description]; description != "" {
+			passages[rank] = slices.Insert(passages[rank], 0, passage{heading: "description", text: description})
 		}
+	}
+	scorer := p.passageScorer(slices.Concat(passages...))
+	for rank, hit := range hits {
 		// An entry that is about the query is worth quoting even where a passage does not repeat its words.
-		background := p.passageScore(text[index.Title]+" "+text[index.Keywords]+" "+text[index.Tags]) / 3
+		text := texts[rank]
+		background := scorer.score(text[index.Title]+" "+text[index.Keywords]+" "+text[index.Tags]) / 3
 		var own []quote
-		for place, passage := range passages {
-			score := p.passageScore(passage.text) + p.passageScore(passage.heading)/2 + background/math.Sqrt(float64(1+place))
+		for place, passage := range passages[rank] {
+			score := scorer.score(passage.text) + scorer.score(passage.heading)/2 + background/math.Sqrt(float64(1+place))
 			if score > 0 {
 				passage.source = cmp.Or(passage.source, hit.entry.Source)
-				own = append(own, quote{passage, hit.entry, rank, place, score * math.Sqrt(hit.score/hits[0].score)})
+				own = append(own, quote{passage: passage, entry: hit.entry, rank: rank, place: place, score: score * math.Sqrt(hit.score/hits[0].score), decay: 1})
 			}
 		}
 		slices.SortStableFunc(own, byScore)
-		all = append(all, own...)
-	}
-	if len(all) == 0 {
-		return nil
-	}
-	floor := slices.MinFunc(all, byScore).score * weakestPassage
-	all = slices.DeleteFunc(all, func(q quote) bool { return q.score < floor })
-	decay := map[int]float64{}
-	for i, q := range all {
-		decay[q.rank] = cmp.Or(decay[q.rank]*sameEntryDecay, 1)
-		all[i].score *= decay[q.rank]
+		for i, q := range own {
+			q.decay = math.Pow(sameEntryDecay, float64(i))
+			if all = append(all, q); len(q.text) > room/2 {
+				all = append(all, scorer.partsOf(q)...)
+			}
+		}
 	}
 	slices.SortStableFunc(all, byScore)
 	return all
 }
 
-func byScore(x, y quote) int { return cmp.Compare(y.score, x.score) }
-
-func (p *plan) passageScore(text string) (score float64) {
-	counts, length := make([]float64, len(p.terms)), 0.0
-	words.Scan(text, func(token words.Token) {
-		if token.Role == words.Word {
-			length++
-		}
-		for i, t := range p.terms {
-			if slices.ContainsFunc(t.keys, func(stem string) bool { return isFormOf(token, stem) }) {
-				counts[i]++
-			}
-		}
-	})
-	// Shortness earns nothing: a line that only repeats the query says little.
-	damping := k1 * (1 - b + b*max(length, passageWords)/passageWords)
-	for i, t := range p.terms {
-		score += t.weight * p.idf(t.entries) * counts[i] * (k1 + 1) / (counts[i] + damping)
-	}
-	return score
-}
+func byScore(x, y quote) int { return cmp.Compare(y.score*y.decay, x.score*x.decay) }
 
 // pack takes the best passages that fit, and returns them in reading order.
 // What fits is judged on the rendered text, so no overhead can be forgotten.
 func (r reading) pack(quotes []quote, room int) (chosen []quote) {
 	const mostPassages = 500
-	used, seen := 0, map[string]bool{}
+	used, best := 0, 0.0
+	seen, quotedWhole := map[string]bool{}, map[[2]int]bool{}
 	for _, q := range quotes {
-		if seen[q.text] || used+len(q.text) > room || len(chosen) == mostPassages {
+		at := [2]int{q.rank, q.place}
+		if seen[q.text] || quotedWhole[at] || q.score < best*weakestPassage || used+len(q.text) > room || len(chosen) == mostPassages {
 			continue
 		}
 		with := append(slices.Clone(chosen), q)
-		slices.SortFunc(with, func(x, y quote) int { return cmp.Or(x.rank-y.rank, x.place-y.place) })
+		slices.SortFunc(with, func(x, y quote) int { return cmp.Or(x.rank-y.rank, x.place-y.place, x.part-y.part) })
 		if size := len(r.render(with)); size <= room {
-			chosen, used, seen[q.text] = with, size, true
+			chosen, used, best = with, size, max(best, q.score)
+			seen[q.text], quotedWhole[at] = true, q.part == 0
 		}
 	}
 	return chosen

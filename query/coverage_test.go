@@ -16,7 +16,7 @@ func TestSameTopic(t *testing.T) {
 	}
 	distinct := []string{"C", "C++", "C#", "topic 17", "topic 18", "topic a", "topic", "python with statement", "python if statement",
 		"git", "git am", "grep -i", "grep -a", "javascript ?? operator", "javascript ?. operator", "python iterators", "python iterables",
-		".NET", "net", "python 3.1", "python 3.10", "??", "=>", "go work", "go"}
+		".NET", "net", "python 3.1", "python 3.10", "??", "=>", "go work", "go", "JSON to YAML", "YAML to JSON"}
 	seen := map[string]string{}
 	for _, topic := range distinct {
 		if other, taken := seen[TopicKey(topic)]; taken {
@@ -59,6 +59,33 @@ func TestCoverageAndOverlap(t *testing.T) {
 		at := slices.IndexFunc(found, func(c Covering) bool { return c.Path == refs+want.path })
 		if at != 0 || found[0].Coverage >= Covered != want.covered || found[0].Overlap != want.overlap || found[0].Expired != want.expired {
 			t.Errorf("want %+v, got %+v", want, found)
+		}
+	}
+}
+
+func TestCoverageOfTopicsWithTheSameWords(t *testing.T) {
+	for _, test := range []struct {
+		stored, topic string
+		covered       bool
+	}{
+		{"convert JSON to YAML", "how to convert json into yaml", true},
+		{"convert JSON to YAML", "YAML JSON convert", true},
+		{"convert JSON to YAML", "convert YAML to JSON", false},
+		{"migrate from Vue 2 to Vue 3", "Vue 2 to Vue 3 migration", true},
+		{"migrate from Vue 2 to Vue 3", "migrate to Vue 3 from Vue 2", true},
+		{"migrate from Vue 2 to Vue 3", "migrate from Vue 3 to Vue 2", false},
+		{"non-blocking sockets in Java", "Java nonblocking sockets", true},
+		{"non-blocking sockets in Java", "blocking sockets in Java", false},
+		{"TLS without client certificates", "TLS client certificates", false},
+		{"Rust async traits", "Rust traits", false},
+		{"PostgreSQL row locks", "postgres lock", false},
+		{"asyncio task cancellation", "asyncio cancellation", true},
+		{"Kafka consumer rebalancing", "rebalance Kafka consumers", true},
+	} {
+		found, err := newShelf(t, map[string]string{refs + "a.md": researched(test.stored, "2026-05-01", "")}).Coverage(t.Context(), test.topic)
+		must(t, err)
+		if len(found) == 0 || found[0].Coverage >= Covered != test.covered {
+			t.Errorf("want %+v, got %+v", test, found)
 		}
 	}
 }

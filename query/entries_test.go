@@ -76,6 +76,54 @@ func TestRelated(t *testing.T) {
 	}
 }
 
+func TestContextFindsSomethingSmallerWhenTheBestDoesNotFit(t *testing.T) {
+	numbered := func(format string, count int) (text string) {
+		for n := range count {
+			text += fmt.Sprintf(format, n*n)
+		}
+		return text
+	}
+	code := "```go\n" + numbered("scanner.Token(%d) // too long\n", 60) + "```"
+	filler, prose := numbered("- Matter %d is another.\n", 30), numbered(" So goes step %d.", 10)
+	for name, test := range map[string]struct{ body, want string }{
+		"prose before a large example": {"A token that is too long stops it.\n\n" + code, "A token that is too long stops it."},
+		"one item of a long list":      {"It fails when:\n\n" + filler + "- a token is too long\n  for the buffer\n" + filler, "It fails when:\n\n- a token is too long\n  for the buffer\n<"},
+		"no declaration alone":         {"```go\ntype Token struct {\n}\n```\n\nIt is long." + prose + numbered(" Then comes turn %d.", 20) + "\n\n## Other\n\nScanner token: too long.", "too long."},
+		"a far weaker passage":         {"Like this:\n\n" + code + "\n\n## Other\n\nA scanner reads.", "A scanner reads."},
+		"the rare word's passage":      {numbered("Scanner %d gives a token, and the scanner gives the next token."+prose+"\n\n", 9) + "A scanner refuses a long line." + prose, "refuses a long line"},
+	} {
+		s := newShelf(t, map[string]string{"a.md": "# A\n\n" + test.body})
+		result, err := s.Context(t.Context(), ContextRequest{Query: "scanner token too long", Budget: 100})
+		must(t, err)
+		if !strings.Contains(result.Text, test.want) || strings.Contains(result.Text, "```") || result.Tokens > 100 ||
+			len(result.Warnings) > 0 != (name == "a far weaker passage") {
+			t.Errorf("%s: got %q and\n%s", name, result.Warnings, result.Text)
+		}
+	}
+}
+
+func TestNamesAmongVersionsAndBrokenFiles(t *testing.T) {
+	s := newShelf(t, map[string]string{
+		refs + "streams-v9-2026-01-10.md":  "---\ntopic: streams\n---\nOld.",
+		refs + "streams-v10-2026-05-10.md": "---\ntopic: streams\n---\nNew.",
+		refs + "queues.md":                 "---\ntopic: queues\nrelated_references: [streams]\n---\nText.",
+		"agents/reviewer.md":               "---\nname: code-reviewer\ndescription: Use when: a diff awaits\n---\nText.",
+	})
+	shown, err := s.Show(t.Context(), "Streams")
+	must(t, err)
+	related, err := s.Related(t.Context(), "queues")
+	must(t, err)
+	if shown.ID != "streams-v10-2026-05-10" || related.Out[0].ID != shown.ID || len(shown.Warnings)+len(related.Warnings) > 0 {
+		t.Errorf("want the newest version and no word of other files, got %+v and %+v", shown, related)
+	}
+	s.expect(SearchRequest{Query: "diff"}, "code-reviewer")
+	shown, err = s.Show(t.Context(), "code-reviewer")
+	must(t, err)
+	if shown.SchemaValid || len(shown.Warnings) != 1 || !strings.HasPrefix(shown.Warnings[0], "agents/reviewer.md: ") {
+		t.Errorf("a broken agent: %+v", shown)
+	}
+}
+
 func TestContextKeepsPassagesWholeWithinAnyBudget(t *testing.T) {
 	const example = "Set a deadline like this:\n\n```go\n# not a heading\n\nctx, cancel := WithDeadline(parent)\n```"
 	const definition = "**`Deadline()`** {#d}\n\nReturns the time."

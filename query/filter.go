@@ -87,7 +87,11 @@ func (r reading) filterHint(f Filter) string {
 		if len(r.Lookup(c.key, index.Normal(c.value))) > 0 {
 			continue
 		}
-		if known := r.valuesOf(c.key); len(known) > 0 {
+		const mostNamed = 20
+		if known := r.valuesOf(c.key, "", mostNamed+1); len(known) > 0 {
+			if len(known) > mostNamed {
+				known[mostNamed] = "…"
+			}
 			return fmt.Sprintf("No entry has the %s %q. Try one of: %s.", c.noun, c.value, strings.Join(known, ", "))
 		}
 		return fmt.Sprintf("No entry has a %s. Leave that filter out.", c.noun)
@@ -98,19 +102,21 @@ func (r reading) filterHint(f Filter) string {
 	return ""
 }
 
-// valuesOf returns the first few kinds, domains, types or tags in use.
-func (r reading) valuesOf(key index.Key) (known []string) {
-	const most = 20
-	for _, value := range r.Values(key, "", nil) {
+// valuesOf returns the first ids, kinds, domains, types or tags in use that start with prefix.
+func (r reading) valuesOf(key index.Key, prefix string, most int) (known []string) {
+	for _, value := range r.Values(key, index.Normal(prefix), nil) {
 		docs := r.Lookup(key, value)
 		if len(docs) == 0 {
 			continue
 		}
 		if len(known) == most {
-			return append(known, "…")
+			break
 		}
 		e := r.Entry(docs[0])
-		names := append([]string{string(e.Kind), e.Domain, e.Type}, e.Tags...)
+		names := []string{e.ID}
+		if key != index.ByID {
+			names = append([]string{string(e.Kind), e.Domain, e.Type}, e.Tags...)
+		}
 		if i := slices.IndexFunc(names, func(name string) bool { return index.Normal(name) == value }); i >= 0 {
 			known = append(known, names[i])
 		}

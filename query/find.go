@@ -30,8 +30,13 @@ func (r reading) find(name string) (index.Doc, *index.Entry, error) {
 	case 0:
 		return 0, nil, library.WithHint(fmt.Errorf("%w %q", ErrNotFound, name), r.notFoundHint(name))
 	case 1:
-		r.Confirm(found[0].entry)
-		return found[0].doc, found[0].entry, nil
+		e := found[0].entry
+		r.Confirm(e)
+		// Other files' faults have no bearing on this one.
+		if r.Warnings = nil; e.Problem != "" {
+			r.Warnings = []string{e.Path + ": " + e.Problem}
+		}
+		return found[0].doc, e, nil
 	}
 	var paths []string
 	for _, candidate := range found {
@@ -76,11 +81,28 @@ func (r reading) named(name string) []ranked {
 	for _, doc := range docs {
 		found = append(found, ranked{doc: doc})
 	}
-	found = r.order(found, mostListed)
+	found = withoutOlderVersions(r.order(found, mostListed))
 	if exact := slices.DeleteFunc(slices.Clone(found), func(c ranked) bool { return c.entry.ID != name }); len(exact) > 0 {
 		return exact
 	}
 	return found
+}
+
+// withoutOlderVersions leaves, of task-ai's files named <topic>-v<N>-<date>, each topic's newest.
+func withoutOlderVersions(all []ranked) []ranked {
+	versionOf := func(c ranked) (library.Version, bool) {
+		return library.ParseVersionName(strings.TrimSuffix(c.entry.Path, path.Ext(c.entry.Path)))
+	}
+	newest := map[string]int{}
+	for _, candidate := range all {
+		if version, ok := versionOf(candidate); ok {
+			newest[version.Name] = max(newest[version.Name], version.Number)
+		}
+	}
+	return slices.DeleteFunc(all, func(c ranked) bool {
+		version, ok := versionOf(c)
+		return ok && version.Number < newest[version.Name]
+	})
 }
 
 func (r reading) notFoundHint(name string) string {

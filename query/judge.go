@@ -132,7 +132,7 @@ func (j *judge) mayShareWord(text string) bool {
 
 // hasSection reports whether a substantial section is about the words that the subject lacks.
 func (j *judge) hasSection(e *index.Entry, subject comparison, around surroundings) bool {
-	if !slices.Contains(subject.held, true) || !subject.holdsAllSpecific() {
+	if !slices.Contains(subject.held, true) || !subject.holdsAllSpecific() || subject.opposes() {
 		return false
 	}
 	return slices.ContainsFunc(e.Headings, func(heading string) bool {

@@ -99,21 +99,13 @@ func (r *Reader) Overview(ctx context.Context) (Overview, error) {
 	}, func(result *Overview) *Status { return &result.Status })
 }
 
-// Names returns the first ids that start with prefix, in any case, for completion.
-func (r *Reader) Names(ctx context.Context, prefix string) (names []string, err error) {
+// Values returns the first ids, domains, types or tags that start with prefix, in
+// any case, for completion.
+func (r *Reader) Values(ctx context.Context, key index.Key, prefix string) (values []string, err error) {
 	const most = 500
 	err = r.index.Read(ctx, index.Quick, func(view *index.View) error {
-		names = nil
-		for _, id := range view.Values(index.ByID, index.Normal(prefix), nil) {
-			for _, doc := range view.Lookup(index.ByID, id) {
-				names = append(names, view.Entry(doc).ID)
-			}
-			if len(names) >= most {
-				break
-			}
-		}
+		values = reading{View: view}.valuesOf(key, prefix, most)
 		return nil
 	})
-	slices.Sort(names)
-	return slices.Compact(names), err
+	return values, err
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
@@ -13,6 +14,36 @@ type passage struct {
 	heading string
 	text    string
 	source  string // the address that the entry cites for it, if any
+	// blocks are text's pieces, divided only where each can still stand alone.
+	blocks []string
+}
+
+// parts returns what may be quoted of a passage that is too large: its blocks,
+// and the items of a list, each behind the line that leads into the list.
+func (p passage) parts() (parts []string) {
+	for _, block := range p.blocks {
+		var starts []int
+		for line := range library.Lines(block) {
+			if !line.Code && opensItem(line.Text) {
+				starts = append(starts, line.Offset)
+			}
+		}
+		if len(starts) < 2 {
+			parts = append(parts, block)
+			continue
+		}
+		ends := append(starts[1:], len(block))
+		for i, start := range starts {
+			parts = append(parts, block[:starts[0]]+strings.TrimRight(block[start:ends[i]], "\n"))
+		}
+	}
+	return parts
+}
+
+func opensItem(line string) bool {
+	mark, _, spaced := strings.Cut(line, " ")
+	rest := strings.TrimLeft(mark, "0123456789")
+	return spaced && (mark == "-" || mark == "*" || mark == "+" || rest != mark && (rest == "." || rest == ")"))
 }
 
 // passagesOf splits a body. It leaves out headings, citations and the list of sources.
@@ -37,10 +68,16 @@ func passagesOf(body string) []passage {
 			block = ""
 		case heading == "Sources", block == "[…]", block == "---", block == "Nothing on this in the sources.":
 			block = ""
-		case previous != "" && continues(previous, block):
-			all[len(all)-1].text += "\n\n" + block
+		case previous != "" && (needs(previous, block) || isDeclaration(all[len(all)-1].text)):
+			last := &all[len(all)-1]
+			last.text += "\n\n" + block
+			last.blocks[len(last.blocks)-1] += "\n\n" + block
+		case previous != "" && illustrates(block):
+			last := &all[len(all)-1]
+			last.text += "\n\n" + block
+			last.blocks = append(last.blocks, block)
 		default:
-			all = append(all, passage{heading: heading, text: block})
+			all = append(all, passage{heading: heading, text: block, blocks: []string{block}})
 		}
 		previous = block
 	}
@@ -60,8 +97,8 @@ func passagesOf(body string) []passage {
 	return all
 }
 
-// continues reports whether a block would be cut off from its sense without the one before.
-func continues(previous, block string) bool {
+// needs reports whether two blocks make sense only together.
+func needs(previous, block string) bool {
 	isSignature := strings.HasPrefix(previous, "**") && !strings.Contains(previous, "\n") && (strings.HasSuffix(previous, "**") || strings.HasSuffix(previous, "}"))
 	if isSignature || strings.HasSuffix(previous, ":") {
 		return true
@@ -69,14 +106,22 @@ func continues(previous, block string) bool {
 	if strings.HasPrefix(block, "**") {
 		return false
 	}
-	for _, mark := range []string{"```", "~~~", "|", " ", "\t"} {
-		if strings.HasPrefix(block, mark) {
-			return true
-		}
-	}
 	if first := block[0]; strings.HasSuffix(previous, "```") && 'a' <= first && first <= 'z' {
 		return true // The sentence goes on after its example.
 	}
-	// A one-line fence that opens a section is a signature too.
+	// A one-line fence is a signature too.
 	return strings.HasPrefix(previous, "```") && strings.Count(previous, "\n") == 2
+}
+
+// isDeclaration reports whether a passage so far is one short fence. That opened
+// its section, and what follows describes it.
+func isDeclaration(text string) bool {
+	const mostLines = 12
+	return strings.HasPrefix(text, "```") && strings.HasSuffix(text, "```") && strings.Count(text, "```") == 2 && strings.Count(text, "\n") < mostLines
+}
+
+// illustrates reports whether a block is code, a table or indented text, which
+// is best read with the block before it.
+func illustrates(block string) bool {
+	return slices.ContainsFunc([]string{"```", "~~~", "|", " ", "\t"}, func(mark string) bool { return strings.HasPrefix(block, mark) })
 }

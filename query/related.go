@@ -107,7 +107,7 @@ func (r reading) resolve(target string) (index.Doc, *index.Entry) {
 		candidates = append(candidates, ranked{doc: doc})
 	}
 	const mostWeighed = 8
-	if candidates = r.order(candidates, mostWeighed); len(candidates) == 0 {
+	if candidates = withoutOlderVersions(r.order(candidates, mostWeighed)); len(candidates) == 0 {
 		return 0, nil
 	}
 	best := max(0, slices.IndexFunc(candidates, func(c ranked) bool { return library.Slug(c.entry.ID) == handle }))

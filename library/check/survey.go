@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
@@ -18,7 +19,7 @@ import (
 type Status struct {
 	Entries int                  `json:"entries"`
 	Kinds   map[library.Kind]int `json:"kinds"`
-	// Risks counts the entries by the risk recorded when they were stored.
+	// Risks counts the entries by the risk that their files declare, until [Status.Rescan].
 	Risks      map[string]int   `json:"risks"`
 	HighRisk   []string         `json:"high_risk"`
 	Expired    []Expired        `json:"expired"`
@@ -86,6 +87,30 @@ func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func
 	})
 	s.Converging = s.links.converging(s.policy)
 	return s.Status, err
+}
+
+// Rescan counts risks as a search does: a file's is the higher of what it declares
+// and what the sanitizer finds in it. It returns the state of the index, which it
+// reads for this and never changes.
+func (s *Status) Rescan(ctx context.Context, lib *library.Library) (state index.State, err error) {
+	err = index.NewReader(lib).Read(ctx, index.Thorough, func(view *index.View) error {
+		state, s.HighRisk = view.State, []string{}
+		for risk := range s.Risks {
+			s.Risks[risk] = 0
+		}
+		for doc := range view.All() {
+			risk := view.Row(doc).Risk
+			if view.Foreign {
+				risk = view.Entry(doc).Risk // A stranger's index proves nothing.
+			}
+			if s.Risks[risk.String()]++; risk == sanitize.High {
+				s.HighRisk = append(s.HighRisk, view.Entry(doc).Path)
+			}
+		}
+		slices.Sort(s.HighRisk)
+		return nil
+	})
+	return state, err
 }
 
 func (s *survey) line(text string) string { return s.sanitizer.Line(text).String() }

@@ -61,7 +61,7 @@ func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry, det
 	}
 
 	switch {
-	case library.Field(stored.Meta, "description") != nil || library.Field(stored.Meta, "summary") != nil:
+	case stored.Described:
 		text[Description] = scrub.Line(stored.Description)
 		e.Description = Shorten(text[Description], descriptionLength)
 	case text[Body] != body && !stored.IsYAML():

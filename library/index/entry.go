@@ -132,6 +132,9 @@ func (e *Entry) Handles() []string {
 	for _, name := range []string{e.ID, library.Stem(e.File.Path), e.Title} {
 		handles = appendNew(handles, library.Slug(name))
 	}
+	if version, ok := library.ParseVersionName(library.Stem(e.File.Path)); ok {
+		handles = appendNew(handles, library.Slug(version.Name))
+	}
 	for _, topic := range e.Topics {
 		handles = appendNew(handles, library.Slug(topic.Name))
 	}

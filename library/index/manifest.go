@@ -17,7 +17,7 @@ import (
 
 const (
 	// formatVersion must rise with any change to the layout or to package words.
-	formatVersion = 2
+	formatVersion = 3
 
 	indexDir     = library.DerivedDir + "/index"
 	manifestName = "manifest"

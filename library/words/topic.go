@@ -24,16 +24,25 @@ type TopicWord struct {
 	Class Class
 	// Clause counts the colons, commas and "and"s before the word.
 	Clause int
+	// Goal is true for the words that a "to" leads to: YAML in "JSON to YAML".
+	Goal bool
 }
 
 // Topic returns the words of a topic or title in order, without filler.
 func Topic(text string) []TopicWord {
 	all := topicWords(text)
 	var kept []TopicWord
+	goal, afterKept := false, false
 	for i, word := range all {
-		if !isFiller(text, all, i) {
+		filler := isFiller(text, all, i)
+		switch {
+		case !filler:
+			word.Goal = goal
 			kept = appendClassified(kept, word.TopicWord)
+		case word.Text != "a" && word.Text != "an" && word.Text != "the":
+			goal = afterKept && (word.Text == "to" || word.Text == "into")
 		}
+		afterKept = !filler
 	}
 	if len(kept) == 0 {
 		for _, word := range all {
@@ -44,10 +53,13 @@ func Topic(text string) []TopicWord {
 }
 
 // TopicKey returns a string that is equal for topics that differ only in word
-// order, case, plurals and filler.
+// order, case, plurals and filler. "JSON to YAML" and "YAML to JSON" get two.
 func TopicKey(text string) string {
 	var terms []string
 	for _, word := range Topic(text) {
+		if word.Goal {
+			word.Term = "to:" + word.Term
+		}
 		terms = append(terms, word.Term)
 	}
 	if len(terms) == 0 {
@@ -153,7 +165,7 @@ func isFiller(text string, all []placedWord, i int) bool {
 func appendClassified(kept []TopicWord, word TopicWord) []TopicWord {
 	// oauth2 and "OAuth 2" are one topic.
 	if name := strings.TrimRight(word.Text, "0123456789."); len(name) >= 3 && name != word.Text {
-		kept = appendClassified(kept, TopicWord{Text: name, Clause: word.Clause})
+		kept = appendClassified(kept, TopicWord{Text: name, Clause: word.Clause, Goal: word.Goal})
 		word.Text = word.Text[len(name):]
 	}
 	name := usualName(word.Text)
@@ -176,6 +188,9 @@ func appendClassified(kept []TopicWord, word TopicWord) []TopicWord {
 // "iterator" costs little; here it would call a gap covered.
 func topicTerm(word string) string {
 	stem := Stem(word)
+	if strings.HasSuffix(stem, "anc") || strings.HasSuffix(stem, "enc") {
+		stem = Stem(stem + "e") // Snowball cuts "rebalance" shorter than "rebalancing".
+	}
 	singular := strings.TrimSuffix(word, "s")
 	for _, ending := range []string{"ator", "able", "ible", "izer", "iser", "ainer", "ler", "ter", "der"} {
 		if strings.HasSuffix(singular, ending) && len(stem) < len(singular)-1 {

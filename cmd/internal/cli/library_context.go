@@ -23,7 +23,7 @@ func (a *app) newContextCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	command.Flags().IntVar(&budget, "budget", query.DefaultBudget, "the most `tokens` to print")
-	filter := addFilterFlags(command)
+	filter := a.addFilterFlags(command)
 	addIndexFlags(command, &options)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := requirePositive(command, "budget", budget); err != nil {

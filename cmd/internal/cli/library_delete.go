@@ -30,7 +30,8 @@ screenshots. It shows what will go and asks first. NAME is the exact id or path:
 a similar name, or one that two entries share, deletes nothing.`,
 		Example: `  refshelf library delete advisory-locks
   refshelf library delete notes/deploy.md --yes`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeEntryName,
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.libraryDelete(command, args[0], yes, noCommit)
 		},

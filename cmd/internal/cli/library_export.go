@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/query"
 )
 
@@ -37,7 +38,8 @@ func (a *app) newExportCommand() *cobra.Command {
 		Example: `  refshelf library export
   refshelf library export design -o design.json
   refshelf library export all -o -`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeValues(index.ByDomain),
 		RunE: func(command *cobra.Command, args []string) error {
 			if output == "" {
 				if err := a.requireWritable(command); err != nil {

@@ -22,7 +22,7 @@ func (a *app) newListCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	command.Flags().IntVar(&limit, "limit", 0, "the most entries to print (default: all)")
-	filter := addFilterFlags(command)
+	filter := a.addFilterFlags(command)
 	addIndexFlags(command, &options)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := requirePositive(command, "limit", limit); err != nil {
@@ -45,20 +45,14 @@ func printList(out *term.Stream, result query.ListResult) {
 		out.Println(printable(result.Suggestion))
 		return
 	}
-	bearers := map[string]int{}
-	for _, match := range result.Matches {
-		bearers[match.ID]++
-	}
 	var rows [][]string
-	for _, match := range result.Matches {
-		name := match.ID
-		if bearers[name] > 1 {
-			name = match.Path
-		}
+	for i, name := range distinctNames(result.Matches) {
+		match := result.Matches[i]
 		rows = append(rows, []string{out.Paint(term.Accent, name), string(match.Kind), cmp.Or(match.Domain, "-"), dayOf(match.Updated),
 			match.Title, strings.Join(cautions(out, match.Expired, match.SchemaValid, match.Risk), ", ")})
 	}
-	out.Table([]term.Column{{Title: "NAME", Keep: true}, {Title: "KIND", Keep: true}, {Title: "DOMAIN"}, {Title: "UPDATED", Keep: true}, {Title: "TITLE"}, {}}, rows)
+	printTable(out, []term.Column{{Title: "NAME", Keep: true}, {Title: "KIND", Keep: true}, {Title: "DOMAIN"}, {Title: "UPDATED", Keep: true}, {Title: "TITLE"}, {Keep: true}},
+		rows, "DOMAIN", "KIND", "TITLE", "UPDATED")
 	if more := result.Total - len(rows); more > 0 {
 		out.Printf("… and %d more\n", more)
 	}

@@ -34,5 +34,6 @@ func printOverview(out *term.Stream, overview query.Overview) {
 	for _, group := range overview.Groups {
 		rows = append(rows, []string{string(group.Kind), cmp.Or(group.Domain, "-"), strconv.Itoa(group.Entries), strconv.Itoa(group.Expired), dayOf(group.Latest)})
 	}
-	out.Table([]term.Column{{Title: "KIND", Keep: true}, {Title: "DOMAIN"}, {Title: "ENTRIES", Right: true}, {Title: "EXPIRED", Right: true}, {Title: "LATEST", Keep: true}}, rows)
+	printTable(out, []term.Column{{Title: "KIND", Keep: true}, {Title: "DOMAIN"}, {Title: "ENTRIES", Right: true}, {Title: "EXPIRED", Right: true}, {Title: "LATEST", Keep: true}},
+		rows, "EXPIRED", "LATEST")
 }

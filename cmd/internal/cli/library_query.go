@@ -22,7 +22,7 @@ func addIndexFlags(command *cobra.Command, options *query.Options) {
 }
 
 // addFilterFlags declares FILTERS, and returns the function that reads them.
-func addFilterFlags(command *cobra.Command) func() query.Filter {
+func (a *app) addFilterFlags(command *cobra.Command) func() query.Filter {
 	var filter query.Filter
 	var maxRisk riskFlag
 	flags := command.Flags()
@@ -41,6 +41,9 @@ func addFilterFlags(command *cobra.Command) func() query.Filter {
 		kinds = append(kinds, string(kind))
 	}
 	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)) // Defined just above.
+	for flag, key := range map[string]index.Key{"domain": index.ByDomain, "type": index.ByType, "tags": index.ByTag} {
+		_ = command.RegisterFlagCompletionFunc(flag, a.completeValues(key))
+	}
 	return func() query.Filter {
 		filter.MaxRisk = maxRisk.risk
 		return filter
@@ -97,9 +100,25 @@ func (a *app) completeEntryName(command *cobra.Command, args []string, typed str
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	// A shell has nowhere to show an error.
-	names, _ := ask(a, query.Options{}, func(r *query.Reader) ([]string, error) { return r.Names(command.Context(), typed) })
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return a.completeValues(index.ByID)(command, args, typed)
+}
+
+// completeValues offers the library's ids, domains, types or tags.
+func (a *app) completeValues(key index.Key) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		earlier := ""
+		if key == index.ByTag {
+			earlier = typed[:strings.LastIndexByte(typed, ',')+1]
+		}
+		// A shell has nowhere to show an error.
+		values, _ := ask(a, query.Options{}, func(r *query.Reader) ([]string, error) {
+			return r.Values(command.Context(), key, typed[len(earlier):])
+		})
+		for i := range values {
+			values[i] = earlier + values[i]
+		}
+		return values, cobra.ShellCompDirectiveNoFileComp
+	}
 }
 
 // cautions returns the painted words that warn of an entry.

@@ -52,5 +52,6 @@ func printRelated(out *term.Stream, result query.RelatedResult) {
 		return
 	}
 	out.Println("")
-	out.Table([]term.Column{{Title: "EDGE"}, {Title: "RELATION", Keep: true}, {Title: "NAME", Keep: true}, {Title: "FROM", Keep: true}, {Title: "TITLE"}}, rows)
+	printTable(out, []term.Column{{Title: "EDGE"}, {Title: "RELATION", Keep: true}, {Title: "NAME", Keep: true}, {Title: "FROM", Keep: true}, {Title: "TITLE"}},
+		rows, "TITLE", "FROM")
 }

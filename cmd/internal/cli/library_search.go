@@ -32,7 +32,7 @@ Coverage, 0 to 10, says whether an entry is about the whole query.`,
 	flags.BoolVar(&request.Expand, "expand", false, "add terms from the best hits, and print them")
 	flags.IntVar(&request.Limit, "limit", query.DefaultLimit, "the most matches to print")
 	flags.BoolVar(&request.NoRecommend, "no-recommend", false, "leave out the entries related to the matches")
-	filter := addFilterFlags(command)
+	filter := a.addFilterFlags(command)
 	addIndexFlags(command, &options)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := requirePositive(command, "limit", request.Limit); err != nil {

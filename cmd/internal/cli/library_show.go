@@ -55,10 +55,7 @@ func printShow(out *term.Stream, entry query.ShowResult) {
 	content := strings.TrimSpace(text.String() + "\n" + strings.Trim(entry.Body, "\n"))
 	out.Println("\n" + sanitize.Wrap(entry.Path, entry.Risk, content))
 	if len(entry.Similar) > 0 {
-		var names []string
-		for _, similar := range entry.Similar {
-			names = append(names, similar.ID)
-		}
+		names := distinctNames(append([]query.Match{{ID: entry.ID}}, entry.Similar...))[1:]
 		out.Println("\n" + out.Wrap("", "Similar: "+strings.Join(names, ", ")))
 	}
 }

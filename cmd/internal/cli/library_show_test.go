@@ -3,8 +3,10 @@ package cli
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/query"
 )
 
 func TestSwatch(t *testing.T) {
@@ -16,5 +18,17 @@ func TestSwatch(t *testing.T) {
 		if got := swatch(out, text); (got == "") != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("swatch(%q) = %q, want the colour %q", text, got, want)
 		}
+	}
+}
+
+func TestNarrowListKeepsNamesAndCautionsWhole(t *testing.T) {
+	var text strings.Builder
+	out := term.NewStream(&text, func(string) string { return "" })
+	out.Width = 48
+	printList(out, query.ListResult{Matches: []query.Match{{
+		ID: "go-context-cancellation", Kind: "reference", Title: "Go context cancellation", Expired: true, SchemaValid: true, Updated: time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC),
+	}}})
+	if want := "go-context-cancellation  2026-01-02  expired\n"; !strings.HasSuffix(text.String(), want) {
+		t.Errorf("got\n%swant %s", text.String(), want)
 	}
 }

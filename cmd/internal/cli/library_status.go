@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,7 +47,7 @@ It changes nothing.`,
 			if status.Status, err = check.Survey(command.Context(), lib, time.Now(), nil); err != nil {
 				return err
 			}
-			if status.Index, err = index.Inspect(command.Context(), lib); err != nil {
+			if status.Index, err = status.Rescan(command.Context(), lib); err != nil {
 				return err
 			}
 			for _, warning := range status.Warnings {
@@ -88,7 +89,7 @@ func printLibraryStatus(out *term.Stream, status libraryStatus) {
 
 	printExpired(out, status.Expired)
 	printStatusList(out, "High risk", status.HighRisk, func(name string) []string { return []string{name} },
-		"`refshelf library show NAME` has the findings; --max-risk medium leaves these out of results.")
+		"`refshelf library show NAME` marks what was removed; --max-risk medium leaves these out of results.")
 	printConverging(out, status.Converging)
 	printStatusList(out, "Sources blocked since they were stored", status.Blocked,
 		func(source check.Blocked) []string { return []string{source.Path, source.URL} },
@@ -99,9 +100,13 @@ func printLibraryStatus(out *term.Stream, status libraryStatus) {
 }
 
 func printExpired(out *term.Stream, expired []check.Expired) {
+	next := "`refshelf research --caller library` refreshes expired references."
+	if !slices.ContainsFunc(expired, func(entry check.Expired) bool { return library.IsMarkdown(entry.Path) }) {
+		next = "Absorb them again with the tool that wrote the store, or raise their ttl_days."
+	}
 	printStatusList(out, "Expired", expired, func(entry check.Expired) []string {
 		return []string{entry.Path, "since " + entry.Since.Format(time.DateOnly), strings.Join(entry.Topics, "; ")}
-	}, "`refshelf research --caller library` refreshes expired references.")
+	}, next)
 }
 
 func printConverging(out *term.Stream, domains []check.Converging) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/library/write"
+	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -45,8 +48,9 @@ One write adds at most 50 KB.`,
 		Example: `  refshelf library write advisory-locks --content-file findings.md
   refshelf library write notes/deploy.md --content-file deploy.md --notebook api-v2
   echo "Retries need jitter." | refshelf library write retries --content-file -`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return a.libraryWrite(command, args[0], options) },
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeEntryName,
+		RunE:              func(command *cobra.Command, args []string) error { return a.libraryWrite(command, args[0], options) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.contentFile, "content-file", "", "the Markdown `file` to store; - is standard input")
@@ -85,7 +89,7 @@ func (a *app) libraryWrite(command *cobra.Command, name string, options libraryW
 	if err != nil {
 		return err
 	}
-	note.Path, note.Caller, note.Notebook = notePath(lib, name), "library", options.notebook
+	note.Path, note.Caller, note.Notebook = newestVersion(ctx, lib, notePath(lib, name)), "library", options.notebook
 	receipt, err := writer.Put(ctx, note, nil)
 	if err != nil {
 		return err
@@ -109,6 +113,28 @@ func notePath(lib *library.Library, name string) string {
 		return library.ReferencesDir + "/" + name
 	}
 	return "./" + name
+}
+
+// newestVersion returns the path of the newest <name>-v<N>-<date>.md where task-ai
+// keeps a reference only under such names, and else name.
+func newestVersion(ctx context.Context, lib *library.Library, name string) string {
+	slug := library.Slug(name)
+	exists := func(stem string) bool {
+		_, err := lib.Stat(library.ReferencesDir + "/" + stem + ".md")
+		return err == nil
+	}
+	if strings.ContainsAny(name, `/\`) || exists(slug) {
+		return name
+	}
+	// A library that can't be read fails the write, with a better message.
+	ids, _ := query.Open(lib, query.Options{}).Values(ctx, index.ByID, slug+"-v")
+	newest := 0
+	for _, id := range ids {
+		if version, ok := library.ParseVersionName(id); ok && version.Name == slug && version.Number > newest && exists(id) {
+			name, newest = library.ReferencesDir+"/"+id+".md", version.Number
+		}
+	}
+	return name
 }
 
 // hasFileEnding is true for notes.txt, and false for topics such as node.js and go1.22.
