@@ -145,8 +145,7 @@ func (c comparison) isNarrower() bool {
 		case c.asked[s]:
 			shared++
 			omitsHead = false
-			// A word before a plural picks out a kind: row locks, async traits.
-			omitsKind = omitted > 0 && isPlural(word)
+			omitsKind = omitted > 0 && hasKinds(word)
 		default:
 			omitted++
 			omitsHead, omitsQualifier = true, omitsQualifier || isQualifier(word.Text)
@@ -163,8 +162,11 @@ func (c comparison) isNarrower() bool {
 	return omitted > shared || omitsHead && 2*omitted > shared
 }
 
-func isPlural(word words.TopicWord) bool {
-	return strings.HasSuffix(word.Text, "s") && word.Term != word.Text
+// hasKinds guesses whether a word is so general that the one before it picks out
+// a kind: row locks, shallow clone. A long word, such as cancellation, says enough alone.
+func hasKinds(word words.TopicWord) bool {
+	const longWord = 10
+	return len(word.Text) < longWord || strings.HasSuffix(word.Text, "s")
 }
 
 // isQualifier guesses whether a word picks out one kind of the next: advisory

@@ -77,6 +77,7 @@ func TestCoverageOfTopicsWithTheSameWords(t *testing.T) {
 		{"non-blocking sockets in Java", "Java nonblocking sockets", true},
 		{"non-blocking sockets in Java", "blocking sockets in Java", false},
 		{"TLS without client certificates", "TLS client certificates", false},
+		{"git shallow clone", "git clone", false},
 		{"Rust async traits", "Rust traits", false},
 		{"PostgreSQL row locks", "postgres lock", false},
 		{"asyncio task cancellation", "asyncio cancellation", true},

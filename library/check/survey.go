@@ -54,12 +54,9 @@ type survey struct {
 // Survey reads every entry and sums them up. visit, which may be nil, sees each.
 func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func(*library.Entry)) (Status, error) {
 	s := survey{now: now, links: linkCounts{}, Status: Status{
-		Kinds: map[library.Kind]int{}, Risks: map[string]int{},
+		Kinds: map[library.Kind]int{}, Risks: noRisks(),
 		HighRisk: []string{}, Expired: []Expired{}, Blocked: []Blocked{}, Warnings: []string{},
 	}}
-	for risk := sanitize.None; risk <= sanitize.High; risk++ {
-		s.Risks[risk.String()] = 0
-	}
 	var err error
 	if s.sanitizer, err = lib.Sanitizer(); err != nil {
 		return Status{}, err
@@ -89,15 +86,20 @@ func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func
 	return s.Status, err
 }
 
+func noRisks() map[string]int {
+	counts := map[string]int{}
+	for risk := sanitize.None; risk <= sanitize.High; risk++ {
+		counts[risk.String()] = 0
+	}
+	return counts
+}
+
 // Rescan counts risks as a search does: a file's is the higher of what it declares
 // and what the sanitizer finds in it. It returns the state of the index, which it
 // reads for this and never changes.
 func (s *Status) Rescan(ctx context.Context, lib *library.Library) (state index.State, err error) {
 	err = index.NewReader(lib).Read(ctx, index.Thorough, func(view *index.View) error {
-		state, s.HighRisk = view.State, []string{}
-		for risk := range s.Risks {
-			s.Risks[risk] = 0
-		}
+		state, s.HighRisk, s.Risks = view.State, []string{}, noRisks()
 		for doc := range view.All() {
 			risk := view.Row(doc).Risk
 			if view.Foreign {

@@ -120,8 +120,8 @@ func TestALargeLibraryIsCheckedByFoldersChangelogAndResults(t *testing.T) {
 	must(t, err)
 	must(t, os.WriteFile(file, bytes.ReplaceAll(data, []byte("zebra"), []byte("zebro")), 0o644))
 	expect(t, lib, Quick, "zebra", "docs/1.md=zebra", Corrupt)
-	if state, err := Inspect(ctx, lib); state != Corrupt {
-		t.Errorf("Inspect gives %s, %v", state, err)
+	if state, err := inspect(ctx, lib); state != Corrupt {
+		t.Errorf("a thorough read gives %s, %v", state, err)
 	}
 }
 
@@ -199,7 +199,7 @@ func TestReadersAndWritersAtOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if state, err := Inspect(t.Context(), lib); state != Fresh {
+	if state, err := inspect(t.Context(), lib); state != Fresh {
 		t.Errorf("the index is %s, %v", state, err)
 	}
 }
@@ -274,4 +274,12 @@ func TestALinkInPlaceOfTheIndexIsNotFollowed(t *testing.T) {
 	if files, _ := os.ReadDir(outside); len(files) > 0 {
 		t.Errorf("wrote %v outside the library", files)
 	}
+}
+
+func inspect(ctx context.Context, lib *library.Library) (state State, err error) {
+	err = NewReader(lib).Read(ctx, Thorough, func(view *View) error {
+		state = view.State
+		return nil
+	})
+	return state, err
 }

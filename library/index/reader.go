@@ -76,16 +76,6 @@ func NewReader(lib *library.Library) *Reader {
 	return &Reader{lib: lib, quickOverlay: overlay{detail: namesOnly}}
 }
 
-// Inspect compares the index with every file and verifies all its bytes.
-func Inspect(ctx context.Context, lib *library.Library) (State, error) {
-	view, _, err := NewReader(lib).survey(ctx, attempt{check: Thorough})
-	if err != nil {
-		return "", err
-	}
-	view.snapshot.close()
-	return view.State, nil
-}
-
 // attempt is one way to try a read. Each failure leads to a more careful one.
 type attempt struct {
 	check     Check

@@ -164,7 +164,7 @@ func (s *shelf) isWhole() {
 	if problems := s.problems(); problems != "" || s.read(library.JournalFile) != "" {
 		s.t.Fatalf("problems: %s; journal: %s", problems, s.read(library.JournalFile))
 	}
-	if state := must(index.Inspect(s.t.Context(), s.lib)); state != index.Fresh {
+	if state := must(new(check.Status).Rescan(s.t.Context(), s.lib)); state != index.Fresh {
 		s.t.Fatalf("the index is %s", state)
 	}
 	for name := range s.files() {
