@@ -126,9 +126,10 @@ func cautions(out *term.Stream, expired, schemaValid bool, risk sanitize.Risk) (
 	if expired {
 		words = append(words, out.Paint(term.Warning, "expired"))
 	}
-	if risk == sanitize.High {
+	switch risk {
+	case sanitize.High:
 		words = append(words, out.Paint(term.Bad, "risk high"))
-	} else if risk == sanitize.Medium {
+	case sanitize.Medium:
 		words = append(words, out.Paint(term.Warning, "risk medium"))
 	}
 	if !schemaValid {
