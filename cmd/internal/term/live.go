@@ -1,10 +1,11 @@
 package term
 
 import (
-	"fmt"
 	"strings"
 	"sync"
 )
+
+const eraseLineAbove = "\x1b[F\x1b[2K"
 
 // Live keeps a block of status lines at the bottom of a terminal and lets
 // other messages scroll past above it. It is safe for concurrent use. On
@@ -56,9 +57,8 @@ func (l *Live) Clear() {
 // redraw writes once, so that the block does not flicker.
 func (l *Live) redraw(message string) {
 	var frame strings.Builder
-	if l.drawn > 0 {
-		fmt.Fprintf(&frame, "\x1b[%dF\x1b[J", l.drawn)
-	}
+	// Line by line: some terminals push a screen that is cleared from its top into their history.
+	frame.WriteString(strings.Repeat(eraseLineAbove, l.drawn))
 	frame.WriteString(message)
 	for _, key := range l.keys {
 		frame.WriteString(l.stream.Fit(l.lines[key]) + "\n")

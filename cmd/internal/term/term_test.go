@@ -36,7 +36,7 @@ func TestOnlyATerminalGetsColour(t *testing.T) {
 
 func TestLiveLinesStayBelowMessages(t *testing.T) {
 	for terminal, want := range map[bool]string{
-		true:  "one\n" + "\x1b[1F\x1b[Jwarning\none\n" + "\x1b[1F\x1b[J",
+		true:  "one\n" + "\x1b[F\x1b[2Kwarning\none\n" + "\x1b[F\x1b[2K",
 		false: "warning\n",
 	} {
 		var out strings.Builder
