@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/refshelf/refshelf/library/index"
@@ -61,23 +62,52 @@ func (r reading) best(scores []float32, limit int, ceiling float64, factor func(
 // order returns the first results by score and then by path, with their entries.
 func (r reading) order(results []ranked, limit int) []ranked {
 	slices.SortFunc(results, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.doc, b.doc)) })
-	// Of a tie for the last place, only the first few of each run can win it.
-	var kept []ranked
-	perRun := map[index.Doc]int{}
-	for i, result := range results {
-		if i >= limit && result.score < results[limit-1].score {
-			break
-		}
-		if run := r.Run(result.doc); perRun[run] < limit {
-			perRun[run]++
-			result.entry = r.Entry(result.doc)
-			kept = append(kept, result)
-		}
+	certain, tied := len(results), len(results)
+	if len(results) > limit {
+		last := results[limit-1].score
+		certain = sort.Search(len(results), func(i int) bool { return results[i].score <= last })
+		tied = sort.Search(len(results), func(i int) bool { return results[i].score < last })
 	}
+	kept := slices.Clone(results[:certain])
+	for i := range kept {
+		kept[i].entry = r.Entry(kept[i].doc)
+	}
+	kept = append(kept, r.firstByPath(results[certain:tied], limit-certain)...)
 	slices.SortFunc(kept, func(a, b ranked) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.entry.File.Path, b.entry.File.Path))
 	})
-	return kept[:min(len(kept), limit)]
+	return kept
+}
+
+// firstByPath returns the count results with the lowest paths, of results sorted
+// by number. Each run is in order of path already, so merging the runs reads only
+// one entry of each beyond those returned, however large the tie.
+func (r reading) firstByPath(results []ranked, count int) (first []ranked) {
+	var runs [][]ranked
+	for len(results) > 0 {
+		run := r.Run(results[0].doc)
+		end := sort.Search(len(results), func(i int) bool { return r.Run(results[i].doc) != run })
+		runs, results = append(runs, results[:end]), results[end:]
+	}
+	headPath := func(run []ranked) string {
+		if run[0].entry == nil {
+			run[0].entry = r.Entry(run[0].doc)
+		}
+		return run[0].entry.File.Path
+	}
+	for len(first) < count && len(runs) > 0 {
+		lowest := 0
+		for i, run := range runs {
+			if headPath(run) < headPath(runs[lowest]) {
+				lowest = i
+			}
+		}
+		first = append(first, runs[lowest][0])
+		if runs[lowest] = runs[lowest][1:]; len(runs[lowest]) == 0 {
+			runs = slices.Delete(runs, lowest, lowest+1)
+		}
+	}
+	return first
 }
 
 // maxHeap is container/heap without the interface calls, which at 100,000

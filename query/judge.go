@@ -33,14 +33,25 @@ type judge struct {
 	joined []string // each pair of neighbouring words as one
 	// mentions holds, for each word, the entries that have it anywhere.
 	mentions []docSet
+	// compared spares the stemmer the keywords and headings that entries share.
+	compared map[string]comparison
 }
 
 func (p *plan) judge() *judge {
-	j := &judge{plan: p, mentions: make([]docSet, len(p.topic))}
+	j := &judge{plan: p, mentions: make([]docSet, len(p.topic)), compared: map[string]comparison{}}
 	for i := 1; i < len(p.topic); i++ {
 		j.joined = append(j.joined, words.Joined(p.topic[i-1], p.topic[i]))
 	}
 	return j
+}
+
+func (j *judge) compareText(text string) comparison {
+	c, known := j.compared[text]
+	if !known {
+		c = j.compare(words.Topic(text))
+		j.compared[text] = c
+	}
+	return c
 }
 
 type verdict struct {
@@ -58,7 +69,7 @@ func (j *judge) cover(doc index.Doc, e *index.Entry) (best verdict) {
 	around := j.surroundings(e)
 	overlap := false
 	for i, subject := range e.Subjects() {
-		c := j.compare(words.Topic(subject.Name))
+		c := j.compareText(subject.Name)
 		v := verdict{coverage: c.coverage(around), topic: subject.Name, expired: subject.Expired(j.now)}
 		switch {
 		case j.key != "" && len(j.topic) == 0 && TopicKey(subject.Name) == j.key:
@@ -97,7 +108,7 @@ func (j *judge) surroundings(e *index.Entry) surroundings {
 		if !j.mayShareWord(text) {
 			return
 		}
-		c := j.compare(words.Topic(text))
+		c := j.compareText(text)
 		// "force push" vouches for neither word alone.
 		vouches = vouches && c.holdsAllSpecific()
 		for i, held := range c.held {
@@ -139,7 +150,7 @@ func (j *judge) hasSection(e *index.Entry, subject comparison, around surroundin
 		if !j.mayShareWord(heading) {
 			return false
 		}
-		section := j.compare(words.Topic(heading))
+		section := j.compareText(heading)
 		for i := range j.topic {
 			if !section.held[i] && !subject.held[i] && !around.named[i] {
 				return false
