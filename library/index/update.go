@@ -107,6 +107,17 @@ func (u update) apply(ctx context.Context, s *snapshot, rules ruleSet) error {
 		}
 	}
 
+	if u.release != "" {
+		// What was written is left to Update, which would index it a second time.
+		next := *s.manifest
+		found := &survey{snapshot: s, folders: map[string]folder{}}
+		for _, f := range next.folders {
+			found.folders[f.path] = f
+		}
+		next.folders = u.stampFolders(found)
+		return next.write(s.lib)
+	}
+
 	// A new hold must not build on one that a killed writer left.
 	found := &survey{snapshot: s, trustHolds: u.hold == "", everyFile: u.fromScratch}
 	var written []string
