@@ -46,12 +46,10 @@ func word(value string) string {
 	}, value)
 }
 
-// logChanges makes the latest changes durable and appends their lines, less
-// those that a killed writer had already appended.
+// logChanges makes the transaction's changes durable, and then their lines in the changelog.
 func (tx *transaction) logChanges(ctx context.Context) error {
-	intents := tx.intents[tx.logged:]
 	synced := map[string]bool{}
-	for _, intent := range intents {
+	for _, intent := range tx.intents {
 		if dir := path.Dir(intent.Path); !synced[dir] {
 			if err := syncDir(tx.root, dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
@@ -59,6 +57,18 @@ func (tx *transaction) logChanges(ctx context.Context) error {
 			synced[dir] = true
 		}
 	}
+	hasLines := tx.keepsBooks() && slices.ContainsFunc(tx.intents, func(intent library.Intent) bool { return intent.Change != nil })
+	if err := tx.announceChanges(ctx); err != nil || !hasLines {
+		return err
+	}
+	return syncFile(tx.root, library.ChangelogFile)
+}
+
+// announceChanges appends the latest changes' lines, less those that a killed
+// writer had already appended. It waits for no disk: a group does this for each
+// topic, and until logChanges the journal answers for a power cut.
+func (tx *transaction) announceChanges(ctx context.Context) error {
+	intents := tx.intents[tx.logged:]
 	if len(intents) == 0 || !tx.keepsBooks() {
 		return nil
 	}
@@ -79,7 +89,7 @@ func (tx *transaction) logChanges(ctx context.Context) error {
 				lines.WriteString(line)
 			}
 		}
-		if err := tx.append(library.ChangelogFile, lines.String()); err != nil {
+		if err := tx.appendWith(appendUnsynced, library.ChangelogFile, lines.String()); err != nil {
 			return err
 		}
 		tx.logged = len(tx.intents)

@@ -162,6 +162,9 @@ func CommitPaths(ctx context.Context, repoDir, message string, paths []string) (
 	return commit(ctx, &repository{dir: repoDir}, waiter, message, relative, func(step) error { return nil })
 }
 
+// manyPaths is the size from which a commit counts as a batch's.
+const manyPaths = 256
+
 func commit(ctx context.Context, repo *repository, waiter waiter, message string, paths []string, failpoint func(step) error) (CommitResult, error) {
 	paths, skipped, err := repo.locate(ctx, paths)
 	if skipped != "" || err != nil {
@@ -188,10 +191,17 @@ func commit(ctx context.Context, repo *repository, waiter waiter, message string
 	if paths = without(paths, nulSet(staged), false); err != nil || len(paths) == 0 {
 		return CommitResult{}, err
 	}
+	// git matches each named path with each file it has, so a batch's thousands
+	// are named only where something else is staged too.
+	args := []string{"commit", "--quiet", "--message=" + oneLine(message)}
+	if len(paths) < manyPaths || len(paths) < strings.Count(staged, "\x00") {
+		args = append(args, "--only", "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+	repo.bulk = len(paths) >= manyPaths
 	for i, name := range paths {
 		paths[i] = ":(literal)" + name
 	}
-	err = repo.gitWhenFree(ctx, nulList(paths), "commit", "--quiet", "--only", "--message="+oneLine(message), "--pathspec-from-file=-", "--pathspec-file-nul")
+	err = repo.gitWhenFree(ctx, nulList(paths), args...)
 	if err != nil {
 		return CommitResult{}, err
 	}

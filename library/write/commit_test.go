@@ -143,3 +143,22 @@ func TestTwoClonesMerge(t *testing.T) {
 	clone.holds(library.SummaryFile, "shared.md", "theirs.md", "ours.md")
 	clone.isWhole()
 }
+func TestALargeCommitAlsoHoldsOnlyWhatWasNamed(t *testing.T) {
+	t.Parallel()
+	needGit(t)
+	s := openShelf(t, t.TempDir())
+	s.git("init", "--quiet")
+	s.write("mine.md", "Mine.")
+	for round, want := range []string{"?? mine.md", "A  mine.md"} {
+		var paths []string
+		for i := range manyPaths {
+			paths = append(paths, strconv.Itoa(i)+".md")
+			s.write(paths[i], strconv.Itoa(round))
+		}
+		must(CommitPaths(t.Context(), s.lib.Root, "many", paths))
+		if status := s.git("status", "--porcelain"); status != want {
+			t.Errorf("status is %q, want %q", status, want)
+		}
+		s.git("add", "mine.md")
+	}
+}

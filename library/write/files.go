@@ -81,6 +81,27 @@ func tempBeside(name string) string { return path.Join(path.Dir(name), tempName)
 
 // appendLines adds whole lines to a file, durably, or leaves it as it was.
 func appendLines(root *os.Root, name, lines string) error {
+	return appendThen((*os.File).Sync, root, name, lines)
+}
+
+// appendUnsynced is appendLines for a caller that will call syncFile.
+func appendUnsynced(root *os.Root, name, lines string) error {
+	return appendThen(func(*os.File) error { return nil }, root, name, lines)
+}
+
+// syncFile makes a file durable, if there is one.
+func syncFile(root *os.Root, name string) error {
+	file, err := root.OpenFile(name, os.O_WRONLY, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+func appendThen(finish func(*os.File) error, root *os.Root, name, lines string) error {
 	file, err := root.OpenFile(name, os.O_RDWR|os.O_CREATE, fileMode)
 	if err != nil {
 		return err
@@ -98,7 +119,7 @@ func appendLines(root *os.Root, name, lines string) error {
 		lines = "\n" + lines
 	}
 	if _, err = file.WriteAt([]byte(lines), end); err == nil {
-		err = file.Sync()
+		err = finish(file)
 	}
 	if err != nil {
 		_ = file.Truncate(end) // Shrinking needs no space.

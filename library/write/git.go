@@ -32,6 +32,8 @@ type repository struct {
 	gitDir string
 	// distrust keeps git from running the repository's hooks: commands never come from a library.
 	distrust bool
+	// bulk is true for a commit of so many new files that git may stop to pack them.
+	bulk bool
 	// marking is true while the commit lock is held.
 	marking bool
 	// cutOff is true once a signal has ended a git, which may then have left its locks.
@@ -42,6 +44,10 @@ func (r *repository) git(ctx context.Context, input string, args ...string) (str
 	options := []string{"-C", r.dir, "-c", "gc.autoDetach=false"}
 	if r.distrust {
 		options = append(options, "-c", "core.hooksPath="+os.DevNull, "-c", "core.fsmonitor=false")
+	}
+	if r.bulk {
+		// Looking for deltas among unrelated files would keep the writer waiting several times as long.
+		options = append(options, "-c", "pack.window=0")
 	}
 	command := exec.CommandContext(ctx, "git", append(options, args...)...)
 	// Within a git hook these point to another repository.

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,9 +39,27 @@ func newHead(node *yaml.Node) *head {
 func (h *head) read() *library.FrontMatter { return library.ReadFrontMatter(h.node) }
 
 func encode[Value any](h *head, value Value) *yaml.Node {
+	// Encode prints a value and parses it back, which for a new file's two dozen
+	// plain values would take longer than writing the file.
+	switch plain := any(value).(type) {
+	case bool:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(plain)}
+	case int:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: strconv.Itoa(plain)}
+	case string:
+		if plain == "" || isPlainText(plain) {
+			return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: plain}
+		}
+	}
 	node := new(yaml.Node)
 	h.err = errors.Join(h.err, node.Encode(value))
 	return node
+}
+
+// isPlainText reports whether no version of YAML could take text for a number, a date or a word such as "off".
+func isPlainText(text string) bool {
+	return len(text) > len("false") && unicode.IsLetter(rune(text[0])) &&
+		!strings.ContainsFunc(text, func(letter rune) bool { return letter < ' ' || letter > '~' })
 }
 
 func set[Value any](h *head, key string, value Value) { setNode(h.node, key, encode(h, value)) }

@@ -85,7 +85,7 @@ func (tx *transaction) put(ctx context.Context, d *draft, check DuplicateCheck) 
 	decision := Decision{Action: Append}
 	if check != nil {
 		// The check learns of a group's earlier writes from the changelog.
-		err := tx.logChanges(ctx)
+		err := tx.announceChanges(ctx)
 		if err != nil {
 			return Receipt{}, err
 		}

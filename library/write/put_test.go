@@ -296,3 +296,15 @@ func TestUpdateFileAndRelate(t *testing.T) {
 	s.lacks(library.MasterIndexFile, "Software")
 	s.isWhole()
 }
+
+func TestPlainValuesAreSpelledAsTheEncoderWould(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"", "off", "false", "12:30:45", "2026-01-01", "active", "note: this", "C# in depth", "a #comment", "ends with ", "it's \"so\"", "https://example.com/a?b#c"} {
+		fast, slow := newHead(nil), newHead(nil)
+		set(fast, "title", text)
+		set(slow, "title", &text) // A pointer takes the encoder's way.
+		if got, want := string(must(fast.render(""))), string(must(slow.render(""))); got != want {
+			t.Errorf("got\n%swant\n%s", got, want)
+		}
+	}
+}

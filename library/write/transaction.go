@@ -217,6 +217,10 @@ func (tx *transaction) save(name, old, text string) error {
 }
 
 func (tx *transaction) append(name, lines string) error {
+	return tx.appendWith(appendLines, name, lines)
+}
+
+func (tx *transaction) appendWith(appendLines func(root *os.Root, name, lines string) error, name, lines string) error {
 	if lines == "" {
 		return nil
 	}
