@@ -98,7 +98,15 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 	if best != nil {
 		return *best, nil
 	}
-	return planForNewTopic(request, coverings), nil
+	plan := planForNewTopic(request, coverings)
+	if pin := request.Package; pin != nil && plan.Action == write.Create && request.Path == "" {
+		// npm's "redis" and PyPI's are one topic and two packages.
+		name := library.ReferencesDir + "/" + library.Slug(request.Topic)
+		if r.isForOtherPackages(name+".md", *pin) {
+			plan.Result.Path = name + "-" + library.ShortDigest(pin.Ecosystem+"/"+pin.Name) + ".md"
+		}
+	}
+	return plan, nil
 }
 
 // isForOtherPackages keeps packages apart whose names share their words, as a

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
-	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
@@ -22,43 +24,26 @@ func (r *Researcher) Store(ctx context.Context, topics ...Collected) ([]TopicRes
 		return nil, errNoLibrary
 	}
 	results := make([]TopicResult, len(topics))
-	additions := map[int]write.Addition{}
-	for i, collected := range topics {
-		if results[i] = collected.Result; results[i].Status != StatusCollected {
-			results[i] = keptAfterFailure(collected)
-			continue
-		}
-		addition, err := r.additionOf(ctx, collected)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			results[i].Status, results[i].Reason = StatusRejected, err.Error()
-			continue
-		}
-		additions[i] = addition
+	additions := r.additionsOf(ctx, topics, results)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	if len(additions) == 0 {
+	if !slices.ContainsFunc(additions, func(a *write.Addition) bool { return a != nil }) {
 		return results, nil
 	}
 
 	err := r.writer.Group(ctx, func(group *write.Group) error {
-		// The index learns of the group's writes only at its end.
-		written := map[string]string{}
 		for i, collected := range topics {
-			addition, ready := additions[i]
-			if !ready {
+			if additions[i] == nil {
 				continue
 			}
-			key := query.TopicKey(addition.Topic.String()) + "\x00" + addition.Path
-			receipt, err := r.put(ctx, group, collected, addition, written[key])
+			receipt, err := r.put(ctx, group, collected, *additions[i])
 			if refused(err) {
 				results[i].Status, results[i].Reason = StatusRejected, err.Error()
 				continue
 			} else if err != nil {
 				return err
 			}
-			written[key] = receipt.Path
 			results[i] = resultOf(collected, receipt)
 		}
 		return nil
@@ -72,6 +57,30 @@ func (r *Researcher) Store(ctx context.Context, topics ...Collected) ([]TopicRes
 		}
 	}
 	return results, nil
+}
+
+// additionsOf checks the topics on every core, before the lock is taken. It fills
+// in results, and returns nil for each topic that has nothing to write.
+func (r *Researcher) additionsOf(ctx context.Context, topics []Collected, results []TopicResult) []*write.Addition {
+	additions := make([]*write.Addition, len(topics))
+	var checkers errgroup.Group
+	checkers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, collected := range topics {
+		if results[i] = collected.Result; results[i].Status != StatusCollected {
+			results[i] = keptAfterFailure(collected)
+			continue
+		}
+		checkers.Go(func() error {
+			if addition, err := r.additionOf(ctx, collected); err != nil {
+				results[i].Status, results[i].Reason = StatusRejected, err.Error()
+			} else {
+				additions[i] = &addition
+			}
+			return nil
+		})
+	}
+	_ = checkers.Wait() // Each error is its topic's result.
+	return additions
 }
 
 // refused tells the errors that concern one file from those that concern the library.
@@ -140,8 +149,8 @@ func (r *Researcher) lines(texts []string) []sanitize.Text {
 	return clean
 }
 
-// put writes one topic. justWritten is where this group has already put the same topic, or "".
-func (r *Researcher) put(ctx context.Context, group *write.Group, c Collected, addition write.Addition, justWritten string) (write.Receipt, error) {
+// put writes one topic. The library that it is compared with holds the group's earlier ones.
+func (r *Researcher) put(ctx context.Context, group *write.Group, c Collected, addition write.Addition) (write.Receipt, error) {
 	if stored := c.Plan.Stored; stored != nil && stored.WholePage && !c.Unchanged {
 		addition.Topic = addition.Title
 		receipts, err := group.PutPage(ctx, addition)
@@ -151,9 +160,6 @@ func (r *Researcher) put(ctx context.Context, group *write.Group, c Collected, a
 		return receipts[0], nil
 	}
 	return group.Put(ctx, addition, func(ctx context.Context) (write.Decision, error) {
-		if justWritten != "" {
-			return write.Decision{Action: write.Append, Path: justWritten}, nil
-		}
 		request, err := c.Plan.Request.normalized(r.sanitizer)
 		if err != nil {
 			return write.Decision{}, err
