@@ -14,8 +14,11 @@ import (
 // neither is done for each topic.
 const (
 	largestGroup = 256
-	longestWait  = 2 * time.Second // of a topic for others to join its group
-	commitEvery  = 30 * time.Second
+	// firstGroup is small because a new library has no index until it is written,
+	// and until then each topic's check goes through every file.
+	firstGroup  = 32
+	longestWait = 2 * time.Second // of a topic for others to join its group
+	commitEvery = 30 * time.Second
 )
 
 // groupWriter stores the topics that reach it at about the same time under one
@@ -58,6 +61,7 @@ func (g *groupWriter) store(ctx context.Context, collected pipeline.Collected, p
 // run writes groups until ctx ends.
 func (g *groupWriter) run(ctx context.Context) {
 	var commitDue <-chan time.Time
+	limit := firstGroup
 	for {
 		select {
 		case <-ctx.Done():
@@ -67,7 +71,7 @@ func (g *groupWriter) run(ctx context.Context) {
 			g.commit(ctx)
 		case first := <-g.arrivals:
 			var group []member
-			for _, m := range g.gather(first) {
+			for _, m := range g.gather(first, limit) {
 				if m.alone {
 					g.write(ctx, m)
 				} else {
@@ -75,6 +79,7 @@ func (g *groupWriter) run(ctx context.Context) {
 				}
 			}
 			g.write(ctx, group...)
+			limit = min(2*limit, largestGroup)
 			if commitDue == nil {
 				commitDue = time.After(commitEvery)
 			}
@@ -83,11 +88,11 @@ func (g *groupWriter) run(ctx context.Context) {
 }
 
 // gather returns a group in the order of its batch, whichever host was quicker.
-func (g *groupWriter) gather(first member) []member {
+func (g *groupWriter) gather(first member, limit int) []member {
 	const lull = 150 * time.Millisecond // longer than the queue takes to hand over a job
 	group := []member{first}
 	deadline := time.After(longestWait)
-	for open := true; open && len(group) < largestGroup; {
+	for open := true; open && len(group) < limit; {
 		select {
 		case m := <-g.arrivals:
 			group = append(group, m)

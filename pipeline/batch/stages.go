@@ -83,6 +83,9 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 		task.WaitAtLeast(result.RetryAfter)
 		return w.again(task, errors.New(result.Reason))
 	}
+	if w.options.Role == RoleFetch { // Its topics finish in another process's log.
+		w.log.Info("topic fetched", "topic", collected.Result.Topic, "status", collected.Result.Status)
+	}
 	// A failure goes on too: what it means for a topic that the library partly holds is Store's to say.
 	return advance(ctx, task, queue.Write, collected)
 }

@@ -89,6 +89,9 @@ func (a *app) printBatchStatus(out *term.Stream, command *cobra.Command, status 
 			label = out.Paint(term.Warning, string(topic.State))
 		}
 		out.Printf("\n%s  %s\n%s\n", label, out.Paint(term.Bold, topic.Topic), out.Wrap("  ", topic.Reason))
+		if topic.Suggestion != "" {
+			out.Println(out.Wrap("  ", topic.Suggestion))
+		}
 	}
 	if faults > faultsShown && !a.verbose {
 		out.Printf("\nand %d more; --verbose lists them all\n", faults-faultsShown)

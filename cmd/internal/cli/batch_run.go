@@ -47,6 +47,13 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 	if err != nil {
 		return err
 	}
+	if b.Name == "" {
+		for _, name := range []string{"source", "site", "scope", "tags", "domain", "ttl", "budget", "max-risk", "attempts"} {
+			if command.Flags().Changed(name) {
+				a.warn("--" + name + " is ignored: topics that are already queued keep what they were queued with")
+			}
+		}
+	}
 	config := a.topicConfig(&list.topicFlags)
 	if a.queueAddress(command) != "" {
 		confine(&config, slices.Concat(work.allowLocal, localPaths(b.Requests)))
