@@ -67,7 +67,7 @@ func Classify(target Target, registered []Registered) Classification {
 	if len(outside) > 0 && outside[0].score >= leastScore && outside[0].score > first.score*outsideRatio && first.score < highScore {
 		return outsideType(outside[0])
 	}
-	if first.score < leastScore || first.name != "software" && len(first.cues) == 1 && first.score < decisive {
+	if first.score < leastScore || first.name != "software" && len(first.cues) == 1 && isEveryday(first.cues[0]) && first.score < decisive {
 		return unknownType(target, builtin)
 	}
 
@@ -177,7 +177,7 @@ func cuesIn(words *vocabulary, text string) iter.Seq2[phrase.Match[cue], cue] {
 	return func(yield func(phrase.Match[cue], cue) bool) {
 		for _, match := range words.Find(text) {
 			for _, c := range match.Values {
-				if c.name != noType && !negated(text[:match.Start]) && !yield(match, c) {
+				if c.name != noType && c.name != everyday && !negated(text[:match.Start]) && !yield(match, c) {
 					return
 				}
 			}

@@ -2,13 +2,19 @@ package typeprofile
 
 import (
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestPrimaryTypeOfModelWrittenTargets(t *testing.T) {
-	for _, file := range []string{"targets-first.tsv", "targets-later.tsv", "targets-last.tsv"} {
-		data, err := os.ReadFile("testdata/" + file)
+	files, _ := filepath.Glob("testdata/targets-*.tsv")
+	if len(files) == 0 {
+		t.Fatal("no targets")
+	}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -16,10 +22,10 @@ func TestPrimaryTypeOfModelWrittenTargets(t *testing.T) {
 		for line := range strings.Lines(string(data)) {
 			if cells := strings.Split(strings.TrimSpace(line), "\t"); len(cells) == 3 {
 				all++
-				if got := Classify(Target{Title: cells[1], Objective: cells[2]}, nil); Family(got.Type.Primary()) == cells[0] {
+				if got := Classify(Target{Title: cells[1], Objective: strings.ReplaceAll(cells[2], `\n`, "\n")}, nil); Family(got.Type.Primary()) == cells[0] {
 					right++
 				} else {
-					t.Logf("%s: want %s, got %+v", cells[1], cells[0], got)
+					t.Logf("%s: want %s, got %+v", cells[2], cells[0], got)
 				}
 			}
 		}
@@ -27,6 +33,29 @@ func TestPrimaryTypeOfModelWrittenTargets(t *testing.T) {
 		if right*10 < all*9 {
 			t.Errorf("%s: under 90%%", file)
 		}
+	}
+}
+
+func TestMostTargetsOutsideEveryDomainGetANewType(t *testing.T) {
+	data, err := os.ReadFile("testdata/outside.txt") // model-written
+	if err != nil {
+		t.Fatal(err)
+	}
+	right, all := 0, 0
+	for line := range strings.Lines(string(data)) {
+		all++
+		got := Classify(Target{Objective: line}, nil)
+		if got.Confidence != Low {
+			t.Errorf("%s: got %+v", line, got)
+		}
+		if slices.Contains(BuiltinTypes(), Family(got.Type.Primary())) {
+			t.Logf("%s: got %+v", line, got)
+		} else {
+			right++
+		}
+	}
+	if t.Logf("%d of %d", right, all); right*10 < all*9 {
+		t.Error("under 90%")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
@@ -21,7 +22,28 @@ func unknownType(target Target, ranked []evidence) Classification {
 			return Classification{Type{e.name}, Low, "The target says little about its domain; it names " + e.quoted() + "."}
 		}
 	}
+	// Code spans and the names of technologies do not turn up in a task about bread.
+	if name := technicalName(target.Title + "\n" + target.Objective + "\n" + target.Details); name != "" {
+		return Classification{Type{"software"}, Low, fmt.Sprintf("The target says little about its domain; it names %q.", name)}
+	}
 	return Classification{Type{coinName(target)}, Low, "No known type fits, so this one is named after the target's subject."}
+}
+
+// technicalName returns the first technology or code span in text, or "".
+func technicalName(text string) string {
+	var names []string
+	for _, technology := range rules.Technologies() {
+		if len(technology.Words) == 0 {
+			names = append(names, technology.Name)
+		}
+	}
+	if name := phrase.First(text, names); name != "" {
+		return name
+	}
+	if parts := strings.Split(text, "`"); len(parts) > 2 {
+		return parts[1]
+	}
+	return ""
 }
 
 // coinName makes a type's name from the first subject words of the target.
@@ -42,7 +64,7 @@ const unnamedPrefix = "unnamed-"
 const notSubjects = " the and for with from into that this these those our your their its are was will should must can need needs want wants " +
 	"would like have has make build create write plan design develop prepare produce organize organise improve update add get set put " +
 	"new next first small large simple good better best some any all each every about task project work objective goal thing things " +
-	"help find out how what which when where who learn start finish decide choose pick please year month week day type fits named "
+	"way keep does nobody someone something insert group help find out how what which when where who learn start finish decide choose pick please year month week day type fits named "
 
 func subjectWords(text string) []string {
 	var words []string

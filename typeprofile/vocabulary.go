@@ -22,6 +22,7 @@ const (
 const (
 	fieldPrefix = "science:"
 	noType      = "none"
+	everyday    = "everyday"
 )
 
 type cue struct {
@@ -68,6 +69,13 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	}
 	return words
 })
+
+// isEveryday holds for a cue such as "train" or "season", which has a life outside its type.
+func isEveryday(text string) bool {
+	return slices.ContainsFunc(loadVocabulary().Find(text), func(m phrase.Match[cue]) bool {
+		return slices.ContainsFunc(m.Values, func(c cue) bool { return c.name == everyday })
+	})
+}
 
 // registryVocabulary makes cues of the names and descriptions of a library's own types.
 func registryVocabulary(registered []Registered) *vocabulary {
