@@ -38,6 +38,9 @@ func (r *run) collect(ctx context.Context, choices []choice) error {
 	r.report.Scope = cmp.Or(r.Request.Scope, r.report.Scope)
 	for _, c := range choices {
 		r.answers = append(r.answers, answer{choice: c})
+		if c.general {
+			r.report.general = append(r.report.general, c.topic)
+		}
 	}
 	if r.Phase == PhaseRequirements && len(r.Topics) == 0 {
 		// Requirements draw on what the library holds already.
@@ -60,7 +63,7 @@ func (r *run) collect(ctx context.Context, choices []choice) error {
 	}
 	if err == nil && !r.DryRun {
 		r.rememberMisses(misses, report)
-		err = r.tryOriginals(ctx, choices)
+		err = r.tryFallbacks(ctx, choices)
 	}
 	r.summarize()
 	if err != nil || r.DryRun {
@@ -74,13 +77,13 @@ func (r *run) summarize() {
 	r.wrote = r.wrote || r.report.Result == pipeline.ResultCollected
 }
 
-// tryOriginals asks again in the task's own Chinese for what its English name did not find.
-func (r *run) tryOriginals(ctx context.Context, choices []choice) error {
+// tryFallbacks asks again, in other words, for what was not found.
+func (r *run) tryFallbacks(ctx context.Context, choices []choice) error {
 	var requests []pipeline.Request
 	var places []int
 	for i, c := range choices {
-		if c.original != "" && r.report.Topics[i].Status == pipeline.StatusNotFound {
-			requests, places = append(requests, r.request(c.original)), append(places, i)
+		if c.fallback != "" && r.report.Topics[i].Status == pipeline.StatusNotFound {
+			requests, places = append(requests, r.request(c.fallback)), append(places, i)
 		}
 	}
 	report, err := r.researcher.Run(ctx, requests, pipeline.RunOptions{})
@@ -98,7 +101,7 @@ func (r *run) settle(ctx context.Context) error {
 	onlyLooking := len(r.report.Topics) == 0
 	for i := range r.answers {
 		a := &r.answers[i]
-		for _, wording := range []string{a.topic, a.original} {
+		for _, wording := range []string{a.topic, a.fallback} {
 			if wording == "" || a.path != "" {
 				continue
 			}

@@ -106,3 +106,34 @@ func TestAModelWritesFromTheEvidenceOrIsDoneWithout(t *testing.T) {
 	f.run(gap(Plan))
 	f.runChangingNothing(gap(Plan))
 }
+
+func TestOnlySentencesThatStandAloneAreQuoted(t *testing.T) {
+	for paragraph, want := range map[string]string{
+		"For more information on each lock mode, refer to the next chapter.":          "",
+		"A table can be split into partitions. This section describes why and how.":   "A table can be split into partitions.",
+		"Deprecated since version 3.2: the old names have been replaced by new ones.": "",
+		"**注意**\n用户名和密码是大小写敏感的，通常由小写字母组成。":                                            "用户名和密码是大小写敏感的，通常由小写字母组成。",
+	} {
+		if got := quotable(paragraph, false); got != want {
+			t.Errorf("%s\ngot %q, want %q", paragraph, got, want)
+		}
+	}
+}
+
+func TestATestNoteQuotesOnlyWhatIsAboutTesting(t *testing.T) {
+	for text, want := range map[string]bool{
+		"SQLite is a library that provides a database on disk.": false,
+		"The pattern `test` matches itself.":                    false,
+		"Give each test its own SQLite database in memory.":     true,
+	} {
+		if got := isAboutTesting(passage{topic: "SQLite testing", text: text, named: true}); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func TestAProhibitionBoundsTheScopeAndAVagueWishIsNoCriterion(t *testing.T) {
+	f := newFixture(t, "draft", "", "## Objective\nAdd a token bucket.\n## Requirements\n- No third-party packages\n- The system should be fast and easy to use\n")
+	f.run(Options{Caller: Target})
+	wantAll(t, f.read(notebook.TargetFile), "**Ruled out**: No third-party packages", "!left out on purpose", "!**Show**: The system", "decides “fast”")
+}

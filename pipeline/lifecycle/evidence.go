@@ -27,6 +27,8 @@ type passage struct {
 	// relevance is the share of the topic's words that the passage or its headings hold.
 	relevance float64
 	general   bool
+	// named says that the passage or its headings hold every word that sets the topic apart.
+	named bool
 }
 
 // source names the passage's page and the reference that holds it.
@@ -79,7 +81,7 @@ func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
 
 // rank orders passages by the topic's words, and then by concerns, the words of the target.
 func rank(passages []passage, a answer, path string, concerns map[string]bool) []passage {
-	const perConcern, mostConcerns = 0.15, 4
+	const perConcern, mostConcerns, enoughNamed = 0.15, 4, 4
 	const ownBonus, whole = 0.25, 0.99
 	// In a file of several topics, the others' passages serve only a topic that has none of its own.
 	isOthers := func(p passage) bool { return !query.SameTopic(p.topic, a.topic) }
@@ -90,7 +92,11 @@ func rank(passages []passage, a answer, path string, concerns map[string]bool) [
 		}
 	}
 	wanted := words.Words(a.topic)
-	held := func(text string) (share float64) {
+	telling := slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return slices.Contains(words.Words(a.subject), word) })
+	if len(telling) == 0 || slices.Equal(telling, words.Words("testing")) {
+		telling = wanted
+	}
+	held := func(text string, wanted []string) (share float64) {
 		terms := words.Terms(text)
 		for _, word := range wanted {
 			if slices.Contains(terms, word) {
@@ -102,9 +108,10 @@ func rank(passages []passage, a answer, path string, concerns map[string]bool) [
 	for i := range passages {
 		p := &passages[i]
 		p.topic, p.path, p.general = a.topic, path, a.general
-		p.relevance += held(p.term+" "+p.text) + held(p.label+" "+p.link)/2
+		p.relevance += held(p.term+" "+p.text, wanted) + held(p.label+" "+p.link, wanted)/2
+		p.named = held(p.label+" "+p.link+" "+p.term+" "+p.text, telling) > whole
 		// A topic in everyday words, as a profile's are, finds pages on other things. Its quotation must name all of it.
-		if a.general && held(p.label+" "+p.link+" "+p.term+" "+p.text) < whole {
+		if a.general && !p.named {
 			p.relevance = 0
 		}
 		if p.relevance > 0 {
@@ -113,6 +120,10 @@ func rank(passages []passage, a answer, path string, concerns map[string]bool) [
 		}
 	}
 	passages = slices.DeleteFunc(passages, func(p passage) bool { return p.relevance == 0 })
+	// The rest of a page is often about a neighbour: the next hook, the next option.
+	if named := slices.DeleteFunc(slices.Clone(passages), func(p passage) bool { return !p.named }); len(named) >= enoughNamed {
+		passages = named
+	}
 	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(b.relevance, a.relevance) })
 	return passages
 }
@@ -131,6 +142,15 @@ func (e evidence) pick(most, perTopic int, fits func(passage) bool) []passage {
 	return picked
 }
 
+// only returns the evidence without the passages that do not fit.
+func (e evidence) only(fits func(passage) bool) evidence {
+	kept := evidence{used: e.used}
+	for _, passages := range e.byTopic {
+		kept.byTopic = append(kept.byTopic, slices.DeleteFunc(slices.Clone(passages), func(p passage) bool { return !fits(p) }))
+	}
+	return kept
+}
+
 func isProse(p passage) bool { return !p.code }
 func isCode(p passage) bool  { return p.code }
 
@@ -138,7 +158,7 @@ func inSection(name string) func(passage) bool {
 	return func(p passage) bool { return !p.code && strings.HasPrefix(p.section, name) }
 }
 
-var cautionPattern = lazyPattern(`(?i)\b(?:must|should|never|not|cannot|can't|don't|only|avoid|fail\w*|leaks?|unsafe|warning|beware|careful|deprecated|limit\w*|may|might|otherwise|risk\w*|lost|lose)\b|不|必须|注意|可能`)
+var cautionPattern = lazyPattern(`(?i)\b(?:must|should|never|no way|not|cannot|can't|don't|only|avoid|fail\w*|leaks?|unsafe|warning|beware|careful|(?:is|are) deprecated|limit\w*|may|might|otherwise|risk\w*|lost|lose)\b|不|必须|注意|可能`)
 
 // isPitfall holds for a sentence that still warns once it is cut from its paragraph.
 func isPitfall(p passage) bool {

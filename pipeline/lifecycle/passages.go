@@ -15,11 +15,13 @@ var (
 	citationPattern = lazyPattern(`^Source: (\[.*\]\(\S+\))$`)
 	linkPattern     = lazyPattern(`!?\[((?:[^\[\]]|\[[^\]]*\])*)\]\((?:[^()\s]|\([^)]*\))*(?: "[^"]*")?\)`)
 	termPattern     = lazyPattern(`^\*\*(.+)\*\*(?: \{#[^}]*\})?$`)
-	leadPattern     = lazyPattern(`^(?:[-*+] |\d+\. )?(?:\*\*(?:Note|Warning|Tip|Caution|Important|Danger):\*\* *)?`)
+	leadPattern     = lazyPattern(`^(?:[-*+] |\d+\. )?(?:\*\*(?:Note|Warning|Tip|Caution|Important|Danger|注意|提示|警告|小心|重要)[:：]?\*\* *)?`)
 	datedPattern    = lazyPattern(`^\d{4}-\d\d-\d\d · (.+)$`)
 	// A sentence that points at its surroundings says nothing on its own.
-	danglingPattern = lazyPattern(`(?i)^(?:this|these|that|those|it|they|such|here|see|for example|for instance|also|however|but|then|otherwise|so|thus|in addition|new in|changed in)\b|` +
-		`\b(?:the following|as follows|(?:example|table|shown|described|see) (?:above|below))\b`)
+	danglingPattern = lazyPattern(`(?i)^(?:this|these|that|those|it|they|such|here|see|for example|for instance|also|however|but|then|otherwise|so|thus|in addition|in fact|new in|changed in|deprecated since)\b|^(?:如下|以下|下面|这|它|他们)`)
+	// Nor does one that sends the reader elsewhere.
+	pointingPattern = lazyPattern(`(?i)\b(?:the following|as follows|(?:example|table|shown|described|see) (?:above|below)|for (?:more|further) (?:information|details)|` +
+		`refer to|please see|such an?|at that point|in this (?:file|case|example)|this (?:section|chapter|page|document))\b`)
 )
 
 // passagesOf reads a reference's body. Each passage gets the topic that it was stored for.
@@ -91,14 +93,14 @@ func referenceSections() []string {
 // quotable returns a paragraph's first whole sentences, or "" if they would not stand alone.
 func quotable(paragraph string, describesTerm bool) string {
 	const shortest, enough, longest = 30, 160, 480
-	text := strings.Join(strings.Fields(linkPattern().ReplaceAllString(leadPattern().ReplaceAllString(paragraph, ""), "$1")), " ")
+	text := leadPattern().ReplaceAllString(strings.Join(strings.Fields(linkPattern().ReplaceAllString(paragraph, "$1")), " "), "")
 	if text == "" || text == compose.NothingFound || strings.ContainsAny(text[:1], "|<[") {
 		return ""
 	}
 	quote := ""
 	for _, sentence := range notebook.Sentences(text) {
 		last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, ")\"”*"))
-		if len(quote) >= enough || len(quote)+len(sentence) > longest || !strings.ContainsRune(".!。！", last) {
+		if len(quote) >= enough || len(quote)+len(sentence) > longest || !strings.ContainsRune(".!。！", last) || pointingPattern().MatchString(sentence) {
 			break
 		}
 		if quote != "" && last < unicode.MaxASCII {

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"slices"
+
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/audit"
 	"github.com/refshelf/refshelf/typeprofile"
@@ -34,6 +36,8 @@ type Report struct {
 
 	// summary replaces the usual outcome.
 	summary string
+	// general are the topics that any task of this type or language would have.
+	general []string
 }
 
 // Topic is a topic's result, with the reason why it was chosen.
@@ -62,5 +66,12 @@ func (r Report) outcome() string {
 	if r.summary != "" && r.Result != pipeline.ResultFailed {
 		return r.summary
 	}
-	return r.Pipeline().Summary()
+	// What the profile asks of any task is often not on a named site, and that leaves no gap in this one.
+	own := r.Pipeline()
+	if r.Result == pipeline.ResultSufficient {
+		own.Topics = slices.DeleteFunc(own.Topics, func(t pipeline.TopicResult) bool {
+			return t.Status == pipeline.StatusNotFound && slices.Contains(r.general, t.Topic)
+		})
+	}
+	return own.Summary()
 }

@@ -44,7 +44,9 @@ func (r *run) proposeRequirements(ctx context.Context) error {
 		parts[at].points = append(parts[at].points, p)
 	}
 	isOwnPitfall := func(p passage) bool { return !p.general && isPitfall(p) }
-	parts = append(parts, part{heading: "Pitfalls to Guard Against", points: fromPassages(found.pick(3, 1, isOwnPitfall))})
+	if !notebook.HasInsight(r.task.targetText, "O2") { // which quotes the same ones
+		parts = append(parts, part{heading: "Pitfalls to Guard Against", points: fromPassages(found.pick(3, 1, isOwnPitfall))})
+	}
 
 	// The model rewords what is missing; it is not asked about concerns that the target has met.
 	parts = slices.DeleteFunc(parts, func(p part) bool { return len(p.points) == 0 })

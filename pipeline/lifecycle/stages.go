@@ -86,10 +86,13 @@ func (r *run) background(found evidence) []part {
 		text:   fmt.Sprintf("This is %s work, with %s confidence. %s", list(r.typing.Type, "and"), r.typing.Confidence, r.typing.Rationale),
 		source: targetSource,
 	}}
-	domain = append(domain, fromPassages(found.pick(8, 1, inSection("overview")))...)
-	if len(domain) == 1 { // entries that people wrote have sections of their own
-		domain = append(domain, fromPassages(found.pick(8, 1, isProse))...)
-	}
+	const mostTopics = 8
+	overviews := found.pick(mostTopics, 1, inSection("overview"))
+	// Entries that people wrote have sections of their own, and an overview may hold nothing to quote.
+	overviews = append(overviews, found.pick(mostTopics-len(overviews), 1, func(p passage) bool {
+		return isProse(p) && p.term == "" && !isPitfall(p) && !slices.ContainsFunc(overviews, func(o passage) bool { return o.topic == p.topic })
+	})...)
+	domain = append(domain, fromPassages(overviews)...)
 	domain = append(domain, fromAdvice(r.advice(typeprofile.DomainMethodology, "Practice"))...)
 	if missing := r.unanswered(); len(missing) > 0 {
 		domain = append(domain, question("what is current practice for %s? The sources consulted did not say.", list(missing, "and")))
@@ -100,17 +103,31 @@ func (r *run) background(found evidence) []part {
 		examples = fromPassages(found.pick(3, 1, inSection("usage")))
 	}
 	if len(examples) == 0 {
-		examples = []point{question("which finished work is closest to “%s”, and what can be taken from it? The library holds no worked example.", r.task.title)}
+		examples = []point{question("which finished work is closest to this objective, and what can be taken from it? The library holds no worked example.")}
 	}
 
+	return []part{{heading: "Domain & State of the Art", points: domain}, {heading: "Reference Implementations", points: examples}, {heading: "Terminology", points: r.terminology(found)}}
+}
+
+// terminology quotes definitions of terms that share a word with the task, and then one API name for each topic.
+func (r *run) terminology(found evidence) []point {
+	const most = 6
+	own := words.Terms(r.task.wording())
+	isOwn := func(p passage) bool {
+		return p.term == "" && slices.ContainsFunc(words.Words(definedTerm(p)), func(word string) bool {
+			return slices.Contains(own, word) || slices.Contains(words.Words(p.topic), word)
+		})
+	}
+	definitions := found.pick(most, 3, isOwn)
+	definitions = append(definitions, found.pick(most-len(definitions), 1, func(p passage) bool { return !p.code && p.term != "" && p.named })...)
 	var terms []point
-	for _, p := range found.pick(6, 3, func(p passage) bool { return definedTerm(p) != "" }) {
+	for _, p := range definitions {
 		terms = append(terms, point{text: fmt.Sprintf("**%s**: “%s”", definedTerm(p), p.text), source: p.source()})
 	}
 	if len(terms) == 0 {
-		terms = []point{question("what exactly does the target mean by %s? No source in the library defines it.", list(r.ownTerms(), "and"))}
+		return []point{question("what exactly does the target mean by %s?", list(r.ownTerms(), "and"))}
 	}
-	return []part{{heading: "Domain & State of the Art", points: domain}, {heading: "Reference Implementations", points: examples}, {heading: "Terminology", points: terms}}
+	return terms
 }
 
 // ownTerms are the target's main terms, in its own words.
@@ -169,6 +186,7 @@ func (r *run) feasibility(found evidence) []part {
 
 	scope := fromTarget("**In scope**: ", r.task.objective())
 	scope = append(scope, fromTarget("**Out of scope**: ", r.task.excluded())...)
+	scope = append(scope, fromTarget("**Ruled out**: ", r.task.forbidden())...)
 	var silent []string
 	for _, item := range r.unmetRequirements() {
 		if item.Qualifier != "" && !slices.Contains(commonConcerns(), item.Qualifier) && !slices.Contains(silent, item.Qualifier) {
@@ -178,8 +196,8 @@ func (r *run) feasibility(found evidence) []part {
 	if len(silent) > 0 {
 		scope = append(scope, question("is %s in scope? The type profile asks about it, and the target does not say.", list(silent, "or")))
 	}
-	if len(r.task.excluded()) == 0 {
-		scope = append(scope, question("what is left out on purpose? The target excludes nothing."))
+	if len(r.task.excluded())+len(r.task.forbidden()) == 0 {
+		scope = append(scope, question("what is left out on purpose?"))
 	}
 	return []part{{heading: "Technical Routes", points: routes}, {heading: "Risks & Limitations", points: risks}, {heading: "Scope Boundary", points: scope}}
 }

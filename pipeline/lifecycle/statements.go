@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
@@ -29,9 +30,9 @@ func (t task) measurable() []notebook.Statement {
 
 // unmeasured returns its other requirements, but for those too vague to show.
 func (t task) unmeasured() []notebook.Statement {
-	const fewWords = 8
+	const fewWords = 5
 	return matching(t.demands(), func(text string) bool {
-		return !measurePattern().MatchString(text) && (vagueWord(text) == "" || len(phrase.Words(text)) > fewWords)
+		return !measurePattern().MatchString(text) && (vagueWord(text) == "" || len(words.Words(text)) > fewWords)
 	})
 }
 
@@ -46,6 +47,15 @@ func (t task) demands() []notebook.Statement {
 // excluded returns what the target rules out.
 func (t task) excluded() []notebook.Statement {
 	return append(t.target.With(notebook.Excluded), matching(t.target.With(notebook.Objective, notebook.Requirement, notebook.Context), notebook.RulesOut)...)
+}
+
+var forbiddingPattern = lazyPattern(`(?i)^(?:no|without|avoid|(?:do not|don't|never|must not) (?:use|add|change|depend on)) |^(?:不使用|不用|不引入|不依赖|不要|禁止)`)
+
+// forbidden returns the requirements that close a route, such as "No third-party packages".
+func (t task) forbidden() []notebook.Statement {
+	return matching(t.target.With(notebook.Objective, notebook.Requirement), func(text string) bool {
+		return forbiddingPattern().MatchString(text) && !notebook.RulesOut(text) && !measurePattern().MatchString(text)
+	})
 }
 
 // vague asks what is meant by each word that promises a quality without a figure.

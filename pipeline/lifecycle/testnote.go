@@ -21,7 +21,7 @@ func (r *run) writeTestNote(ctx context.Context) error {
 	if r.wantsTools() {
 		kind, parts = "tools", r.testTools
 	}
-	note := fmt.Sprintf("# Test %s: %s\n", kind, r.task.title) + render(parts(found), 2)
+	note := fmt.Sprintf("# Test %s: %s\n", kind, r.task.title) + render(parts(found.only(isAboutTesting)), 2)
 
 	suffix := "-research-" + kind + ".md"
 	if last := r.Notebook.Newest(notebook.TestDir, suffix); last != "" {
@@ -43,6 +43,22 @@ func (r *run) writeTestNote(ctx context.Context) error {
 		return note
 	}))
 }
+
+var testingPattern = lazyPattern(`(?i)test|assert|\b(?:mock|fixture|coverage|benchmark|fuzz|verif|threshold|toleran)|测试|断言|覆盖率|验证`)
+
+// isAboutTesting keeps a subject's plain overview out of a test note. A topic such as "pytest" or "beta reader" is about testing throughout.
+func isAboutTesting(p passage) bool {
+	if !strings.HasSuffix(p.topic, " testing") && !strings.HasSuffix(p.topic, "测试") {
+		return true
+	}
+	if p.code {
+		return p.named && testingPattern().MatchString(p.label+p.text)
+	}
+	// `test` in code type is a sample value or a name.
+	return p.named && testingPattern().MatchString(p.label+codeSpanPattern().ReplaceAllString(p.text, ""))
+}
+
+var codeSpanPattern = lazyPattern("`[^`]*`")
 
 func (r *run) standards(label string) []point {
 	return fromAdvice(r.advice(typeprofile.VerificationStandards, label))

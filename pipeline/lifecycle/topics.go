@@ -17,8 +17,10 @@ import (
 // choice is a topic that the run will ask for.
 type choice struct {
 	topic, why string
-	// original is the task's own Chinese wording, tried where the English name finds nothing.
-	original string
+	// fallback is tried where the topic finds nothing: the task's own Chinese wording, or a broader topic.
+	fallback string
+	// subject is the technology that the topic is a part of, or "".
+	subject string
 	// firm marks a topic that is deferred, never left out, when a run is full.
 	firm bool
 	// general marks a topic that any task of this type or language would have.
@@ -89,7 +91,7 @@ func (r *run) namedTopics() []choice {
 	aimed, rest := r.sources()
 	named := notebook.FindTopics(rest, r.Notebook.Language())
 	if r.collectsTesting() {
-		return testingTopics(named)
+		return testingTopics(named, r.typing.Type.Primary())
 	}
 	var choices []choice
 	for _, source := range aimed {
@@ -116,27 +118,40 @@ func (r *run) namedTopics() []choice {
 		case topic.Kind == notebook.Standard && r.Caller == Check:
 			standards = append(standards, choiceOf(topic))
 		default:
-			others = append(others, choiceOf(topic))
+			c := choiceOf(topic)
+			// Where "systemd job scheduling" finds nothing, systemd must not go unresearched.
+			sharesSubject := func(other notebook.Topic) bool { return other.Subject == topic.Subject && other.Text != topic.Text }
+			if c.fallback == "" && topic.Subject != topic.Text && topic.Subject != named.Language && !slices.ContainsFunc(named.Topics, sharesSubject) {
+				c.fallback = topic.Subject
+			}
+			others = append(others, c)
 		}
 	}
 	return slices.Concat(choices, standards, others)
 }
 
 func choiceOf(topic notebook.Topic) choice {
-	c := choice{topic: topic.Text, why: fmt.Sprintf("%s names “%s”", topic.File, topic.Wording), firm: topic.Subject != ""}
+	c := choice{topic: topic.Text, why: fmt.Sprintf("%s names “%s”", topic.File, topic.Wording), firm: topic.Subject != "" && topic.Kind != notebook.Part, subject: topic.Subject}
 	if phrase.HasHan(topic.Wording) && !phrase.HasHan(topic.Text) && !strings.ContainsAny(topic.Wording, " ") {
-		c.original = topic.Wording
+		c.fallback = topic.Wording
 	}
 	return c
 }
 
 // testingTopics asks for the test tools that the task names, and for how its language and main subjects are tested.
-func testingTopics(named notebook.Named) []choice {
+// A story or a film is reviewed, not tested, so its subjects stay as they are.
+func testingTopics(named notebook.Named, primary string) []choice {
 	const mostSubjects = 4
 	var tools, subjects []choice
 	if named.Language != "" {
-		subjects = append(subjects, choice{topic: named.Language + " testing", why: "the task's language is " + named.Language, firm: true})
+		c := choice{topic: named.Language + " testing", why: "the task's language is " + named.Language, firm: true, subject: named.Language}
+		namesTool := slices.ContainsFunc(named.Topics, func(t notebook.Topic) bool { return t.Kind == notebook.TestTool })
+		if named.Language == "Python" && !namesTool { // its documentation says "testing" of the interpreter's own suite
+			c.topic, c.fallback = "Python unittest", c.topic
+		}
+		subjects = append(subjects, c)
 	}
+	reviewed := slices.Contains([]string{"literary", "screenwriting", "video-production"}, primary)
 	for _, topic := range named.Topics {
 		c := choiceOf(topic)
 		switch {
@@ -144,6 +159,9 @@ func testingTopics(named notebook.Named) []choice {
 			c.firm = true
 			tools = append(tools, c)
 			continue
+		case topic.Kind == notebook.Part, topic.Kind == notebook.Language && topic.Text == named.Language:
+			continue
+		case reviewed:
 		case topic.Subject != "" && topic.Subject != named.Language:
 			c.topic = topic.Subject + " testing"
 		case phrase.HasHan(topic.Text):
@@ -151,8 +169,8 @@ func testingTopics(named notebook.Named) []choice {
 		case !strings.HasSuffix(topic.Text, "testing"):
 			c.topic += " testing"
 		}
-		if c.original != "" {
-			c.original += "测试"
+		if c.fallback != "" && !reviewed {
+			c.fallback += "测试"
 		}
 		c.firm = false
 		if len(subjects) <= mostSubjects && !slices.ContainsFunc(subjects, func(s choice) bool { return s.topic == c.topic }) {

@@ -25,6 +25,8 @@ const (
 	Concept    Kind = "concept"
 	// Guess is a name or phrase that no list holds, taken for its shape.
 	Guess Kind = "guess"
+	// Part is an everyday word, such as "hooks", in a task that names a technology which has such a part.
+	Part Kind = "part"
 
 	idiom Kind = "idiom" // a Concept that takes the task's language
 )
@@ -47,18 +49,19 @@ const (
 	genericWord
 	headWord
 	featureWord
+	wholeWord // a Chinese word that is not to be cut at a stop word inside it
 )
 
 type lexicon struct {
-	terms *phrase.Set[term]
+	terms, parts *phrase.Set[term]
 	// classes holds English words by phrase.Singular; hanClasses holds the Chinese ones.
 	classes    map[string]class
 	hanClasses *phrase.Set[class]
 }
 
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	lex := &lexicon{phrase.NewSet[term](phrase.Singular), map[string]class{}, phrase.NewSet[class](strings.ToLower)}
-	classes := map[string]class{"stop": stopWord, "generic": genericWord, "head": headWord, "feature": featureWord}
+	lex := &lexicon{phrase.NewSet[term](phrase.Singular), phrase.NewSet[term](phrase.Singular), map[string]class{}, phrase.NewSet[class](strings.ToLower)}
+	classes := map[string]class{"stop": stopWord, "generic": genericWord, "head": headWord, "feature": featureWord, "whole": wholeWord}
 	var section, language string
 	for line := range strings.Lines(lexiconText) {
 		if line[0] == '[' {
@@ -92,10 +95,19 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 
 func (l *lexicon) addTerm(spellings []string, kind Kind, language string) {
 	name := strings.TrimPrefix(spellings[0], "^")
+	set := l.terms
+	if kind == Part {
+		set = l.parts
+	}
 	for _, spelling := range spellings {
 		spelling, ambiguous := strings.CutPrefix(spelling, "^")
-		l.terms.Add(spelling, term{name, spelling, language, kind, ambiguous})
+		set.Add(spelling, term{name, spelling, language, kind, ambiguous})
 	}
 }
 
 func (l *lexicon) classOf(word string) class { return l.classes[phrase.Singular(word)] }
+
+func (l *lexicon) isLanguage(name string) bool {
+	matches := l.terms.Find(name)
+	return len(matches) > 0 && matches[0].Values[0].kind == Language && matches[0].Values[0].name == name
+}

@@ -44,6 +44,7 @@ func findMentions(text string, chinese, heading bool) []mention {
 	c.findPhrases()
 	c.findChinesePhrases()
 	c.findNames()
+	c.findParts()
 	c.mentions = slices.DeleteFunc(c.mentions, func(m mention) bool { return m.name == "" || c.denied(m) })
 	slices.SortFunc(c.mentions, func(a, b mention) int { return cmp.Compare(a.start, b.start) })
 	return c.joined()
@@ -78,7 +79,7 @@ func isOneOf(word, list string) bool {
 
 // introduced reports whether the words around a stretch present it as something to build with.
 func (c *clause) introduced(start, end int) bool {
-	return isOneOf(c.before(start), "use uses using with via 用 于") ||
+	return isOneOf(c.before(start), "use uses using with via replace 用 于") ||
 		isOneOf(c.after(end), "library package crate gem framework module sdk api 库 框")
 }
 
@@ -88,6 +89,7 @@ var (
 	dottedPattern  = lazyPattern(`^[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)+$`)
 	packagePattern = lazyPattern(`^@?[A-Za-z][\w.-]*(?:/[\w.-]+)*$`)
 	numberedSpec   = lazyPattern(`\b(?:RFC|PEP|ISO|IEC|IEEE|JSR|CVE|CWE)[ -]?\d[\d.-]*\d`)
+	partNumber     = lazyPattern(`^[A-Z]{2,}\d{3,}[A-Z]?$`)
 	versionPattern = lazyPattern(`^(?:['’]s)?[ \x60]*(?:v?\d[\d.x]*\+? *)?(?:的)?[ \x60]*$`)
 )
 
@@ -110,6 +112,9 @@ func (c *clause) findCodeSpans() {
 		offset += len(part) + 1
 	}
 }
+
+// commonModules are named with everyday words, so they count only as code.
+const commonModules = "logging threading csv gzip pickle decimal datetime typing collections socket ssl struct secrets shelve selectors curses requests"
 
 // codeMention tells a package or API from the task's own files, values and names.
 func (c *clause) codeMention(code string, introduced bool) mention {
@@ -153,7 +158,11 @@ func (c *clause) codeMention(code string, introduced bool) mention {
 		}
 	case strings.HasPrefix(code, "pg_") && packagePattern().MatchString(code):
 		return mention{name: "PostgreSQL " + code, kind: Technology, subject: "PostgreSQL"}
-	case introduced && packagePattern().MatchString(code) && len(code) > 1 && code != strings.ToUpper(code):
+	case len(known) > 0 && known[0].Start == 0 && known[0].Values[0].kind == Technology && !known[0].Values[0].ambiguous && packagePattern().MatchString(code) && code[known[0].End] == '-':
+		return mention{name: code, kind: Technology} // an add-on, such as mkdocs-material
+	case partNumber().MatchString(code):
+		return mention{name: code, kind: Technology}
+	case isOneOf(code, commonModules), introduced && packagePattern().MatchString(code) && len(code) > 1 && code != strings.ToUpper(code):
 		return mention{name: code, kind: idiom}
 	}
 	return mention{}
@@ -177,18 +186,37 @@ func (c *clause) findTerms() {
 	}
 }
 
+// findParts takes a word once for each technology that has such a part. FindTopics keeps those whose owner is named.
+func (c *clause) findParts() {
+	var parts []mention
+	for _, match := range c.parts.Find(c.text) {
+		written := c.text[match.Start:match.End]
+		isVerb := isOneOf(c.after(match.End), "the a an all each every") || isOneOf(c.before(match.Start), "to that which it must should")
+		for _, t := range match.Values {
+			// The list has the form that names a subject: "hooks", not "a hook"; "exceptions", not "no exception".
+			if !c.taken(match.Start, match.End) && !isVerb && !c.heading && strings.EqualFold(written, t.spelling) {
+				parts = append(parts, mention{start: match.Start, end: match.End, name: t.name, kind: Part, language: t.language})
+			}
+		}
+	}
+	c.mentions = append(c.mentions, parts...)
+}
+
 // standsAsName tells "written in Go" and "a Go service" from "Go through the logs".
 func (c *clause) standsAsName(t term, start, end int) bool {
 	written, before, after := c.text[start:end], c.before(start), c.after(end)
 	if !strings.EqualFold(written, t.spelling) || start > 0 && strings.ContainsAny(c.text[start-1:start], "./°&-") || strings.HasPrefix(c.text[end:], "&") {
 		return false
 	}
-	placed := isOneOf(before, "in use uses using with via") || t.kind == Language && isOneOf(before, "a an our the") && c.classOf(after)&genericWord != 0
+	placed := isOneOf(before, "in use uses using with via") ||
+		isOneOf(before, "a an our the my") && (t.kind == Language && c.classOf(after)&genericWord != 0 || isOneOf(after, "app application project backend frontend server api codebase"))
 	switch {
 	case len(written) == 1:
 		return written == t.spelling && (placed || isOneOf(before, "用 于"))
 	case c.chinese:
 		return true
+	case t.name == strings.ToUpper(t.name) && strings.EqualFold(written, t.name) && written != t.name && !placed: // "Acme" is not ACME
+		return false
 	case written == strings.ToLower(written):
 		return placed && (after == "" || c.classOf(after) != 0 || unicode.IsDigit(rune(after[0])))
 	case before == "": // any word has a capital here
@@ -221,7 +249,9 @@ func (c *clause) findFeatures() {
 				(isOneOf(strings.ToLower(c.words[j+1].Text), "the a an all each every") || j == first && c.modifier(c.words[j+1])) {
 				break
 			}
-			if wordClass&(headWord|featureWord) != 0 && (wordClass&genericWord == 0 || j > first) {
+			// "A Python script" is the thing to be made, not a part of Python.
+			isProduct := j == first && phrase.Singular(c.words[j].Text) == "script"
+			if wordClass&(headWord|featureWord) != 0 && (wordClass&genericWord == 0 || j > first) && !isProduct {
 				last = j
 			}
 		}
@@ -255,7 +285,7 @@ func (c *clause) findPhrases() {
 			continue
 		}
 		first, telling := last, false
-		for first > 0 && last-first < longest-1 && c.words[first].Joined && c.modifier(c.words[first-1]) && !c.looksLikeVerb(first-1) {
+		for first > 0 && (last-first < longest-1 || c.text[c.words[first].Start-1] == '-') && c.words[first].Joined && c.modifier(c.words[first-1]) && !c.looksLikeVerb(first-1) {
 			first--
 			word := c.words[first]
 			// "The orders table" is the task's own; "BRIN index" and "rolling hash" are kinds of thing.
@@ -284,6 +314,9 @@ func (c *clause) findChinesePhrases() {
 	}
 	floor := 0
 	for _, match := range c.hanClasses.Find(c.text) {
+		if match.Values[0] == wholeWord {
+			continue
+		}
 		start, count := match.Start, 0
 		for _, word := range slices.Backward(c.words) {
 			if word.End == start && word.Start >= floor && phrase.HasHan(word.Text) && !c.taken(word.Start, word.End) {
@@ -297,7 +330,7 @@ func (c *clause) findChinesePhrases() {
 			c.mentions = append(c.mentions, mention{start: start, end: match.End, name: c.text[start:match.End], kind: Guess})
 		case count == 0:
 			for i, m := range c.mentions {
-				if m.isName() && m.end <= start && versionPattern().MatchString(c.text[m.end:start]) {
+				if m.isName() && (m.kind != Language || c.text[start:match.End] != "脚本") && m.end <= start && versionPattern().MatchString(c.text[m.end:start]) {
 					c.mentions[i] = compound(m, c.text[start:match.End], match.End)
 				}
 			}
@@ -326,7 +359,9 @@ func (c *clause) findNames() {
 			end += len(suffix)
 			name, inner = c.text[start:end], true
 		}
-		if !partOfPath && len(name) > 2 && (inner || c.chinese || capital && (c.introduced(start, end) || technical && isOneOf(c.before(start), "in on to from into and"))) {
+		// "Dave from Acme" names a person's firm.
+		employer := first > 2 && c.words[first-1].Text == "from" && c.couldBeName(c.words[first-2])
+		if !partOfPath && !employer && len(name) > 2 && (inner || c.chinese || capital && (c.introduced(start, end) || technical && isOneOf(c.before(start), "in on to from into and"))) {
 			m := mention{start: start, end: end, name: name, kind: Guess}
 			if c.introduced(start, end) {
 				m.kind = Technology

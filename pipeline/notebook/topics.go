@@ -61,6 +61,13 @@ func FindTopics(sources []Source, projectLanguage string) Named {
 		sightings = append(sightings, source.sightings()...)
 	}
 	named := Named{Language: cmp.Or(mainLanguage(sightings), projectLanguage)}
+	owners := map[string]bool{}
+	for _, s := range sightings {
+		if s.kind != Part {
+			owners[s.language], owners[cmp.Or(s.subject, s.name)] = true, true
+		}
+	}
+	sightings = slices.DeleteFunc(sightings, func(s sighting) bool { return s.kind == Part && !owners[s.language] })
 	database := mainDatabase(sightings)
 	index := map[string]int{}
 	for _, s := range sightings {
@@ -156,12 +163,10 @@ func mainLanguage(sightings []sighting) string {
 	main := ""
 	for _, s := range sightings {
 		language := s.language
-		for _, match := range loadLexicon().terms.Find(cmp.Or(s.subject, s.name)) {
-			if t := match.Values[0]; t.kind == Language && s.isName() && t.name == cmp.Or(s.subject, s.name) {
-				language = t.name
-			}
+		if name := cmp.Or(s.subject, s.name); s.isName() && loadLexicon().isLanguage(name) {
+			language = name
 		}
-		if language != "" && language != anyDatabase {
+		if s.kind != Part && loadLexicon().isLanguage(language) {
 			if weights[language] += s.weight; weights[language] > weights[main] {
 				main = language
 			}
@@ -201,7 +206,7 @@ func (s sighting) sureness() float64 {
 	switch {
 	case s.subject != "":
 		return 1.2
-	case s.kind == Guess:
+	case s.kind == Guess || s.kind == Part:
 		return 0.6
 	case s.kind == Language || s.kind == TestTool:
 		return 0.7
@@ -238,7 +243,7 @@ func withoutBroader(topics []Topic) []Topic {
 	broad := map[string]bool{}
 	for i, topic := range topics {
 		for j := range topics {
-			if i != j && strings.Contains(keys[j], keys[i]) && topics[j].Kind != Guess && topic.Kind != TestTool {
+			if i != j && strings.Contains(keys[j], keys[i]) && topics[j].Kind != Guess && topic.Kind != TestTool && (topics[j].Kind != Part || topic.Kind == Language) {
 				broad[topic.Text], topics[j].score = true, max(topics[j].score, topic.score)
 				break
 			}
@@ -251,7 +256,7 @@ func withoutBroader(topics []Topic) []Topic {
 // history: it returns the runs of content words in the title and the objective.
 // A word on its own is a last resort.
 func subjectPhrases(sources []Source, lastResort bool) []Topic {
-	const longest, opening = 3, 2
+	const opening = 2
 	lex := loadLexicon()
 	var several, single []Topic
 	for _, source := range sources {
@@ -265,13 +270,16 @@ func subjectPhrases(sources []Source, lastResort bool) []Topic {
 			for _, run := range lex.contentRuns(text) {
 				topic := Topic{Kind: Guess, File: source.Name, score: 0.3}
 				if !phrase.HasHan(run[0].Text) {
-					run = run[max(0, len(run)-longest):]
+					run = nounPhrase(text, run)
 				}
 				topic.Text = text[run[0].Start:run[len(run)-1].End]
 				topic.Wording, topic.isTheme = topic.Text, themePattern().MatchString(text[:run[0].Start])
+				if strings.ContainsAny(string([]rune(topic.Text)[:1]), "两二三四五六七八九十") && len(run) <= 3 {
+					continue // an amount, such as 二十集
+				}
 				if phrase.HasHan(topic.Text) && len(run) > 2 && len(run) <= 10 || !phrase.HasHan(topic.Text) && len(run) > 1 {
 					several = append(several, topic)
-				} else if len(run) <= 2 && len(topic.Text) > 5 && (text == source.Document.Title || !strings.Contains(text, "`")) {
+				} else if len(run) <= 2 && len(topic.Text) > 5 && (text == source.Document.Title || !strings.Contains(text, "`") && !strings.HasSuffix(topic.Text, "s")) {
 					single = append(single, topic)
 				}
 			}
@@ -281,6 +289,22 @@ func subjectPhrases(sources []Source, lastResort bool) []Topic {
 		return several
 	}
 	return single[:min(1, len(single))]
+}
+
+// nounPhrase returns the last few words of a run, without a participle after them and without cutting at a hyphen.
+func nounPhrase(text string, run []phrase.Word) []phrase.Word {
+	const longest = 3
+	if last := run[len(run)-1].Text; len(run) > 1 && strings.HasSuffix(last, "ed") && !strings.HasSuffix(last, "eed") {
+		run = run[:len(run)-1]
+	}
+	first := max(0, len(run)-longest)
+	for first > 0 && text[run[first].Start-1] == '-' {
+		first--
+	}
+	if start := run[0].Start; first == 0 && len(run) > 1 && start > 0 && text[start-1] == '-' {
+		first++ // the rest of "in-order" or "right-size"
+	}
+	return run[first:]
 }
 
 // contentRuns returns the stretches of text between grammar, filler, code and punctuation.
@@ -297,7 +321,7 @@ func (l *lexicon) contentRuns(text string) [][]phrase.Word {
 	open := false
 	for i, word := range c.words {
 		content := phrase.HasHan(word.Text) && !c.taken(word.Start, word.End) ||
-			c.modifier(word) && l.classOf(word.Text)&genericWord == 0 && !isOneOf(c.before(word.Start), "must should will can")
+			c.modifier(word) && l.classOf(word.Text)&genericWord == 0 && !c.takesObject(word) && !isOneOf(c.before(word.Start), "must should will can it they we he she who that")
 		if content && open && word.Joined && phrase.HasHan(word.Text) == phrase.HasHan(c.words[i-1].Text) {
 			runs[len(runs)-1] = append(runs[len(runs)-1], word)
 		} else if content {
@@ -306,4 +330,9 @@ func (l *lexicon) contentRuns(text string) [][]phrase.Word {
 		open = content
 	}
 	return runs
+}
+
+// takesObject spots the verb of "the coordinator approves the swap".
+func (c *clause) takesObject(word phrase.Word) bool {
+	return strings.HasPrefix(c.text[word.End:], " ") && isOneOf(c.after(word.End), "the a an up our their its them")
 }
