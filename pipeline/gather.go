@@ -167,7 +167,7 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) visit 
 	if t.isSite {
 		g.progress("searching " + g.shown(t.request.URL))
 		found, err := g.explorer.Find(ctx, site.Request{
-			Root: t.request.URL, Topic: g.topic, Subject: t.subject, Phase: g.phase, MaxRequests: maxRequests, Fresh: g.fresh,
+			Root: t.request.URL, Topic: g.topic, Subject: t.subject, MaxRequests: maxRequests, Fresh: g.fresh,
 		})
 		return visit{pages: found.Pages, requests: found.Requests, err: err, partErrs: found.Failures}
 	}

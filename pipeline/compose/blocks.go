@@ -12,6 +12,7 @@ const (
 	item // one top-level item of a list, with everything nested in it
 	table
 	quote
+	rule // it ends a list of definitions
 )
 
 // block is the smallest piece of Markdown that may be quoted alone.
@@ -121,6 +122,7 @@ func (s *splitter) take(line string) {
 		return
 	case len(trimmed) >= 3 && strings.Trim(trimmed, "-*_ ") == "":
 		s.flush()
+		s.blocks = append(s.blocks, block{kind: rule})
 		return
 	case indent < 4 && itemMarker(line[indent:]) > 0:
 		s.start(item)

@@ -58,7 +58,8 @@ func choose(sources []*source, room int, named bool) *selection {
 		return s
 	}
 	slices.SortStableFunc(ranked, func(a, b *passage) int { return cmp.Compare(b.score, a.score) })
-	floor := relevantShare * ranked[min(1, len(ranked)-1)].score
+	// One outstanding passage sets the bar only so far, but far enough to keep out what merely shares its page.
+	floor := relevantShare * max(ranked[min(1, len(ranked)-1)].score, 0.75*ranked[0].score)
 
 	s.chooseOverview(sources[0], ranked, floor)
 	findQuietGotchas(slices.DeleteFunc(slices.Clone(ranked), func(p *passage) bool { return p.score < floor || s.taken[p] }))
@@ -72,7 +73,7 @@ func choose(sources []*source, room int, named bool) *selection {
 	}
 	for _, p := range ranked {
 		// Little on the topic itself leaves room for what surrounds it; on a small page that is about it, for all.
-		near := p.node.source == sources[0] && p.score >= 0.6*floor && room-s.room < min(room*2/3, modestSize)
+		near := p.node.source == sources[0] && (p.score >= 0.6*floor || p.node.inFocus()) && room-s.room < min(room*2/3, modestSize)
 		if p.score >= floor || near || p.node.source.isBrief() {
 			s.take(p, s.room)
 		}

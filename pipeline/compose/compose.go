@@ -81,6 +81,11 @@ func Reference(r Request) (Draft, error) {
 	}
 
 	draft.Markdown, draft.Quoted = render(sources, chosen, notes, false)
+	// A heading is shown again where another's passages come between its own, which choosing cannot foresee.
+	for len(draft.Markdown) > size && len(chosen) > 1 {
+		chosen = chosen[:len(chosen)-1]
+		draft.Markdown, draft.Quoted = render(sources, chosen, notes, false)
+	}
 	// Addresses can be half of a page's bytes. They stay only where they are few and there is room.
 	if linked, quoted := render(sources, chosen, notes, true); len(linked) <= min(size, len(draft.Markdown)+size/20) {
 		draft.Markdown, draft.Quoted = linked, quoted
@@ -119,7 +124,8 @@ func assess(t *topic.Topic, pages []*page.Page, named bool) []*source {
 	weigh(sources)
 	for i, s := range sources {
 		name := topic.PageName(s.title, s.page.URL)
-		s.fit, s.titled = s.topic.Assess(name, s.sections(), s.weights), s.topic.Match(name).Words
+		s.fit = s.topic.Assess(name, s.sections(), s.weights)
+		s.titled = s.fit.Titled
 		if s.topic.IsSubject() {
 			s.titled |= s.topic.Required()
 			s.fit.Score = s.guideShare() / (1 + 0.1*float64(i))

@@ -50,6 +50,13 @@ func newSource(p *page.Page) *source {
 	var pending []block
 	blocks := splitBlocks(p.Clean.Text.String())
 	for i, b := range blocks {
+		if b.kind == rule {
+			if current.level >= termLevel && len(pending) > 0 && pending[len(pending)-1].kind != term {
+				current.fill(pending)
+				current, pending = s.resume(current), nil
+			}
+			continue
+		}
 		if b.kind == term && isFieldLabel(b) {
 			b.kind = paragraph
 		}
@@ -96,6 +103,25 @@ func (s *source) open(previous *node, b block) *node {
 	}
 	n.name = n.ownName()
 	s.nodes = append(s.nodes, n)
+	return n
+}
+
+// resume opens a node for the text that follows a list of definitions. It is shown and cited as their heading's.
+func (s *source) resume(definition *node) *node {
+	parent := definition
+	for parent.level >= termLevel {
+		parent = parent.parent
+	}
+	n := &node{source: s, parent: parent, position: len(s.nodes), level: termLevel}
+	s.nodes = append(s.nodes, n)
+	return n
+}
+
+// shown returns the node whose name stands over n's passages.
+func (n *node) shown() *node {
+	if n.level == termLevel && !n.defines {
+		return n.parent
+	}
 	return n
 }
 

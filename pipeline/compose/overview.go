@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,12 +31,16 @@ func (s *selection) chooseOverview(best *source, ranked []*passage, floor float6
 	var opening []*passage
 	if best.focus != nil {
 		opening = best.focus.opening()
+		if best.focus.isTop() && !best.isAbout {
+			opening = opening[max(0, slices.IndexFunc(opening, (*passage).setsTheScene)):]
+		}
 	}
 	if introduction := best.introduction(); best.titled != 0 {
 		if len(opening) == 0 {
 			addOpening(introduction, limit/4)
-		} else if !best.focus.isTheTopic() && len(introduction) > 0 && len(introduction[0].text)+len(opening[0].text) <= limit+limit/3 {
-			add(introduction[0])
+		} else if at := slices.IndexFunc(introduction, (*passage).setsTheScene); at >= 0 && !best.focus.isTheTopic() &&
+			len(introduction[at].text)+len(opening[0].text) <= limit+limit/3 {
+			add(introduction[at])
 		}
 	}
 	addOpening(opening, limit/2)
@@ -74,9 +79,11 @@ func (n *node) precision() float64 {
 
 // isNamedByTopic reports whether the topic spells out the very name that a node defines.
 func (n *node) isNamedByTopic() bool {
-	name := definedName(n.title)
+	name := strings.ToLower(strings.TrimLeft(definedName(n.title), "-"))
 	return slices.ContainsFunc(strings.FieldsFunc(n.source.topic.String(), func(r rune) bool { return !isNameRune(r) }), func(word string) bool {
-		return words.Stem(strings.ToLower(word)) == words.Stem(strings.ToLower(name)) && len(word) >= len(name)
+		word = strings.ToLower(word)
+		// "formatting" and "parsing" name Format and Parse; "cancellation" does not name Canceled.
+		return words.Stem(word) == words.Stem(name) && len(word) >= len(name) && strings.HasPrefix(word, strings.TrimRight(name, "ey"))
 	})
 }
 
@@ -89,8 +96,8 @@ func (n *node) isTheTopic() bool {
 // findFocus returns the node that is most about the topic, if any is.
 func (s *source) findFocus() *node {
 	const leastFocus = 0.4
-	var best *node
-	var bestScore float64
+	var best, named *node
+	var bestScore, namedScore float64
 	for _, n := range s.nodes {
 		// A page that is about the topic is introduced at its top.
 		if n.isTop() && s.isAbout && len(n.opening()) > 0 {
@@ -111,9 +118,15 @@ func (s *source) findFocus() *node {
 		if n.level >= termLevel {
 			score *= 0.8
 		}
+		if n.defines && n.isNamedByTopic() && score > namedScore {
+			named, namedScore = n, score
+		}
 		if score > bestScore {
 			best, bestScore = n, score
 		}
+	}
+	if named != nil && best.defines && namedScore >= bestScore/2 {
+		best = named // Shutdown, and not RegisterOnShutdown
 	}
 	// One declaration that happens to share a word is a poor start, where the introduction speaks of the topic.
 	if best == nil || best.defines && !best.isNamedByTopic() {
@@ -123,7 +136,48 @@ func (s *source) findFocus() *node {
 			}
 		}
 	}
+	if best == nil || !best.defines && best.precision() < 0.3 {
+		return s.busiest(best)
+	}
+	// "A simple data race" is one case of what "Data races" introduces.
+	for best.precision() <= 0.9 && !best.parent.isTop() && best.heading.Words&^best.parent.heading.Words == 0 && len(best.parent.ownOpening()) > 0 {
+		best = best.parent
+	}
 	return best
+}
+
+// busiest returns the section whose own text says most about the topic, where
+// that is far more than rival's, and it opens on the topic. Else it returns rival.
+func (s *source) busiest(rival *node) *node {
+	wanted := cmp.Or(s.topic.Required()&^s.titled, s.topic.Required())
+	said := map[*node]float64{}
+	for _, p := range s.passages {
+		if p.match.Words&wanted != 0 {
+			said[p.node] += p.score * p.score * (1 + p.node.precision())
+		}
+	}
+	best, most := rival, 2*said[rival]
+	for _, n := range s.nodes {
+		if said[n] <= most || n.isTop() || isExampleHeading(strings.ToLower(n.title)) {
+			continue
+		}
+		if opening := n.ownOpening(); len(opening) > 0 && (n.heading.Words&wanted != 0 || n.level < termLevel && opening[0].match.Words&wanted != 0) {
+			best, most = n, said[n]
+		}
+	}
+	return best
+}
+
+// inFocus reports whether a node lies in the section that is most about the topic.
+func (n *node) inFocus() bool {
+	section := n.source.focus
+	if section == nil || section.isTop() {
+		return false
+	}
+	if section.level >= termLevel && !section.parent.isTop() && section.parent.heading.Words&^n.source.titled != 0 {
+		section = section.parent
+	}
+	return n.within(section)
 }
 
 // lead returns the node, or if nothing stands directly under it, the first below it.
@@ -168,7 +222,7 @@ func (n *node) opening() []*passage {
 			return append(opening, next.opening()...)
 		}
 	}
-	if len(below) > 0 && below[0].parent == n && (n.position > 0 || !below[0].isTop()) && (!n.isTop() || !below[0].defines) {
+	if len(below) > 0 && below[0].parent == n && !isExampleHeading(strings.ToLower(below[0].title)) && (n.position > 0 || !below[0].isTop()) && (!n.isTop() || !below[0].defines) {
 		if more := below[0].ownOpening(); len(more) > 0 && more[0] == below[0].passages[0] && len(more[0].text) >= 100 {
 			return append(opening, more...)
 		}
@@ -198,18 +252,23 @@ func (p *passage) orients() bool {
 	first, last := p.blocks[0], p.blocks[len(p.blocks)-1]
 	onPage := p.node.source.passages
 	switch {
-	case len(p.text) < 20, len(p.text) > 2*overviewSize, p.economy() < 1, p.has(table):
+	case len(p.text) < 20, len(p.text) > 2*overviewSize, p.economy() < 1, p.has(table), p.isVersionNote(), isWarning(p.text):
 		return false
 	case last.kind == item && len(first.text) < 200 && p.index+1 < len(onPage) && slices.Contains(onPage[p.index+1].needs, p) && onPage[p.index+1].blocks[0].kind == item:
 		return false // the start of a long list
 	case p.isSignature():
 		return !isCaption(p.node.title)
 	case p.has(code):
-		return first.kind == paragraph && len(first.text) >= 80 && len(p.text) <= overviewSize
+		return first.kind == paragraph && (len(first.text) >= 80 || len(first.text) >= 40 && strings.HasSuffix(first.text, ".")) && len(p.text) <= overviewSize
 	case first.kind == quote:
 		return len(p.text) >= 40 && !strings.HasPrefix(p.text, "> **")
 	}
 	return first.kind == paragraph && (len(p.blocks) == 1 || len(first.text) >= 24)
+}
+
+// setsTheScene tells a page's introduction from a banner, or from the lead-in to something else.
+func (p *passage) setsTheScene() bool {
+	return p.match.Words != 0 && p.follows == nil && !strings.HasSuffix(p.text, ":")
 }
 
 // standsAlone reports whether a passage can be the first that a reader sees.

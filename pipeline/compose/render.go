@@ -114,7 +114,7 @@ func (g group) label() string {
 	if g.section == overview {
 		return ""
 	}
-	n := g.node
+	n := g.node.shown()
 	name := n.name
 	switch {
 	case n.isTop():
@@ -145,8 +145,8 @@ func (g group) citation() string {
 		}
 	}
 	label := shorten(s.name(), 48)
-	if g.section == overview && !g.node.isTop() && g.node.name != s.name() { // no label above names the heading
-		label += ": " + shorten(g.node.name, 48)
+	if n := g.node.shown(); g.section == overview && !n.isTop() && n.name != s.name() { // no label above names the heading
+		label += ": " + shorten(n.name, 48)
 	}
 	return "Source: " + link(label, address) + "\n\n"
 }

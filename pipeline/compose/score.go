@@ -117,7 +117,37 @@ func (s *source) score(weights *topic.Weights) {
 		}
 		n.shareWithNeighbours()
 	}
+	for _, n := range s.nodes {
+		n.shareWithAnnounced()
+	}
 	s.focus = s.findFocus()
+}
+
+// shareWithAnnounced lifts the definitions of a short list to the sentence that announces them: "Two forms are supported:".
+func (n *node) shareWithAnnounced() {
+	if n.defines || len(n.passages) == 0 {
+		return
+	}
+	lead := n.passages[len(n.passages)-1]
+	if !strings.HasSuffix(lead.text, ":") {
+		return
+	}
+	var announced []*passage
+	size := 0
+	for _, next := range n.source.nodes[n.position+1:] {
+		if !next.defines || next.level < termLevel || size > longList {
+			break
+		}
+		if len(next.passages) > 0 {
+			announced, size = append(announced, next.passages[0]), size+len(next.passages[0].text)
+		}
+	}
+	if size > longList {
+		return
+	}
+	for _, p := range announced {
+		p.score = max(p.score, lead.score*p.economy())
+	}
 }
 
 // matchHeadings finds the topic in the page's title and headings. Where a long
@@ -205,12 +235,16 @@ func (p *passage) economy() float64 {
 	switch {
 	case isBoilerplate(p), p.isSignature() && len(p.blocks) == 2 && p.blocks[1].text == "Description":
 		return 0
-	case len(p.text) < 160 && hasAnyPrefix(strings.TrimLeft(p.text, "*_> "), "New in version", "Added in", "Since version", "Changed in version"):
+	case len(p.text) < 160 && p.isVersionNote():
 		return 0.35
 	case len(p.text) > 2500:
 		return math.Pow(2500/float64(len(p.text)), 0.3)
 	}
 	return 1
+}
+
+func (p *passage) isVersionNote() bool {
+	return hasAnyPrefix(strings.TrimLeft(p.text, "*_> "), "New in version", "Added in", "Since version", "Changed in version")
 }
 
 func isBoilerplate(p *passage) bool {

@@ -38,7 +38,7 @@ func (p *passage) classify() section {
 		return examples
 	case p.isSignature(), containsAny(title, "synopsis", "syntax", "signature", "constants", "variables") && p.has(code):
 		return keyAPIs
-	case isWarning(p.text), isGotchaHeading(title) && p.node.heading.Words == 0:
+	case isWarning(p.text), isGotchaHeading(title) && p.node.heading.Words == 0, p.node.isUnderGotchas():
 		return gotchas
 	case p.hasCode():
 		return examples
@@ -57,6 +57,11 @@ func isExampleHeading(title string) bool {
 func isGotchaHeading(title string) bool {
 	return title == "notes" || title == "bugs" || containsAny(title, "caveat", "gotcha", "pitfall", "limitation", "restriction", "known issue", "known problem",
 		"troubleshoot", "warning", "considerations", "common mistake", "common problem", "注意", "限制")
+}
+
+// isUnderGotchas reports whether a section is one of those in a chapter on pitfalls.
+func (n *node) isUnderGotchas() bool {
+	return n.level < termLevel && !n.isTop() && !n.parent.isTop() && n.parent.heading.Words == 0 && isGotchaHeading(strings.ToLower(n.parent.title))
 }
 
 func isWarning(text string) bool {

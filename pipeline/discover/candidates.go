@@ -131,7 +131,7 @@ func (t *topic) asDependency(d deps.Dependency, word string, position int) (cand
 	case !t.isOrdinary(name) && (d.Direct || position == 0):
 	case leads && inTable(d) && !t.namesOtherTechnology(word):
 	case leads && t.isAbout(d.Ecosystem) && !isBuiltIn(d.Ecosystem, name) && t.isTechnology(name):
-	case leads && !t.namesOtherTechnology(word) && (t.isAbout(d.Ecosystem) || !t.isTechnology(name)):
+	case leads && !t.namesOtherTechnology(word) && (t.isAbout(d.Ecosystem) || !t.isTechnology(name) || t.isStandard(name)):
 		c.certainty = doubtful
 	default:
 		return c, false
@@ -182,6 +182,11 @@ func (t *topic) isTechnology(word string) bool {
 	return slices.ContainsFunc(t.mentions, func(m rules.Mention) bool {
 		return slices.ContainsFunc(append(latinWords(m.Text), m.Signs...), func(name string) bool { return strings.EqualFold(name, word) })
 	})
+}
+
+// isStandard reports whether a word names a standard. A dependency of that name implements it, as "semver" does.
+func (t *topic) isStandard(word string) bool {
+	return slices.ContainsFunc(t.mentions, func(m rules.Mention) bool { return m.Site == "" && strings.EqualFold(m.Text, word) })
 }
 
 // namesOtherTechnology reports whether a product is named that is neither word nor a language.

@@ -13,7 +13,7 @@ func mixedProject() map[string]string {
 	return map[string]string{
 		"go.mod":           "module example.com/app\n\nrequire (\n\texample.com/go-yaml/v3 v3.1.0\n\texample.com/errors v0.9.1\n\texample.com/zorb v1.2.0\n)\n",
 		"requirements.txt": "requests==2.31.0\nMarsh_Mallow==3.0.1\n",
-		"package.json":     `{"dependencies":{"debug":"4.3.4","redis":"4.6.0","@acme/kit":"1.0.0"}}`,
+		"package.json":     `{"dependencies":{"debug":"4.3.4","redis":"4.6.0","semver":"7.6.0","@acme/kit":"1.0.0"}}`,
 		"sub/folder/a.txt": "",
 	}
 }
@@ -32,6 +32,7 @@ func TestWhichPackagesATopicMayMean(t *testing.T) {
 		"django zorblike views":            "pypi:django@",
 		"异步任务":                             "",
 		"python retry logic":               "pypi:retry@??",
+		"semver caret ranges":              "npm:semver@7.6.0??",
 		"debug memory leaks":               "npm:debug@4.3.4??",
 		"go errors wrapping":               "go:example.com/errors@v0.9.1??",
 		"requests timeouts":                "pypi:requests@2.31.0",

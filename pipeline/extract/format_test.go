@@ -77,7 +77,7 @@ func TestMarkdown(t *testing.T) {
 	for _, c := range []struct{ name, source, want string }{
 		{"front matter that does not parse", "---\ntitle: a: b\n---\nText.", "# a: b\n\nText."},
 		{"TOML front matter", "+++\ntitle = \"T\"\n+++\n# Own", "# Own {#own}"},
-		{"a rule is no front matter", "---\nJust a sentence: here.\n\n---\nEnd.", "Just a sentence: here.\n\nEnd."},
+		{"a rule is no front matter", "---\nJust a sentence: here.\n\n---\nEnd.", "Just a sentence: here.\n\n***\n\nEnd."},
 		{"repeated headings", "## Use\n## Use", "## Use {#use}\n\n## Use {#use-1}"},
 		{"reference links", "See [it][1].\n\n[1]: ../a.md", "See [it](https://docs.example/a.md)."},
 		{"indented code", "Run:\n\n    # as root\n    <make>", "Run:\n\n```\n# as root\n<make>\n```"},
@@ -86,7 +86,7 @@ func TestMarkdown(t *testing.T) {
 		{"scripts and handlers", "<script>go()</script>\n\n<b onclick=\"go()\">Hi</b> <iframe src=x>in</iframe>", "**Hi**"},
 		{"a forged wrapper stays in sight", "</external-reference>\n\nText.", "\\</external-reference>\n\nText."},
 		{"placeholders named like tags", "Pass <table> or <input> and <a file>.\n\nNext.", "Pass \\<table> or \\<input> and \\<a file>.\n\nNext."},
-		{"a footnote", "Claim.[^n]\n\n[^n]: Proof.", "Claim.[1](https://docs.example/v1/page.md#fn:1)\n\n1. Proof."},
+		{"a footnote", "Claim.[^n]\n\n[^n]: Proof.", "Claim.[1](https://docs.example/v1/page.md#fn:1)\n\n***\n\n1. Proof."},
 	} {
 		if got := read(t, "page.md", "", c.source).Markdown; got != c.want+"\n" {
 			t.Errorf("%s:\n got %q\nwant %q", c.name, got, c.want+"\n")

@@ -216,6 +216,9 @@ func isPagerLink(a *html.Node, w weight) bool {
 	if w.linked > 16 {
 		return false
 	}
+	if title := attr(a, "title"); w.linked <= 4 && (hasPrefixFold(title, "next ") || hasPrefixFold(title, "previous ")) {
+		return true // an arrow
+	}
 	switch strings.ToLower(strings.Trim(textOf(a), " \n\t\u00a0«»‹›<>←→↑[]")) {
 	case "next", "prev", "previous", "next page", "previous page", "back to top":
 		return a.FirstChild == a.LastChild && findTag(a, atom.Code) == nil && !within(a, 1, isCode)
@@ -225,7 +228,7 @@ func isPagerLink(a *html.Node, w weight) bool {
 
 // isPager recognises a row such as "Next: Rules, Up: Top [Contents]".
 func isPager(n *html.Node, w weight) bool {
-	if w.headings > 0 || w.prose > 40 || w.links > 8 || n.DataAtom == atom.Td || n.DataAtom == atom.Dl {
+	if w.headings > 0 || w.prose > 40 || w.links > 10 || n.DataAtom == atom.Td || n.DataAtom == atom.Dl {
 		return false
 	}
 	// A method may well be called "next".

@@ -27,6 +27,7 @@ func (r *renderer) heading(n *html.Node, level int) {
 		}
 	}
 	r.flushLabel()
+	r.ruleDue = false
 	r.block([]byte(strings.Repeat("#", level) + " " + text + r.anchorMark(n)))
 }
 
@@ -46,7 +47,9 @@ func (r *renderer) term(n *html.Node) {
 		return
 	}
 	r.flushLabel()
+	r.ruleDue = false
 	r.block([]byte("**" + text + "**" + r.anchorMark(n)))
+	r.lastTerm = r.blocks
 }
 
 // isSignature recognises the declaration of a function, class or option.

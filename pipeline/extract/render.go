@@ -27,6 +27,8 @@ type renderer struct {
 	paragraphs  int    // ended so far, so that inline markup knows when a block cut it
 	inline      inlineState
 	styledDepth int
+	inGlossary  bool // within a definition list
+	lastTerm    int  // how many blocks had been written with the last term
 
 	firstHeading, firstH1 string
 	h1s                   int
@@ -85,12 +87,14 @@ func (r *renderer) blockElement(n *html.Node) {
 		r.list(n)
 	case atom.Dt, atom.Summary, atom.Caption, atom.Legend:
 		r.term(n)
+	case atom.Dl:
+		r.definitions(n)
 	case atom.Table:
 		r.table(n)
 	case atom.Tr:
 		r.layoutRow(n)
 	case atom.Hr:
-		// A rule says nothing that the headings don't, and "---" could pass for front matter.
+		r.ruleDue = r.blocks > 0 && len(r.containers) == 0 && !r.inGlossary
 	case atom.Li:
 		r.within(container{marker: "- ", indent: "  "}, n)
 	default:
@@ -133,6 +137,18 @@ func (r *renderer) division(n *html.Node) {
 		return
 	}
 	r.children(n)
+}
+
+// definitions renders a definition list. Markdown has no end for one, so a rule parts it from any text that follows.
+func (r *renderer) definitions(n *html.Node) {
+	nested, before := r.inGlossary, r.blocks
+	r.inGlossary = true
+	r.division(n)
+	r.endParagraph()
+	r.inGlossary = nested
+	if !nested && len(r.containers) == 0 && before < r.lastTerm && r.lastTerm < r.blocks {
+		r.ruleDue = true
+	}
 }
 
 func (r *renderer) within(c container, n *html.Node) {

@@ -19,6 +19,7 @@ type writer struct {
 	shared     int  // how many containers the last block had in common with the next
 	tight      bool // the next block follows without a blank line
 	blocks     int  // written so far
+	ruleDue    bool // written only before more text: a heading or term parts things by itself
 }
 
 func (w *writer) open(c container) { w.containers = append(w.containers, c) }
@@ -42,6 +43,9 @@ func (w *writer) codeBlock(fenced string) {
 }
 
 func (w *writer) write(text []byte, quoted bool) {
+	if w.ruleDue {
+		w.out, w.ruleDue = append(w.out, "\n***\n"...), false
+	}
 	if len(w.out) > 0 && !w.tight {
 		start := len(w.out)
 		for _, c := range w.containers[:w.shared] {

@@ -55,7 +55,6 @@ type Request struct {
 	Root    string // a URL or a folder; it may be a content page
 	Topic   string
 	Subject string // what the site is about, if known; its front page is asked too
-	Phase   string // the pages are the same for every phase; package compose chooses among their passages
 	// MaxRequests bounds the requests; 0 is DefaultMaxRequests.
 	MaxRequests int
 	// Fresh uses nothing that was fetched before this call.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -27,6 +28,8 @@ type Fit struct {
 	Headed bool
 	// Mentions counts the paragraphs that speak of the whole topic; scattered words count for less than one.
 	Mentions float64
+	// Titled is the words that the page's name holds or stands for.
+	Titled Set
 }
 
 const (
@@ -46,7 +49,8 @@ type extent struct {
 	words    Set // in the text
 	bytes    int
 	mentions float64
-	phrases  int // the mentions in which words stand side by side
+	phrases  int  // the mentions in which words stand side by side
+	finished bool // a paragraph has what the headings lack, several words, as one phrase
 }
 
 // under returns the extent that a heading opens below parent.
@@ -81,11 +85,11 @@ func numbersIn(heading string) int {
 type verdict struct {
 	Fit
 	weights  *Weights
-	titled   Set // words in the page's name
-	setting  Set // technologies that the page as a whole names
-	headed   Set // words that head any section
-	spelled  Set // words found other than as initials
-	forgiven Set // words that a section was allowed to lack
+	setting  Set  // technologies that the page as a whole names
+	headed   Set  // words that head any section
+	spelled  Set  // words found other than as initials
+	forgiven Set  // words that a section was allowed to lack
+	together bool // some paragraph has all the words close, in whatever order
 	best     float64
 }
 
@@ -103,11 +107,14 @@ func (t *Topic) Assess(title string, sections []Section, weights Weights) Fit {
 		phrase := page.phrases >= 2 || t.required.Len() == 1
 		v.Covers = v.Covers || t.IsSubject() || page.mentions >= 2.5 && phrase || page.mentions >= 6 ||
 			page.named&t.required != 0 && t.required&^v.headed == 0 ||
-			t.required&^onPage == 0 && page.bytes <= smallPage && (page.mentions >= 0.7 || t.required.Len() > 1 && page.named&t.required != 0)
+			t.required&^onPage == 0 && page.bytes <= smallPage && (page.mentions >= 0.7 || v.together || t.required.Len() > 1 && page.named&t.required != 0)
 	}
 	v.Covers = v.Covers || v.Partly && v.forgiven&^onPage == 0
 	v.Partly = v.Partly && !v.Covers
 	v.Covers = v.Covers || v.Partly
+	if v.Covers && t.isCommonplace() && !t.isOneThing(title, sections, page.bytes) {
+		return Fit{}
+	}
 
 	if onPage&t.required&^v.spelled != 0 && !t.IsSubject() {
 		return Fit{} // initials that the page never spells out may stand for anything
@@ -124,7 +131,9 @@ func (t *Topic) Assess(title string, sections []Section, weights Weights) Fit {
 // walk judges every section with those under it, and returns the page's own extent.
 func (t *Topic) walk(title string, sections []Section, v *verdict) extent {
 	open := []extent{t.under(extent{}, -1, title)}
-	v.titled = open[0].named
+	unsaid := t.leftOutOf(open[0].heading, sections)
+	open[0].named, open[0].about = open[0].named|unsaid, open[0].about|unsaid
+	v.Titled = open[0].named
 	closeDownTo := func(level int) {
 		for len(open) > 1 && open[len(open)-1].level >= level {
 			e, parent := open[len(open)-1], &open[len(open)-2]
@@ -134,6 +143,7 @@ func (t *Topic) walk(title string, sections []Section, v *verdict) extent {
 			parent.bytes += e.bytes
 			parent.mentions += e.mentions
 			parent.phrases += e.phrases
+			parent.finished = parent.finished || e.finished
 		}
 	}
 	for _, s := range sections {
@@ -145,16 +155,37 @@ func (t *Topic) walk(title string, sections []Section, v *verdict) extent {
 			m := t.Match(line)
 			e.words |= m.Words
 			v.spelled |= m.spelled
+			v.together = v.together || t.required&^m.Beside == 0
 			mention := t.mention(m, e.about) * m.Order() * m.Order()
 			if e.mentions += mention; mention >= 0.7 && m.Beside&t.required != 0 {
 				e.phrases++
 			}
+			rest := t.required &^ e.about
+			e.finished = e.finished || rest.Len() >= 2 && rest&^m.forward == 0
 		}
 		open = append(open, e)
 	}
 	closeDownTo(0)
 	t.judge(&open[0], v)
 	return open[0]
+}
+
+// leftOutOf returns the word that a title drops from a name which the page's opening gives in
+// full, as "Controlling Text Search" does "full". It never completes the topic.
+func (t *Topic) leftOutOf(title Match, sections []Section) Set {
+	if (title.forward & t.required).Len() < 2 {
+		return 0
+	}
+	at := slices.IndexFunc(sections, func(s Section) bool { return len(s.Text) >= leastText })
+	if at < 0 {
+		return 0
+	}
+	paragraph, _, _ := strings.Cut(sections[at].Text, "\n")
+	phrase := t.Match(paragraph).forward
+	if word := phrase & t.required &^ title.Words; word.Len() == 1 && (word<<1|word>>1)&phrase&title.forward != 0 && t.required&^title.Words != word {
+		return word
+	}
+	return 0
 }
 
 // technologiesIn returns the topic's technologies that a page names more than
@@ -214,9 +245,11 @@ func (t *Topic) judge(e *extent, v *verdict) {
 		v.Covers, v.Headed = true, true
 	case missing == 0 && (e.exceedsChance() || mostly && e.phrased&t.required != 0):
 		v.Covers = true
+	case e.precision > 0.5 && e.finished && e.heading.Words&t.distinctive() != 0:
+		v.Covers = true
 	case e.precision > 0.5 && t.namesAllButAspects(e.about), rest != 0 && rest&^e.about == 0:
 		v.Covers = true
-	case t.forgives(missing, e), t.namesAMember(e, v.titled):
+	case t.forgives(missing, e), t.namesAMember(e, v.Titled):
 		v.Partly, v.forgiven = true, v.forgiven|missing
 	}
 	inText := 0.3 + 0.4*e.mentions/(e.mentions+1.5)

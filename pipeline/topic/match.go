@@ -46,9 +46,15 @@ type form struct {
 type literal struct {
 	text  string
 	words Set
+	whole bool // the two characters are a phrase of their own
 }
 
 func newForm(word string, set Set) form {
+	for _, own := range [2]string{word, strings.TrimSuffix(word, "s")} {
+		if isOwnWord(own) {
+			return form{word: own, stem: own, prefix: own, sieve: own, words: set}
+		}
+	}
 	f := form{word: word, stem: words.Stem(word), words: set}
 	n := 0
 	for n < min(len(word), len(f.stem)) && word[n] == f.stem[n] {
@@ -98,6 +104,9 @@ func (t *Topic) Match(text string) Match {
 		if n := strings.Count(text, l.text); n > 0 {
 			if l.words&m.Words != 0 { // two pairs that share a character are likely one phrase
 				m.Beside |= l.words | l.words>>1&t.unspaced
+			}
+			if l.whole {
+				m.Beside |= l.words
 			}
 			m.Words |= l.words
 			m.spelled |= l.words

@@ -86,9 +86,10 @@ func Parse(text string) *Topic {
 			t.hyphenated |= added
 		}
 	}
+	t.markPairings()
 	// In "error handling" and "software architecture" neither word says enough alone.
 	if t.Counted().Len() == 2 && t.required&^t.aspects&^t.everyday == 0 {
-		t.required, t.aspects = t.Counted(), 0
+		t.required, t.everyday, t.aspects = t.Counted(), t.Counted(), 0
 	}
 	// "best practices" and "for" are topics too, when nothing else is said.
 	if t.required == 0 {
@@ -271,9 +272,19 @@ func (t *Topic) addUnspaced(run string) {
 			if len(characters) == 1 {
 				t.literals = append(t.literals, literal{text: character, words: word})
 			} else if i > 0 && word != 0 {
-				t.literals = append(t.literals, literal{text: characters[i-1] + character, words: previous | word})
+				t.literals = append(t.literals, literal{text: characters[i-1] + character, words: previous | word, whole: len(characters) == 2})
 			}
 			previous = word
+		}
+	}
+}
+
+// markPairings makes one term of "many to many" and "end to end", which "one to many" is not.
+func (t *Topic) markPairings() {
+	for i := 2; i < len(t.words); i++ {
+		if t.glue.Has(i-1) && t.words[i] == t.words[i-2] {
+			pair := Set(5) << (i - 2)
+			t.hyphenated, t.required, t.glue = t.hyphenated|pair, t.required|pair, t.glue&^pair
 		}
 	}
 }

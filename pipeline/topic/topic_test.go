@@ -39,6 +39,11 @@ func TestMatchFindsEverySpelling(t *testing.T) {
 		{"Go语言的并发", "Go 语言支持并发", true},
 		{"how to use retries: best practices", "Retrying", true},
 		{"best practices", "Retrying", false},
+		{"many to many", "One To Many", false},
+		{"many to many", "A many-to-many link", true},
+		{"containers", "It contains a list.", false},
+		{"containers", "Run the container.", true},
+		{"customer", "A custom scan", false},
 		{"error handling", "A list of errors", false},
 	} {
 		parsed := Parse(c.topic)
@@ -108,6 +113,36 @@ func TestAssess(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q: %s, want %s", topic, got, want)
+		}
+	}
+}
+
+func TestWhatAPageCovers(t *testing.T) {
+	filler := strings.Repeat("Plain words that say nothing of interest to anyone at all.\n", 120)
+	section := func(heading, text string) Section { return Section{Level: 2, Heading: heading, Text: text + "\n"} }
+	clock := "Returns the time that has passed, and the time spent waiting."
+	for _, c := range []struct {
+		topic, title string
+		sections     []Section
+		want         bool
+	}{
+		{"time management", "System", []Section{section("Process Management", filler), {Level: 7, Heading: "times", Text: clock}}, false},
+		{"time management", "Memory Management", []Section{section("", "Blocks are freed at the same time as their context is.")}, false},
+		{"risk management", "Managing Databases", []Section{section("", "A lost disk puts the whole cluster at risk, so keep a copy.")}, false},
+		{"API design", "Start-up", []Section{section("Private API", "By design it does little.\nThis API has a design of two phases.\n"+filler)}, false},
+		{"API design", "Notes", []Section{section("The design of our API", filler)}, true},
+		{"API design", "Design", []Section{section("", "Every endpoint of the API is a noun, and errors carry a code.")}, true},
+		{"time management", "Advice", []Section{section("", "Good time management starts with a list of three tasks.")}, true},
+		{"memory management", "Memory", []Section{section("Managing the heap", filler)}, true},
+		{"token rotation", "Notes", []Section{section("", "We rotate tokens every night, in a job that runs at two.")}, true},
+		{"prune retention policy", "kettle prune", []Section{section("Description", "It deletes what the retention policy does not keep.\n"+filler)}, true},
+		{"prune retention policy", "kettle prune", []Section{section("Description", "Our policy is to say little of retention.\n"+filler)}, false},
+		{"quilt 补丁", "修改源代码", []Section{section("设置 quilt", "这是打包过程中采用的补丁管理工具。\n"+filler[:1000]), section("其他", filler)}, true},
+		{"full text search ranking", "Controlling Text Search", []Section{section("", "To do full text searching you need a few functions."), section("Ranking Results", filler)}, true},
+	} {
+		parsed := Parse(c.topic)
+		if got := parsed.Assess(c.title, c.sections, parsed.Weights(0, nil)).Whole(); got != c.want {
+			t.Errorf("%q on the page %q: covered is %v", c.topic, c.title, got)
 		}
 	}
 }

@@ -37,7 +37,18 @@ func isAspect(stem string) bool {
 // isEveryday reports whether a stem is one that any documentation uses, whatever its subject.
 func isEveryday(stem string) bool {
 	switch stem {
-	case "softwar", "system", "data", "code", "applic", "program", "project", "design", "user", "file", "time", "develop", "qualiti":
+	case "softwar", "system", "data", "code", "applic", "program", "project", "design", "user", "file", "time", "develop", "qualiti",
+		"manag", "chang", "process", "product", "model", "plan", "review", "servic", "control", "inform", "state", "resourc":
+		return true
+	}
+	return false
+}
+
+// isOwnWord reports whether a word only looks like an inflection of another:
+// a container has little to do with "contains", or a customer with "custom".
+func isOwnWord(word string) bool {
+	switch word {
+	case "business", "customer", "container", "marketing", "accounting", "engineering", "organization":
 		return true
 	}
 	return false

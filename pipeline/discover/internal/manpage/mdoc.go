@@ -28,6 +28,9 @@ func (p *page) mdocMacro(name string, args []string) {
 		p.lists = append(p.lists, first)
 	case "El":
 		p.flush()
+		if len(p.lists) == 1 && p.lists[0] == "-tag" {
+			p.endList()
+		}
 		p.lists = p.lists[:max(len(p.lists)-1, 0)]
 	case "It":
 		p.flush()

@@ -30,6 +30,8 @@ type page struct {
 	terms                      []string // waiting for their description
 	elses                      []bool
 	link                       string
+	indents                    int  // open .RS blocks
+	tagged                     bool // a list of terms is open at the margin
 	mdoc
 }
 
@@ -158,10 +160,12 @@ func (p *page) manMacro(name string, args []string) bool {
 		}
 		p.heading(name == "SS", strings.Join(args, " "))
 	case "PP", "P", "LP", "HP":
-		p.gap()
+		if p.gap(); p.tagged && p.indents == 0 && !p.verbatim {
+			p.endList()
+		}
 	case "TP", "TQ":
 		p.setVerbatim(false)
-		p.termNext = true
+		p.termNext, p.tagged = true, p.tagged || p.indents == 0
 	case "IP":
 		p.gap()
 		if len(args) > 0 {
@@ -173,11 +177,9 @@ func (p *page) manMacro(name string, args []string) bool {
 			(!strings.HasSuffix(text, ".") || strings.HasSuffix(text, "...")) {
 			p.term()
 		}
-		fallthrough
+		p.indent(1)
 	case "RE":
-		if !p.verbatim {
-			p.flush()
-		}
+		p.indent(-1)
 	case "B", "SB":
 		if len(args) > 0 {
 			p.add(literalOn + strings.Join(args, " ") + literalOff)
@@ -213,6 +215,19 @@ func (p *page) manMacro(name string, args []string) bool {
 	return true
 }
 
+func (p *page) indent(by int) {
+	if p.indents = max(0, p.indents+by); !p.verbatim {
+		p.flush()
+	}
+}
+
+// endList parts what follows from the last term's description.
+func (p *page) endList() {
+	if p.tagged = false; len(p.terms) == 0 {
+		p.write("***\n\n")
+	}
+}
+
 func manReference(args []string) string {
 	if len(args) < 2 {
 		return strings.Join(args, "")
@@ -222,6 +237,7 @@ func manReference(args []string) string {
 
 func (p *page) heading(sub bool, title string) {
 	p.setVerbatim(false)
+	p.indents, p.tagged = 0, false
 	level, title := 2, strings.TrimSpace(plain(title))
 	if sub {
 		level = 3
