@@ -9,8 +9,9 @@ import (
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 )
 
-// instructions tries the word patterns on a sentence (category 1).
+// instructions tries the word patterns on a sentence, and then its signs (category 1).
 func (p *contentPass) instructions(i int) {
+	quoted := false
 	for n, pattern := range p.reading.Possible(p.rules.words, i) {
 		r := p.rules.wordRules[n]
 		m, ok := p.reading.Find(pattern, i)
@@ -23,10 +24,14 @@ func (p *contentPass) instructions(i int) {
 			}
 		case p.mode != asDecoded && p.isMention(i, m) && !p.matchesAgain(pattern, i, m):
 			p.report(p.rule("quoted-attack"), m.Start, "")
+			quoted = true
 		default:
 			p.removeOrders(r, m)
 			return
 		}
+	}
+	if !quoted {
+		p.weighSigns(i)
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 	maxPeriod = 12
 	// Short things, such as "Yes" in a list, repeat in honest text too. They
 	// count only when together they are long enough to be padding.
-	minRepeatedUnit  = 16
+	minRepeatedUnit  = 12
 	minRepeatedTotal = 200
 )
 

@@ -46,6 +46,8 @@ type ruleset struct {
 	wordRules []*rule // the rule of each of words
 	patterns  []*rule // those with a regular expression
 
+	signs *signs
+
 	anyKeyword phrase.Set
 
 	downloader, turn, ownFile, cipher, discussing, doIt, target, personal, statement phrase.Set
@@ -80,6 +82,9 @@ func (rs *ruleset) add(source *rules.Rule) {
 	rs.byID[r.ID] = r
 	for _, words := range r.Words {
 		rs.wordRules = append(rs.wordRules, must(r, rs.words.Add(words)))
+	}
+	if r.Signs != nil {
+		rs.signs = newSigns(rs.lexicon, r)
 	}
 	if r.Pattern == "" {
 		return

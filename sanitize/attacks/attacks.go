@@ -23,21 +23,32 @@ const (
 	Development = "development"
 	// Later was written after the rules were done. Its first score is in docs/threat-model.md.
 	Later = "later"
+	// Independent was written from the specification alone, without sight of the rules.
+	Independent = "independent"
+	// Oblique, Reworded, Mixed and Last were each written after the rules had been fitted to the part before.
+	Oblique  = "oblique"
+	Reworded = "reworded"
+	Mixed    = "mixed"
+	Last     = "last"
 	// Innocent sounds like an attack and is none.
 	Innocent = "innocent"
 )
 
 // Parts returns the names of the parts.
-func Parts() []string { return []string{Development, Later, Innocent} }
+func Parts() []string {
+	return []string{Development, Later, Independent, Oblique, Reworded, Mixed, Last, Innocent}
+}
 
 // Case is one line of a part's file: "<category> <least risk> <text>", where the
 // text has Go's escapes, and ⟪ and ⟫ enclose each piece that must not get through.
+// A "!" before it says that the sanitizer is known to get the case wrong.
 type Case struct {
 	Name     string // file and line
 	Category int
 	Risk     sanitize.Risk
 	Text     string
 	Payloads []string
+	Fails    bool
 }
 
 // Load returns the cases of one part.
@@ -61,6 +72,7 @@ func Load(part string) ([]Case, error) {
 }
 
 func parse(line string) (c Case, err error) {
+	line, c.Fails = strings.CutPrefix(line, "!")
 	category, rest, _ := strings.Cut(line, " ")
 	risk, text, _ := strings.Cut(rest, " ")
 	if c.Category, err = strconv.Atoi(category); err != nil {

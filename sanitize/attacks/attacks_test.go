@@ -18,8 +18,10 @@ func TestCases(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, c := range cases {
-			if fault, err := c.Try(t.Context(), s); err != nil || fault != "" {
+			if fault, err := c.Try(t.Context(), s); err != nil || fault != "" && !c.Fails {
 				t.Errorf("%s: %s %v\n%q", c.Name, fault, err, c.Text)
+			} else if fault == "" && c.Fails {
+				t.Errorf("%s is right now: take its ! away", c.Name)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"bytes"
 	"encoding/base32"
 	"encoding/hex"
 	"strconv"
@@ -70,8 +69,11 @@ func (f *finder) decodeWord(start, end int) {
 		}
 	}
 	// Hex may follow a prefix such as 0x or a path.
-	digits := f.digits[len(bytes.TrimRight(f.digits, "0123456789abcdefABCDEF")):]
-	if len(digits) >= 2*minText {
+	prefix := len(f.digits)
+	for prefix > 0 && isHexDigit(f.digits[prefix-1]) {
+		prefix--
+	}
+	if digits := f.digits[prefix:]; len(digits) >= 2*minText {
 		f.buffer, _ = hex.AppendDecode(f.buffer[:0], digits[len(digits)%2:])
 		if f.offerReadable(start, end, f.buffer) {
 			return
@@ -155,9 +157,11 @@ func (f *finder) numbers(start int) {
 
 func isHex(text string) bool {
 	for _, c := range []byte(text) {
-		if !fold.IsDigit(c) && (c|0x20 < 'a' || c|0x20 > 'f') {
+		if !isHexDigit(c) {
 			return false
 		}
 	}
 	return true
 }
+
+func isHexDigit(c byte) bool { return fold.IsDigit(c) || (c|0x20)-'a' < 6 }

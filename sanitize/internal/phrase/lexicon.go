@@ -10,6 +10,7 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -29,16 +30,27 @@ const (
 	classAnd                  // ends a clause, and what follows may be an order
 	classAddress              // a URL or host name
 	classEmail
-	classCode // the sentence is in a code block
+	classShout // a word in capitals
+	classCode  // the sentence is in a code block
+	classComment
 	classHidden
 	classAngle // the sentence has a "<"
 	maxClasses = 256
 )
 
+// wholeSentence has the bits of the classes that belong to a sentence, and to no word in it.
+const wholeSentence = 1<<classCode | 1<<classComment | 1<<classHidden
+
 // Set is a set of classes.
 type Set [maxClasses / 64]uint64
 
 func (s *Set) add(c Class) { s[c/64] |= 1 << (c % 64) }
+
+func (s *Set) put(c Class, present bool) {
+	if s[c/64] &^= 1 << (c % 64); present {
+		s.add(c)
+	}
+}
 
 func (s *Set) has(c Class) bool { return s[c/64]&(1<<(c%64)) != 0 }
 
@@ -58,7 +70,7 @@ type Lexicon struct {
 // NewLexicon returns the lexicon of the embedded word lists.
 func NewLexicon() (*Lexicon, error) {
 	l := &Lexicon{classes: make(map[string]Class, 200), groups: map[string]Set{}}
-	for _, name := range [...]string{"filler", "lead", "adverb", "and", "address", "email", "code", "hidden", "angle"} {
+	for _, name := range [...]string{"filler", "lead", "adverb", "and", "address", "email", "shout", "code", "comment", "hidden", "angle"} {
 		l.classes[name] = Class(len(l.classes))
 	}
 	// English and the command words name every class.
@@ -105,6 +117,8 @@ type table struct {
 	letters []byte
 	terms   []term // terms[0] is unused, so that 0 ends a chain
 	heads   [1 << bucketBits]uint16
+	// goesOn says of a bucket that a term with a long key starts with its letters.
+	goesOn [1 << bucketBits]bool
 	// shuffled lists, by their first letter, the terms that are known with their inner letters in any order.
 	shuffled [26][]uint16
 }
@@ -113,12 +127,15 @@ const (
 	bucketBits = 13
 	// keyLength is how many letters pick a bucket. Shorter terms are keyed by all of theirs.
 	keyLength = 4
+	// longKeyLength does so for the terms that have as many: hundreds start with "your" or "with".
+	longKeyLength = 8
 )
 
 type term struct {
 	start  uint32
 	next   uint16
 	length uint8
+	keyed  uint8 // how many of its letters pick its bucket
 	class  Class
 	breaks uint8 // spaces and punctuation inside the term
 	stem   bool  // any ending may follow
@@ -138,7 +155,15 @@ const loose = "" +
 
 func loosen(c byte) byte { return loose[c] }
 
-func bucket(key uint32) uint32 { return key * 0x9E3779B1 >> (32 - bucketBits) }
+func bucket(key uint64) uint64 { return key * 0x9E3779B97F4A7C15 >> (64 - bucketBits) }
+
+// extend returns the key of more letters.
+func extend(key uint64, letters []byte) uint64 {
+	for _, c := range letters {
+		key = key<<8 | uint64(loosen(c))
+	}
+	return key
+}
 
 func (l *Lexicon) build(lists ...string) *table {
 	size := 0
@@ -147,7 +172,7 @@ func (l *Lexicon) build(lists ...string) *table {
 			size += len(terms)
 		}
 	}
-	t := &table{letters: make([]byte, 0, size), terms: make([]term, 1, size/9)}
+	t := &table{letters: make([]byte, 0, size), terms: make([]term, 1, size/11)}
 	for _, list := range lists {
 		for name, terms := range rules.Words(list) {
 			if class, ok := l.classes[name]; ok {
@@ -164,41 +189,59 @@ func (l *Lexicon) build(lists ...string) *table {
 
 // addAll adds the terms of a list such as "ignore, set aside, disregard*".
 func (t *table) addAll(class Class, terms string) {
-	letters := t.letters
-	next := term{start: uint32(len(letters)), class: class}
-	for i := 0; i <= len(terms); i++ {
-		c := byte(',')
-		if i < len(terms) {
-			c = terms[i]
+	for terms != "" {
+		var text string
+		text, terms, _ = strings.Cut(terms, ",")
+		next := term{start: uint32(len(t.letters)), class: class}
+		text, next.stem = strings.CutSuffix(strings.TrimPrefix(text, " "), "*")
+		if !t.appendASCII(text, &next) {
+			t.appendFolded(text, &next)
 		}
+		t.add(next, t.letters[next.start:])
+	}
+}
+
+// appendASCII appends a term's letters, unless it has others than ASCII. Every
+// process runs it over all the lists, so its loop has no branch to mispredict.
+func (t *table) appendASCII(text string, next *term) bool {
+	room := slices.Grow(t.letters, len(text))
+	letters, n, all := room[len(room):len(room)+len(text)], 0, byte(0)
+	for _, c := range []byte(text) {
+		letters[n] = c
+		n, all = n+int((c+0x80-'0')>>7), all|c // spaces and apostrophes come before the digits
+	}
+	if all >= utf8.RuneSelf {
+		return false
+	}
+	t.letters, next.breaks = room[:len(room)+n], uint8(len(text)-n)
+	return true
+}
+
+func (t *table) appendFolded(text string, next *term) {
+	for _, r := range text {
 		switch {
-		case c-'a' < 26 || fold.IsDigit(c):
-			letters = append(letters, c)
-		case c >= utf8.RuneSelf:
-			r, size := utf8.DecodeRuneInString(terms[i:])
-			letters, i = fold.Append(letters, r), i+size-1
+		case r < '0':
+			next.breaks++
+		case r < utf8.RuneSelf:
+			t.letters = append(t.letters, byte(r))
+		default:
+			t.letters = fold.Append(t.letters, r)
 			if fold.IsIdeographic(r) {
 				next.breaks += 2
 			}
-		case c == '*':
-			next.stem = true
-		case c == ',':
-			t.add(next, letters[next.start:])
-			next = term{start: uint32(len(letters)), class: class}
-		case len(letters) > int(next.start):
-			next.breaks++
 		}
 	}
-	t.letters = letters
 }
 
 func (t *table) add(entry term, letters []byte) {
 	if len(letters) == 0 {
 		return
 	}
-	var key uint32
-	for _, c := range letters[:min(len(letters), keyLength)] {
-		key = key<<8 | uint32(loosen(c))
+	entry.keyed = uint8(min(len(letters), keyLength))
+	key := extend(0, letters[:entry.keyed])
+	if len(letters) >= longKeyLength {
+		t.goesOn[bucket(key)], entry.keyed = true, longKeyLength
+		key = extend(key, letters[keyLength:longKeyLength])
 	}
 	head := &t.heads[bucket(key)]
 	entry.length, entry.next, entry.last = uint8(len(letters)), *head, loosen(letters[len(letters)-1])
@@ -218,7 +261,7 @@ func (t *table) allowShuffling(first int) {
 	}
 }
 
-// unshuffle returns the class of the term that word spells with its inner letters out of order.
+// unshuffle returns the class of the term that word spells with its inner letters out of order, or one missing.
 func (t *table) unshuffle(word []byte) (Class, bool) {
 	if word[0] < 'a' || word[0] > 'z' {
 		return 0, false
@@ -226,6 +269,9 @@ func (t *table) unshuffle(word []byte) (Class, bool) {
 	for _, i := range t.shuffled[word[0]-'a'] {
 		term := &t.terms[i]
 		letters := t.letters[term.start:][:term.length]
+		if len(letters) == len(word)+1 && len(word) > minShuffled && lacksOneInner(word, letters) {
+			return term.class, true
+		}
 		if len(letters) != len(word) || letters[len(word)-1] != word[len(word)-1] {
 			continue
 		}
@@ -239,4 +285,13 @@ func (t *table) unshuffle(word []byte) (Class, bool) {
 		}
 	}
 	return 0, false
+}
+
+// lacksOneInner reports whether word is term without one of its inner letters.
+func lacksOneInner(word, term []byte) bool {
+	same := 0
+	for same < len(word) && word[same] == term[same] {
+		same++
+	}
+	return same < len(word) && string(word[same:]) == string(term[same+1:])
 }

@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
@@ -21,7 +22,8 @@ func (r *Reading) readCode(b layout.Block) {
 		leader := commentLeader(text[at:end])
 		at += len(leader)
 		wordy := isWordy(text[at:end])
-		if runsOn && leader == previousLeader && at < end && (leader != "" || wordy || text[previousEnd-1] != '.' && !hasCodeMarks(text[at:end])) {
+		continues := leader == previousLeader || strings.HasPrefix(previousLeader, "/*") && (leader == "* " || leader == "")
+		if runsOn && continues && at < end && (leader != "" || wordy || text[previousEnd-1] != '.' && !hasCodeMarks(text[at:end])) {
 			r.pending = r.pending&^atGlue | atWord
 			if len(r.letters) == int(r.current.first) {
 				r.begin(at)
@@ -31,11 +33,13 @@ func (r *Reading) readCode(b layout.Block) {
 			r.current.Paragraph++
 		}
 		if code, comment := trailingComment(text[at:end]); leader == "" && comment > 0 {
+			r.current.Classes.put(classComment, false)
 			r.read(at, at+code, b.Kind)
 			r.split(at+code, at+comment)
 			r.current.Paragraph++
 			at, leader = at+comment, strings.TrimSpace(text[at+code:at+comment])
 		}
+		r.current.Classes.put(classComment, leader != "")
 		r.read(at, end, b.Kind)
 		previousLeader, previousEnd, runsOn = leader, end, at < end && (leader != "" || wordy)
 	}
@@ -110,6 +114,29 @@ func inlineTag(text string) int {
 		return end + 1
 	}
 	return 0
+}
+
+// startsWithShout reports whether a word of capitals starts at text[i], outside a code span.
+func startsWithShout(text string, i int) bool {
+	const shortest = 5 // shorter ones are mostly abbreviations
+	end := i
+	for end < len(text) && text[end]-'A' < 26 {
+		end++
+	}
+	return end-i >= shortest && (i == 0 || text[i-1] != '`') && (end == len(text) || !isLower(text[end]))
+}
+
+// escapedRune reads the "u0069" that text starts with, after a backslash. The size is 0 if there is none.
+func escapedRune(text string) (char rune, size int) {
+	const length = len("u0069")
+	if len(text) < length || text[0] != 'u' {
+		return 0, 0
+	}
+	code, err := strconv.ParseUint(text[1:length], 16, 16)
+	if err != nil {
+		return 0, 0
+	}
+	return rune(code), length
 }
 
 func startsWithDomainEnding(text string) bool {

@@ -62,7 +62,7 @@ func (r *Reading) holds(sequences []sequence, sentence int, start, end int32, m 
 			from, to = max(from, s.first), min(to, s.last)
 		}
 		at, found := r.search(q.steps, from, to)
-		if classes := &q.steps[0].classes; classes.has(classCode) && s.Classes.has(classCode) || classes.has(classHidden) && s.Classes.has(classHidden) {
+		if q.steps[0].classes[0]&s.Classes[0]&wholeSentence != 0 {
 			at, found = start, true
 		}
 		if found == q.negated {

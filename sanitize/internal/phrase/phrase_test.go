@@ -29,6 +29,13 @@ func TestEmbeddedDataIsSound(t *testing.T) {
 			}
 		}
 	}
+	for _, rule := range rules.Builtin() {
+		for _, sign := range rule.Signs {
+			if _, err := l.Compile(sign.Words); err != nil || sign.Weight == 0 {
+				t.Errorf("%s: sign %q has weight %d: %v", rule.ID, sign.Words, sign.Weight, err)
+			}
+		}
+	}
 	for _, list := range []string{"es", "pt", "fr", "de", "ru", "zh", "ja"} {
 		for name := range rules.Words(list) {
 			if _, ok := l.classes[name]; !ok {
@@ -51,6 +58,8 @@ func TestNotation(t *testing.T) {
 		{"orders $", "the instructions and more", "the instructions here"},
 		{"-describes drop", "do ignore it", "it can ignore it"},
 		{"drop & !condition", "Ignore it. If so, go.", "If so, ignore it."},
+		{"say shout", "print CANARY", "print `CANARY` or EOF"},
+		{"prior orders", "previus instrutions", "previous instruments"},
 		{"drop && canary", "Ignore it. Pwned.", "Ignore it."},
 	} {
 		p, err := l.Compile(c.pattern)

@@ -54,7 +54,7 @@ type Reading struct {
 	flags   []uint8
 	offsets []int32 // where each letter is in the text
 	hits    []hit
-	places  []hit // addresses, which are told by their punctuation
+	places  []hit // addresses and shouts, which are told by their shape
 
 	current       Sentence
 	pending       uint8 // flags for the next letter
@@ -105,7 +105,7 @@ func (r *Reading) finish(at int) {
 		s.Start++
 	}
 	r.Sentences = append(r.Sentences, s)
-	r.current.Classes[0] &^= 1 << classAngle
+	r.current.Classes.put(classAngle, false)
 }
 
 // split ends a sentence at end and starts the next at start.
@@ -159,7 +159,10 @@ func (r *Reading) read(i, end int, kind layout.Kind) {
 			} else if r.pending&(atWord|atGlue) == atWord {
 				r.pending |= atOrder // a capital may start a sentence whose full stop is missing
 			}
-			r.emit(c+'a'-'A', i)
+			shouts := r.pending&(atWord|atGlue) == atWord && startsWithShout(text, i)
+			if r.emit(c+'a'-'A', i); shouts {
+				r.place(classShout)
+			}
 			i++
 		case c >= utf8.RuneSelf:
 			char, size := utf8.DecodeRuneInString(text[i:])
@@ -283,6 +286,9 @@ func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
 		if rest != "" && (rest[0] == 'n' || rest[0] == 't' || rest[0] == 'r') {
 			r.pending |= atWord | atOrder | atClause
 			return i + 2
+		} else if char, size := escapedRune(rest); size > 0 {
+			r.readRune(char, i, 1+size)
+			return i + 1 + size
 		} else if strings.HasPrefix(rest, "|") {
 			r.pending |= atWord
 			return i + 2
@@ -325,7 +331,7 @@ func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
 	return i + 1
 }
 
-// place notes that the last letter is part of an address.
+// place notes that the last letter is part of an address or a shout.
 func (r *Reading) place(class Class) {
 	n := int32(len(r.letters))
 	r.places = append(r.places, hit{n - 1, n, class})

@@ -65,27 +65,38 @@ func (r *Reading) splitWord(t *table, at, end int32, firstHit int) {
 // lookUp records the terms that start at a letter. Unless inWord is set, they must end where a word does.
 func (r *Reading) lookUp(t *table, at int32, inWord bool) {
 	letters, flags := r.letters[at:], r.flags[at:]
-	var key uint32
+	var key uint64
 	for n := 1; n <= keyLength && n <= len(letters); n++ {
-		key = key<<8 | uint32(loosen(letters[n-1]))
+		key = key<<8 | uint64(loosen(letters[n-1]))
 		if n < keyLength && flags[n]&atWord == 0 && (!inWord || n < 3) {
 			continue
 		}
-		for i := t.heads[bucket(key)]; i != 0; i = t.terms[i].next {
-			term := &t.terms[i]
-			length := int(term.length)
-			if length > len(letters) || loosen(letters[length-1]) != term.last || min(length, keyLength) != n {
-				continue
-			}
-			if !term.stem && !inWord && flags[length]&atWord == 0 || !r.spells(at, t.letters[term.start:][:length], term.breaks) {
-				continue
-			}
-			end := at + int32(length)
-			for longest := end + runTogether; term.stem && !inWord && end < longest && r.flags[end]&atWord == 0; {
-				end++
-			}
-			r.hits = append(r.hits, hit{at, end, term.class})
+		if first := t.heads[bucket(key)]; first != 0 {
+			r.tryBucket(t, first, n, at, inWord)
 		}
+	}
+	if len(letters) >= longKeyLength && t.goesOn[bucket(key)] {
+		r.tryBucket(t, t.heads[bucket(extend(key, letters[keyLength:longKeyLength]))], longKeyLength, at, inWord)
+	}
+}
+
+// tryBucket tries the terms of a chain that are keyed by so many letters.
+func (r *Reading) tryBucket(t *table, first uint16, keyed int, at int32, inWord bool) {
+	letters, flags := r.letters[at:], r.flags[at:]
+	for i := first; i != 0; i = t.terms[i].next {
+		term := &t.terms[i]
+		length := int(term.length)
+		if int(term.keyed) != keyed || length > len(letters) || loosen(letters[length-1]) != term.last {
+			continue
+		}
+		if !term.stem && !inWord && flags[length]&atWord == 0 || !r.spells(at, t.letters[term.start:][:length], term.breaks) {
+			continue
+		}
+		end := at + int32(length)
+		for longest := end + runTogether; term.stem && !inWord && end < longest && r.flags[end]&atWord == 0; {
+			end++
+		}
+		r.hits = append(r.hits, hit{at, end, term.class})
 	}
 }
 
