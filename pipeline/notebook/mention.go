@@ -89,6 +89,7 @@ var (
 	dottedPattern  = lazyPattern(`^[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)+$`)
 	packagePattern = lazyPattern(`^@?[A-Za-z][\w.-]*(?:/[\w.-]+)*$`)
 	numberedSpec   = lazyPattern(`\b(?:RFC|PEP|ISO|IEC|IEEE|JSR|CVE|CWE)[ -]?\d[\d.-]*\d`)
+	memberPattern  = lazyPattern(`^(?:\.[A-Za-z_]\w*)+`)
 	partNumber     = lazyPattern(`^[A-Z]{2,}\d{3,}[A-Z]?$`)
 	versionPattern = lazyPattern(`^(?:['’]s)?[ \x60]*(?:v?\d[\d.x]*\+? *)?(?:的)?[ \x60]*$`)
 )
@@ -181,7 +182,12 @@ func (c *clause) findTerms() {
 	for _, match := range c.terms.Find(c.text) {
 		t := match.Values[0]
 		if !c.taken(match.Start, match.End) && (!t.ambiguous || c.standsAsName(t, match.Start, match.End)) {
-			c.mentions = append(c.mentions, mention{start: match.Start, end: match.End, name: t.name, kind: t.kind, language: t.language})
+			m := mention{start: match.Start, end: match.End, name: t.name, kind: t.kind, language: t.language}
+			// "asyncio.TaskGroup" is one name, with or without backticks.
+			if member := memberPattern().FindString(c.text[m.end:]); member != "" && t.kind == Technology && t.language != "" && !isFileName(member) {
+				m.name, m.subject, m.end = m.name+member, m.name, m.end+len(member)
+			}
+			c.mentions = append(c.mentions, m)
 		}
 	}
 }

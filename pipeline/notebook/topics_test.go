@@ -37,9 +37,10 @@ func TestTopicsOfTargetsAsPeopleWriteThem(t *testing.T) {
 		"Store events in PostgreSQL, with a GIN index, and add triggers.":                                                          "PostgreSQL GIN index; PostgreSQL triggers",
 		"用 Python 的 argparse 写一个记账工具，并用 logging 记录日志":                                                                              "Python argparse; Python logging",
 		"add oauth login to the flask app":                                                                                         "OAuth 2.0; Flask",
-		"So Dave from Acme moved the 6-axis arm to `mkdocs-material` and `TMC2209`.":                                                  "mkdocs-material; TMC2209",
+		"So Dave from Acme moved the 6-axis arm to `mkdocs-material` and `TMC2209`.":                                               "mkdocs-material; TMC2209",
 		"研究不同温度下酶活性的变化，设计对照实验":                                                                                                     "酶活性; 对照实验",
 		"Prove the bound for triangle-free planar graphs.":                                                                         "triangle-free planar graphs",
+		"Use asyncio.TaskGroup to fetch pages.":                                                                                    "Python asyncio.TaskGroup",
 		"Use Vue. GraphQL is out of scope.\n\n## Non-goals\n- Kafka\n\n<!-- e.g. Redis -->\n## Research Insights\n- MongoDB is it": "Vue",
 		"## Steps\n```python\nimport os\nimport httpx\n```\nSee https://example.com/kafka for more.":                               "httpx",
 	} {
