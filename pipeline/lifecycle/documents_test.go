@@ -137,3 +137,10 @@ func TestAProhibitionBoundsTheScopeAndAVagueWishIsNoCriterion(t *testing.T) {
 	f.run(Options{Caller: Target})
 	wantAll(t, f.read(notebook.TargetFile), "**Ruled out**: No third-party packages", "!left out on purpose", "!**Show**: The system", "decides “fast”")
 }
+
+func TestATaskWithNoTitleIsDescribedByItsObjective(t *testing.T) {
+	untitled := task{title: "knots", target: notebook.ParseDocument("Learn to splice rope. Start with three strands.")}
+	if got := untitled.description(); got != "Learn to splice rope." {
+		t.Errorf("got %q", got)
+	}
+}

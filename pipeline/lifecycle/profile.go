@@ -115,7 +115,7 @@ func (r *run) registerTypes(ctx context.Context) error {
 		if slices.Contains(typeprofile.BuiltinTypes(), segment) {
 			continue
 		}
-		entry := typeprofile.Registered{Type: segment, Description: r.line(r.task.title), Discovered: r.date, SourceTask: r.Notebook.Name}
+		entry := typeprofile.Registered{Type: segment, Description: r.line(r.task.description()), Discovered: r.date, SourceTask: r.Notebook.Name}
 		if err := r.updateLibraryFile(ctx, typeprofile.RegistryPath, func(stored string) string { return typeprofile.Register(stored, entry) }); err != nil {
 			return err
 		}

@@ -61,6 +61,14 @@ func (t task) objective() []notebook.Statement {
 	return all[:min(1, len(all))]
 }
 
+// description says in a line what the task is: its title, unless that is only the notebook's name.
+func (t task) description() string {
+	if goal := t.objective(); t.target.Title == "" && len(goal) > 0 {
+		return goal[0].Text
+	}
+	return t.title
+}
+
 // forClassifier returns the target, and with later the plan too.
 func (t task) forClassifier(later bool) typeprofile.Target {
 	target := typeprofile.Target{Title: t.target.Title, Objective: t.target.Text(notebook.Objective), Details: t.target.Text(notebook.Requirement, notebook.Context)}
