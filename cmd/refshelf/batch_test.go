@@ -153,6 +153,9 @@ func TestWorkerReadsAndReachesOnlyWhatItWasAllowed(t *testing.T) {
 				t.Errorf("with %q: %+v", flags, topic)
 			}
 		}
+		if file, host := status.Topics[2].Suggestion, status.Topics[4].Suggestion; !strings.Contains(file, "--allow-local") || !strings.Contains(host, "--allow-host") {
+			t.Errorf("with %q, the next steps are %q and %q", flags, file, host)
+		}
 		if err := errors.Join(worker.Process.Signal(syscall.SIGTERM), worker.Wait()); err != nil {
 			t.Fatal(err)
 		}

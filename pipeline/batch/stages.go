@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/fetch"
 )
 
 // handler returns the work of one stage. A job that has not begun to fetch when stopping ends is put back.
@@ -82,12 +84,19 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 	case result.Temporary && !task.LastAttempt():
 		task.WaitAtLeast(result.RetryAfter)
 		return w.again(task, errors.New(result.Reason))
+	case w.options.Confined && result.Status == pipeline.StatusRejected && slices.ContainsFunc(result.Sources, isRefusedFile):
+		collected.Result.Suggestion = "start the worker with --allow-local DIR around this file, then run `refshelf batch retry`"
 	}
 	if w.options.Role == RoleFetch { // Its topics finish in another process's log.
 		w.log.Info("topic fetched", "topic", collected.Result.Topic, "status", collected.Result.Status)
 	}
 	// A failure goes on too: what it means for a topic that the library partly holds is Store's to say.
 	return advance(ctx, task, queue.Write, collected)
+}
+
+func isRefusedFile(source pipeline.SourceResult) bool {
+	_, local := fetch.LocalPath(source.URL)
+	return local && source.Outcome == pipeline.OutcomeRejected
 }
 
 // planFor asks the library where there is one, even after a check: the topic may have been covered since.

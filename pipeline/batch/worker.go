@@ -38,7 +38,9 @@ type Options struct {
 	// Grace is how long the topics in hand may go on after the context has
 	// ended. Those that take longer go back to the queue.
 	Grace time.Duration
-	Log   *slog.Logger
+	// Confined says that the researcher reads only the folders named by --allow-local.
+	Confined bool
+	Log      *slog.Logger
 	// Progress is called a few times a second by Run and RunQueued.
 	Progress func(Progress)
 }

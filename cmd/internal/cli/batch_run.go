@@ -112,7 +112,7 @@ func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher,
 	ctx := command.Context()
 	// What was stored before an interruption is committed too.
 	defer a.commit(context.WithoutCancel(ctx), researcher.Writer(), pipeline.CommitMessage(""))
-	options := batch.Options{Concurrency: concurrency, Grace: 2 * time.Second, Log: slog.New(noteHandler{a}), Progress: a.batchProgress()}
+	options := batch.Options{Concurrency: concurrency, Grace: 2 * time.Second, Confined: q.Shared(), Log: slog.New(noteHandler{a}), Progress: a.batchProgress()}
 	if b.Name == "" {
 		return batch.RunQueued(ctx, q, researcher, options)
 	}

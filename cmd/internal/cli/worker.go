@@ -130,7 +130,7 @@ func (a *app) runWorker(command *cobra.Command, options *workerOptions) error {
 	ctx := command.Context()
 	log.Info("worker started", "role", role, "concurrency", options.concurrency, "version", version())
 	defer context.AfterFunc(ctx, func() { log.Info("draining", "limit", time.Duration(options.drain).String()) })()
-	err = batch.Work(ctx, q, researcher, batch.Options{Role: role, Concurrency: options.concurrency, Grace: time.Duration(options.drain), Log: log})
+	err = batch.Work(ctx, q, researcher, batch.Options{Role: role, Concurrency: options.concurrency, Grace: time.Duration(options.drain), Confined: true, Log: log})
 	if err != nil {
 		return err
 	}
