@@ -210,3 +210,25 @@ func TestFromDependencies(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestFetchingWaitsOnlyForAWriterInTheSameProcess(t *testing.T) {
+	r := newRig(t)
+	var jobs []queue.Job
+	for i := range writeSlots {
+		jobs = append(jobs, queue.Job{Format: format, Batch: "list", Key: fmt.Sprint(i), Attempts: 1, Request: []byte("{}")})
+	}
+	_, err := r.queue.Put(t.Context(), nil, queue.Write, jobs)
+	r.check(err)
+	ended, end := context.WithCancel(t.Context())
+	end()
+	for role, want := range map[Role]error{RoleAll: context.Canceled, RoleFetch: nil} {
+		w := newWorker(r.queue, r.researcher, Options{Role: role})
+		w.shifts[queue.IDOf("list")] = &shift{stop: func() {}} // At work on the batch, and writing nothing.
+		_, err := w.look(t.Context(), goal{})
+		r.check(err)
+		if got := w.awaitWriter(ended); !errors.Is(got, want) {
+			t.Errorf("role %s: got %v, want %v", role, got, want)
+		}
+		w.stopGroups()
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
@@ -76,6 +77,9 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 		return task.PutBack()
 	}
 	defer leave()
+	if w.awaitWriter(waiting) != nil {
+		return task.PutBack()
+	}
 
 	collected, err := w.researcher.Collect(ctx, plan)
 	switch result := collected.Result; {
@@ -92,6 +96,20 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 	}
 	// A failure goes on too: what it means for a topic that the library partly holds is Store's to say.
 	return advance(ctx, task, queue.Write, collected)
+}
+
+// awaitWriter holds a fetch back while the writer is behind. The writer is one
+// goroutine among a hundred busy ones, and would otherwise crawl, with the
+// library's lock held, until the last page was fetched.
+func (w *worker) awaitWriter(ctx context.Context) error {
+	for w.backlogged.Load() {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(busyTick):
+		}
+	}
+	return nil
 }
 
 func isRefusedFile(source pipeline.SourceResult) bool {

@@ -54,6 +54,7 @@ type Progress struct {
 
 const (
 	checkSlots = 16
+	writeSlots = 2 * largestGroup // One group gathers while another is written.
 	// batchesAtOnce bounds the polling of a worker that finds hundreds of small batches.
 	batchesAtOnce = 8
 	busyTick      = 150 * time.Millisecond
@@ -72,6 +73,8 @@ type worker struct {
 	groups     *groupWriter
 	closing    atomic.Bool
 	stopGroups func()
+	// backlogged is true while the writer has all the topics that it can hold.
+	backlogged atomic.Bool
 
 	// Only the supervising goroutine touches these.
 	claims map[queue.BatchID]func()
@@ -185,7 +188,7 @@ func (w *worker) look(ctx context.Context, g goal) (left int, err error) {
 		return 0, err
 	}
 	wanted := map[queue.BatchID]bool{} // true if it has jobs that are due
-	retrying := 0
+	retrying, unwritten := 0, 0
 	for _, count := range counts {
 		if g.batch != "" && count.Batch != g.batch {
 			continue
@@ -193,11 +196,14 @@ func (w *worker) look(ctx context.Context, g goal) (left int, err error) {
 		left += count.Jobs
 		if count.State == queue.Retrying {
 			retrying += count.Jobs
+		} else if count.Stage == queue.Write && w.shifts[count.Batch] != nil {
+			unwritten += count.Jobs
 		}
 		if w.options.Role.takes(count.Stage) {
 			wanted[count.Batch] = wanted[count.Batch] || count.State != queue.Retrying
 		}
 	}
+	w.backlogged.Store(w.options.Role == RoleAll && unwritten >= writeSlots)
 	if w.options.Progress != nil {
 		w.options.Progress(Progress{Total: max(g.total, left), Done: max(g.total-left, 0), Retrying: retrying})
 	}
@@ -292,7 +298,7 @@ func (w *worker) serve(ctx context.Context, batch queue.BatchID) error {
 	}
 	begin(&early, ctx, queue.Check, checkSlots)
 	begin(&early, ctx, queue.Fetch, w.turnstile.slots())
-	begin(&late, writing, queue.Write, 2*largestGroup) // One group gathers while another is written.
+	begin(&late, writing, queue.Write, writeSlots)
 	early.Wait()
 	if w.options.Role == RoleAll {
 		w.awaitWrites(writing, batch)

@@ -134,7 +134,7 @@ func localPaths(requests []pipeline.Request) []string {
 
 // batchProgress draws a bar on a terminal. A log file gets a line now and then.
 func (a *app) batchProgress() func(batch.Progress) {
-	const width, lineEvery = 24, 30 * time.Second
+	const width, lineEvery, fewestToJudgeBy = 24, 30 * time.Second, 200
 	var start, lastLine time.Time
 	var doneAtStart int
 	return func(p batch.Progress) {
@@ -142,7 +142,7 @@ func (a *app) batchProgress() func(batch.Progress) {
 			start, lastLine, doneAtStart = time.Now(), time.Now(), p.Done
 		}
 		text := fmt.Sprintf("%d of %s%s", p.Done, term.Count(p.Total, "topic", "topics"), nonZero(tally{p.Retrying, "to be tried again"}))
-		if done, spent := p.Done-doneAtStart, time.Since(start); done > 0 && p.Done+p.Retrying < p.Total && spent > 3*time.Second {
+		if done, spent := p.Done-doneAtStart, time.Since(start); done >= min(fewestToJudgeBy, p.Total/10+1) && p.Done+p.Retrying < p.Total && spent > 3*time.Second {
 			text += fmt.Sprintf(", about %s left", (spent / time.Duration(done) * time.Duration(p.Total-p.Done)).Round(time.Second))
 		}
 		switch {
