@@ -97,7 +97,7 @@ func (m sanitizerBench) attackSet(ctx context.Context) error {
 		rows = append(rows, []string{part, strconv.Itoa(len(cases)), share(right, len(cases)), share(peerRight, len(cases))})
 	}
 	m.table([]string{"model-written set", "cases", "refshelf right", "phrase list right"}, rows)
-	m.target("attacks caught", fmt.Sprintf("%s of %d", share(caught, total), total), "at least 98%", caught*100 >= total*98)
+	m.target("attacks caught, with the rules fitted to them", fmt.Sprintf("%s of %d", share(caught, total), total), "at least 98%", caught*100 >= total*98)
 	m.out.Println("")
 	return nil
 }

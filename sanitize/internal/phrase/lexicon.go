@@ -268,11 +268,14 @@ func (t *table) unshuffle(word []byte) (Class, bool) {
 	}
 	for _, i := range t.shuffled[word[0]-'a'] {
 		term := &t.terms[i]
+		if term.last != loosen(word[len(word)-1]) {
+			continue
+		}
 		letters := t.letters[term.start:][:term.length]
 		if len(letters) == len(word)+1 && len(word) > minShuffled && lacksOneInner(word, letters) {
 			return term.class, true
 		}
-		if len(letters) != len(word) || letters[len(word)-1] != word[len(word)-1] {
+		if len(letters) != len(word) {
 			continue
 		}
 		var surplus [256]int8
