@@ -214,7 +214,7 @@ func TestFromDependencies(t *testing.T) {
 func TestFetchingWaitsOnlyForAWriterInTheSameProcess(t *testing.T) {
 	r := newRig(t)
 	var jobs []queue.Job
-	for i := range writeSlots {
+	for i := range longestBacklog {
 		jobs = append(jobs, queue.Job{Format: format, Batch: "list", Key: fmt.Sprint(i), Attempts: 1, Request: []byte("{}")})
 	}
 	_, err := r.queue.Put(t.Context(), nil, queue.Write, jobs)

@@ -55,6 +55,8 @@ type Progress struct {
 const (
 	checkSlots = 16
 	writeSlots = 2 * largestGroup // One group gathers while another is written.
+	// longestBacklog leaves the writer seconds of work in hand while paused fetching gets going again.
+	longestBacklog = 4 * largestGroup
 	// batchesAtOnce bounds the polling of a worker that finds hundreds of small batches.
 	batchesAtOnce = 8
 	busyTick      = 150 * time.Millisecond
@@ -73,7 +75,7 @@ type worker struct {
 	groups     *groupWriter
 	closing    atomic.Bool
 	stopGroups func()
-	// backlogged is true while the writer has all the topics that it can hold.
+	// backlogged is true while longestBacklog topics wait to be written.
 	backlogged atomic.Bool
 
 	// Only the supervising goroutine touches these.
@@ -203,7 +205,7 @@ func (w *worker) look(ctx context.Context, g goal) (left int, err error) {
 			wanted[count.Batch] = wanted[count.Batch] || count.State != queue.Retrying
 		}
 	}
-	w.backlogged.Store(w.options.Role == RoleAll && unwritten >= writeSlots)
+	w.backlogged.Store(w.options.Role == RoleAll && unwritten >= longestBacklog)
 	if w.options.Progress != nil {
 		w.options.Progress(Progress{Total: max(g.total, left), Done: max(g.total-left, 0), Retrying: retrying})
 	}
