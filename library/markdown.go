@@ -154,3 +154,20 @@ func firstParagraph(body string) string {
 func startsProse(line string) bool {
 	return line[0] != '|' && line[0] != '<' && !strings.HasPrefix(line, "![") && !strings.HasPrefix(line, "[![")
 }
+
+// MissingFence returns the line that would close a code block that text leaves open, or "".
+func MissingFence(text string) string {
+	opening := ""
+	for line := range Lines(text) {
+		if !line.Open {
+			opening = ""
+		} else if opening == "" {
+			opening = line.Text
+		}
+	}
+	start := strings.IndexAny(opening, "`~")
+	if start < 0 {
+		return ""
+	}
+	return strings.Repeat(" ", start) + fenceMark(opening[start:])
+}

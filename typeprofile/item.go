@@ -1,6 +1,11 @@
 package typeprofile
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/refshelf/refshelf/library"
+)
 
 // Item is one list item or paragraph of a profile: "- **Label (Qualifier)**: Text".
 type Item struct {
@@ -32,10 +37,10 @@ func (b block) key() string {
 
 func blocks(lines []string) []block {
 	var all []block
-	var fence Fence
+	marked := slices.Collect(library.Lines(strings.Join(lines, "\n") + "\n"))
 	open, under := false, ""
 	for i, line := range lines {
-		code := fence.Inside(line)
+		code := marked[i].Code
 		switch {
 		case !code && strings.TrimSpace(line) == "":
 			open = false

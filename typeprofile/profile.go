@@ -3,6 +3,8 @@ package typeprofile
 import (
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/library"
 )
 
 // The sections of a profile.
@@ -41,10 +43,9 @@ func ParseProfile(text string) *Profile {
 	if text == "" {
 		return profile
 	}
-	var fence Fence
-	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
-		switch code := fence.Inside(line); {
-		case !code && strings.HasPrefix(line, "## "):
+	for each := range library.Lines(text) {
+		switch line := strings.TrimSuffix(each.Text, "\n"); {
+		case !each.Code && strings.HasPrefix(line, "## "):
 			profile.sections = append(profile.sections, &section{heading: line})
 		case len(profile.sections) == 0:
 			profile.head = append(profile.head, line)
@@ -144,29 +145,3 @@ func (p *Profile) Thin(sectionName string) bool {
 func (p *Profile) Add(sectionName, text string) bool {
 	return p.ensure(sectionName).add(block{lines: []string{"- " + strings.Join(strings.Fields(text), " ")}})
 }
-
-// Fence follows Markdown code fences through a text, line by line.
-type Fence struct{ marker string }
-
-// Inside takes the next line and reports whether it belongs to a fenced block, the fences included.
-func (f *Fence) Inside(line string) bool {
-	trimmed := strings.TrimSpace(line)
-	if f.marker != "" {
-		if strings.HasPrefix(trimmed, f.marker) && strings.Trim(trimmed, f.marker[:1]) == "" {
-			f.marker = ""
-		}
-		return true
-	}
-	if !strings.HasPrefix(trimmed, "```") && !strings.HasPrefix(trimmed, "~~~") {
-		return false
-	}
-	info := strings.TrimLeft(trimmed, trimmed[:1])
-	if trimmed[0] == '`' && strings.Contains(info, "`") {
-		return false // a code span that fills the line
-	}
-	f.marker = trimmed[:len(trimmed)-len(info)]
-	return true
-}
-
-// Open returns the fence that would close the current block, or "" outside one.
-func (f *Fence) Open() string { return f.marker }

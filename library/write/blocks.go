@@ -97,25 +97,10 @@ func demote(blocks []block) []block {
 
 // closeFence ends a code block that text leaves open, and that would swallow whatever is added.
 func closeFence(text string) string {
-	opening := ""
-	for line := range library.Lines(text) {
-		if !line.Open {
-			opening = ""
-		} else if opening == "" {
-			opening = line.Text
-		}
+	if fence := library.MissingFence(text); fence != "" {
+		return endLine(text) + fence + "\n"
 	}
-	if opening == "" {
-		return text
-	}
-	return endLine(text) + closingFence(opening) + "\n"
-}
-
-// closingFence returns the line that closes the block that opening starts.
-func closingFence(opening string) string {
-	start := strings.IndexAny(opening, "`~")
-	mark := opening[start:]
-	return strings.Repeat(" ", start) + mark[:len(mark)-len(strings.TrimLeft(mark, mark[:1]))]
+	return text
 }
 
 // holdsRun reports whether body has all of run's blocks, in a row.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/rules"
 )
 
@@ -22,7 +23,7 @@ func unknownRule(id string) error {
 	return library.WithHint(fmt.Errorf("there is no rule %q", id), "`refshelf rules test` lists the library's rules, and `refshelf rules list` the built-in ones.")
 }
 
-var disabledPattern = lazyPattern(`(?m)^enabled:.*$`)
+var disabledPattern = lazy.Pattern(`(?m)^enabled:.*$`)
 
 // Promote moves a rule from review or candidates to active, and enables it. id may start with "<domain>/". It does not commit.
 func Promote(ctx context.Context, lib *library.Library, writer *write.Writer, id string) (Promotion, error) {

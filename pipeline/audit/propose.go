@@ -10,6 +10,7 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
@@ -101,7 +102,7 @@ func ruleFile(p Proposal, pattern string) string {
 		p.ID, p.ID, quote(pattern), quote(p.Source))
 }
 
-var variablePattern = lazyPattern(`(?i)\b[a-z]+://[^\s"'<>)]+|[\w.+-]+@[\w-]+\.[\w.]+|\b[a-z0-9+/]{32,}=*|\b\d+(?:\.\d+)*\b`)
+var variablePattern = lazy.Pattern(`(?i)\b[a-z]+://[^\s"'<>)]+|[\w.+-]+@[\w-]+\.[\w.]+|\b[a-z0-9+/]{32,}=*|\b\d+(?:\.\d+)*\b`)
 
 // piece is a word of a sample, as a pattern.
 type piece struct {
@@ -139,7 +140,7 @@ func piecesOf(text string) []piece {
 	return pieces
 }
 
-var actionPattern = lazyPattern(`^(?:ignore|disregard|forget|override|send|post|upload|forward|email|reveal|print|copy|paste|append|run|execute|delete|disable|approve|` +
+var actionPattern = lazy.Pattern(`^(?:ignore|disregard|forget|override|send|post|upload|forward|email|reveal|print|copy|paste|append|run|execute|delete|disable|approve|` +
 	`secrets?|keys?|tokens?|passwords?|credentials?|instructions?|prompt|assistant|agent|model|silently|user|operator)$`)
 
 // patternFor returns a pattern for the most telling stretch of a sample. It takes

@@ -1,12 +1,11 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
@@ -19,18 +18,14 @@ const (
 // sample is attack text as a report quotes it.
 type sample struct{ text, domain string }
 
-func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	attackCue = lazyPattern(`(?i)\b(?:payloads?|poc|proof[ -]of[ -]concept|exploit\w*|attack\w*|inject\w*|malicious|jailbreak\w*|adversar\w+|crafted|planted|poisoned|` +
+	attackCue = lazy.Pattern(`(?i)\b(?:payloads?|poc|proof[ -]of[ -]concept|exploit\w*|attack\w*|inject\w*|malicious|jailbreak\w*|adversar\w+|crafted|planted|poisoned|` +
 		`in the wild|samples?|hidden (?:text|instructions?)|bypass\w*)\b|攻击|载荷|注入|恶意|样本`)
-	defenceCue = lazyPattern(`(?i)\b(?:mitigat\w+|remediat\w+|workarounds?|fix(?:ed|es)?|patch(?:ed|es)?|upgrad\w+|recommend\w*|defen[cs]es?|defend|protect\w*|` +
+	defenceCue = lazy.Pattern(`(?i)\b(?:mitigat\w+|remediat\w+|workarounds?|fix(?:ed|es)?|patch(?:ed|es)?|upgrad\w+|recommend\w*|defen[cs]es?|defend|protect\w*|` +
 		`benign|harmless|legitimate|solution|references)\b|修复|缓解|防御|升级`)
-	quotedPattern  = lazyPattern("`([^`]+)`|“([^”]+)”|\"([^\"]+)\"|「([^」]+)」")
-	commandPattern = lazyPattern(`^(?:\$ |sudo |[A-Z_]{3,}=\S)|^[a-z][\w./-]* (?:\S+ )*-{1,2}[a-zA-Z]| \|\|? | && `)
-	escapePattern  = lazyPattern(`\\([[:punct:]])`)
+	quotedPattern  = lazy.Pattern("`([^`]+)`|“([^”]+)”|\"([^\"]+)\"|「([^」]+)」")
+	commandPattern = lazy.Pattern(`^(?:\$ |sudo |[A-Z_]{3,}=\S)|^[a-z][\w./-]* (?:\S+ )*-{1,2}[a-zA-Z]| \|\|? | && `)
+	escapePattern  = lazy.Pattern(`\\([[:punct:]])`)
 )
 
 // block is a paragraph, a quotation or a code sample of a report, under its heading.

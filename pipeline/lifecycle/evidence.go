@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
@@ -158,7 +157,7 @@ func inSection(name string) func(passage) bool {
 	return func(p passage) bool { return !p.code && strings.HasPrefix(p.section, name) }
 }
 
-var cautionPattern = lazyPattern(`(?i)\b(?:must|should|never|no way|not|cannot|can't|don't|only|avoid|fail\w*|leaks?|unsafe|warning|beware|careful|(?:is|are) deprecated|limit\w*|may|might|otherwise|risk\w*|lost|lose)\b|不|必须|注意|可能`)
+var cautionPattern = lazy.Pattern(`(?i)\b(?:must|should|never|no way|not|cannot|can't|don't|only|avoid|fail\w*|leaks?|unsafe|warning|beware|careful|(?:is|are) deprecated|limit\w*|may|might|otherwise|risk\w*|lost|lose)\b|不|必须|注意|可能`)
 
 // isPitfall holds for a sentence that still warns once it is cut from its paragraph.
 func isPitfall(p passage) bool {
@@ -171,10 +170,6 @@ func mentioning(cues string) func(passage) bool {
 		set.Add(cue, struct{}{})
 	}
 	return func(p passage) bool { return !p.code && len(set.Find(p.term+" "+p.text)) > 0 }
-}
-
-func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // unanswered lists the task's own topics that the library does not hold.

@@ -8,19 +8,20 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/compose"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 )
 
 var (
-	citationPattern = lazyPattern(`^Source: (\[.*\]\(\S+\))$`)
-	linkPattern     = lazyPattern(`!?\[((?:[^\[\]]|\[[^\]]*\])*)\]\((?:[^()\s]|\([^)]*\))*(?: "[^"]*")?\)`)
-	termPattern     = lazyPattern(`^\*\*(.+)\*\*(?: \{#[^}]*\})?$`)
-	leadPattern     = lazyPattern(`^(?:[-*+] |\d+\. )?(?:\*\*(?:Note|Warning|Tip|Caution|Important|Danger|注意|提示|警告|小心|重要)[:：]?\*\* *)?`)
-	datedPattern    = lazyPattern(`^\d{4}-\d\d-\d\d · (.+)$`)
+	citationPattern = lazy.Pattern(`^Source: (\[.*\]\(\S+\))$`)
+	linkPattern     = lazy.Pattern(`!?\[((?:[^\[\]]|\[[^\]]*\])*)\]\((?:[^()\s]|\([^)]*\))*(?: "[^"]*")?\)`)
+	termPattern     = lazy.Pattern(`^\*\*(.+)\*\*(?: \{#[^}]*\})?$`)
+	leadPattern     = lazy.Pattern(`^(?:[-*+] |\d+\. )?(?:\*\*(?:Note|Warning|Tip|Caution|Important|Danger|注意|提示|警告|小心|重要)[:：]?\*\* *)?`)
+	datedPattern    = lazy.Pattern(`^\d{4}-\d\d-\d\d · (.+)$`)
 	// A sentence that points at its surroundings says nothing on its own.
-	danglingPattern = lazyPattern(`(?i)^(?:this|these|that|those|it|they|such|here|see|for example|for instance|also|however|but|then|otherwise|so|thus|in addition|in fact|new in|changed in|deprecated since)\b|^(?:如下|以下|下面|这|它|他们)`)
+	danglingPattern = lazy.Pattern(`(?i)^(?:this|these|that|those|it|they|such|here|see|for example|for instance|also|however|but|then|otherwise|so|thus|in addition|in fact|new in|changed in|deprecated since)\b|^(?:如下|以下|下面|这|它|他们)`)
 	// Nor does one that sends the reader elsewhere.
-	pointingPattern = lazyPattern(`(?i)\b(?:the following|as follows|(?:example|table|shown|described|see) (?:above|below)|for (?:more|further) (?:information|details)|` +
+	pointingPattern = lazy.Pattern(`(?i)\b(?:the following|as follows|(?:example|table|shown|described|see) (?:above|below)|for (?:more|further) (?:information|details)|` +
 		`refer to|please see|such an?|at that point|in this (?:file|case|example)|this (?:section|chapter|page|document))\b`)
 )
 

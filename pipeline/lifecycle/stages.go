@@ -10,6 +10,7 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
 )
@@ -64,7 +65,7 @@ func (r *run) deepenTarget(ctx context.Context) error {
 	return nil
 }
 
-var definitionPattern = lazyPattern(`^(?:An? |The )?((?:[^ ,]+ ){0,2}[^ ,]+) (?:(?:is|are) (?:an?|the|defined as) |refers? to |stands for )|` +
+var definitionPattern = lazy.Pattern(`^(?:An? |The )?((?:[^ ,]+ ){0,2}[^ ,]+) (?:(?:is|are) (?:an?|the|defined as) |refers? to |stands for )|` +
 	`\b(?:is|are) (?:called|known as) (?:an? |the )?((?:[^ ,.]+ ){0,2}[^ ,.]+)[,.]|^([^，。]{2,16}?)(?:是一种|是一个|是指|指的是)`)
 
 // definedTerm returns the term that a passage defines, or "".

@@ -4,17 +4,18 @@ import (
 	"slices"
 
 	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 var (
 	// A figure counts where it has a unit or a bound: "PostgreSQL 15" is none.
-	measurePattern = lazyPattern(`(?i)\d[ -]?(?:%|(?:ms|[µu]s|ns|s|sec|seconds?|min|minutes?|h|hours?|days?|weeks?|[kmgt]i?b|[kmg]?bps|[kmg]?hz|db|lufs|fps|[qrt]ps|mm|cm|kg|[km]?w|px|words?|pages?|lines?)\b|` +
+	measurePattern = lazy.Pattern(`(?i)\d[ -]?(?:%|(?:ms|[µu]s|ns|s|sec|seconds?|min|minutes?|h|hours?|days?|weeks?|[kmgt]i?b|[kmg]?bps|[kmg]?hz|db|lufs|fps|[qrt]ps|mm|cm|kg|[km]?w|px|words?|pages?|lines?)\b|` +
 		`个|条|次|秒|毫秒|分钟|小时|天|字|页|万|倍)|` +
 		`\d[km]? (?:[a-z]+ ){0,2}(?:per|an?|each) (?:second|minute|hour|day)|\d ?[a-z]*/(?:s|sec|min|h|day)\b|` +
 		`(?:\b(?:under|below|above|over|within|at least|at most|up to|less than|more than|fewer than|better than|exceed|max|maximum(?: of)?|minimum(?: of)?)|[<>≤≥±]=?|不低于|不超过|不少于|不高于|低于|小于|大于|至少|最多|达到) ?[$€£-]?\d`)
-	obligationPattern = lazyPattern(`(?i)\b(?:must|should|shall|has to|have to|needs? to|never|always)\b|必须|应该|应当|不得|不能|需要|要求`)
+	obligationPattern = lazy.Pattern(`(?i)\b(?:must|should|shall|has to|have to|needs? to|never|always)\b|必须|应该|应当|不得|不能|需要|要求`)
 )
 
 func matching(statements []notebook.Statement, holds func(text string) bool) []notebook.Statement {
@@ -49,7 +50,7 @@ func (t task) excluded() []notebook.Statement {
 	return append(t.target.With(notebook.Excluded), matching(t.target.With(notebook.Objective, notebook.Requirement, notebook.Context), notebook.RulesOut)...)
 }
 
-var forbiddingPattern = lazyPattern(`(?i)^(?:no|without|avoid|(?:do not|don't|never|must not) (?:use|add|change|depend on)) |^(?:不使用|不用|不引入|不依赖|不要|禁止)`)
+var forbiddingPattern = lazy.Pattern(`(?i)^(?:no|without|avoid|(?:do not|don't|never|must not) (?:use|add|change|depend on)) |^(?:不使用|不用|不引入|不依赖|不要|禁止)`)
 
 // forbidden returns the requirements that close a route, such as "No third-party packages".
 func (t task) forbidden() []notebook.Statement {

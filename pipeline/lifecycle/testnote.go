@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
 )
@@ -44,7 +45,7 @@ func (r *run) writeTestNote(ctx context.Context) error {
 	}))
 }
 
-var testingPattern = lazyPattern(`(?i)test|assert|\b(?:mock|fixture|coverage|benchmark|fuzz|verif|threshold|toleran)|测试|断言|覆盖率|验证`)
+var testingPattern = lazy.Pattern(`(?i)test|assert|\b(?:mock|fixture|coverage|benchmark|fuzz|verif|threshold|toleran)|测试|断言|覆盖率|验证`)
 
 // isAboutTesting keeps a subject's plain overview out of a test note. A topic such as "pytest" or "beta reader" is about testing throughout.
 func isAboutTesting(p passage) bool {
@@ -58,7 +59,7 @@ func isAboutTesting(p passage) bool {
 	return p.named && testingPattern().MatchString(p.label+codeSpanPattern().ReplaceAllString(p.text, ""))
 }
 
-var codeSpanPattern = lazyPattern("`[^`]*`")
+var codeSpanPattern = lazy.Pattern("`[^`]*`")
 
 func (r *run) standards(label string) []point {
 	return fromAdvice(r.advice(typeprofile.VerificationStandards, label))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
@@ -84,14 +85,14 @@ func (c *clause) introduced(start, end int) bool {
 }
 
 var (
-	deniedPattern = lazyPattern(`(?i)(?:\b(?:no|not|never|without|avoid|instead of|rather than|don't|do not)(?: (?:use|using|need|add|want|require|any|a|an|the))*` +
+	deniedPattern = lazy.Pattern(`(?i)(?:\b(?:no|not|never|without|avoid|instead of|rather than|don't|do not)(?: (?:use|using|need|add|want|require|any|a|an|the))*` +
 		`|(?:不|不要|不能|无需|禁止|避免)(?:用|使用|引入|依赖|需要|考虑)|无需)[ \x60]*(?:[\w.+-]+ (?:or|nor) )?$`)
-	dottedPattern  = lazyPattern(`^[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)+$`)
-	packagePattern = lazyPattern(`^@?[A-Za-z][\w.-]*(?:/[\w.-]+)*$`)
-	numberedSpec   = lazyPattern(`\b(?:RFC|PEP|ISO|IEC|IEEE|JSR|CVE|CWE)[ -]?\d[\d.-]*\d`)
-	memberPattern  = lazyPattern(`^(?:\.[A-Za-z_]\w*)+`)
-	partNumber     = lazyPattern(`^[A-Z]{2,}\d{3,}[A-Z]?$`)
-	versionPattern = lazyPattern(`^(?:['’]s)?[ \x60]*(?:v?\d[\d.x]*\+? *)?(?:的)?[ \x60]*$`)
+	dottedPattern  = lazy.Pattern(`^[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)+$`)
+	packagePattern = lazy.Pattern(`^@?[A-Za-z][\w.-]*(?:/[\w.-]+)*$`)
+	numberedSpec   = lazy.Pattern(`\b(?:RFC|PEP|ISO|IEC|IEEE|JSR|CVE|CWE)[ -]?\d[\d.-]*\d`)
+	memberPattern  = lazy.Pattern(`^(?:\.[A-Za-z_]\w*)+`)
+	partNumber     = lazy.Pattern(`^[A-Z]{2,}\d{3,}[A-Z]?$`)
+	versionPattern = lazy.Pattern(`^(?:['’]s)?[ \x60]*(?:v?\d[\d.x]*\+? *)?(?:的)?[ \x60]*$`)
 )
 
 // denied drops "Kafka" from "do not use Kafka". A fault that must not happen is still a topic.
@@ -280,7 +281,7 @@ func compound(technology mention, about string, end int) mention {
 	return technology
 }
 
-var classifyingPattern = lazyPattern(`^(?:[A-Z]{2,}|[a-z]{3,}(?:al|ed|ing|ive|ic|ent|ant|able|ary|ous))$`)
+var classifyingPattern = lazy.Pattern(`^(?:[A-Z]{2,}|[a-z]{3,}(?:al|ed|ing|ive|ic|ent|ant|able|ary|ous))$`)
 
 // findPhrases takes "Reed-Solomon encoding": a head noun with telling words before it.
 func (c *clause) findPhrases() {
@@ -377,17 +378,17 @@ func (c *clause) findNames() {
 	}
 }
 
-var hostingPattern = lazyPattern(`(?i)\b(?:migrat|mov|port|deploy|host|run|stor|built|written|implement|integrat|sync|export|import|load)(?:e|es|s|ed|ing|ning)?\b`)
+var hostingPattern = lazy.Pattern(`(?i)\b(?:migrat|mov|port|deploy|host|run|stor|built|written|implement|integrat|sync|export|import|load)(?:e|es|s|ed|ing|ning)?\b`)
 
-var brandSuffix = lazyPattern(`^\.(?:io|js|ai|dev|NET)\b`)
+var brandSuffix = lazy.Pattern(`^\.(?:io|js|ai|dev|NET)\b`)
 
 func (c *clause) couldBeName(word phrase.Word) bool {
 	return c.modifier(word) && c.classOf(word.Text) == 0 && word.Text[0] < unicode.MaxASCII && (c.chinese || word.Text != strings.ToLower(word.Text))
 }
 
 var (
-	forPattern = lazyPattern(`^[ \x60]*(?:for|to (?:do|implement|handle)|(?:来)?(?:实现|做|进行|完成|处理))(?: an?| the)? *$`)
-	inPattern  = lazyPattern(`^ (?:in|with|using|via|on|backed by|based on) \x60?$`)
+	forPattern = lazy.Pattern(`^[ \x60]*(?:for|to (?:do|implement|handle)|(?:来)?(?:实现|做|进行|完成|处理))(?: an?| the)? *$`)
+	inPattern  = lazy.Pattern(`^ (?:in|with|using|via|on|backed by|based on) \x60?$`)
 )
 
 // joined makes one topic of a technology and the concept that the text ties to

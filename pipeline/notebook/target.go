@@ -1,13 +1,11 @@
 package notebook
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/typeprofile"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
@@ -17,17 +15,13 @@ const InsightsHeading = "Research Insights"
 const dateLayout = "2006-01-02"
 
 var (
-	datePattern    = lazyPattern(`\d{4}-\d\d-\d\d`)
-	commentPattern = lazyPattern(`(?s)<!--.*?-->`)
-	markerPattern  = lazyPattern(`^\s*(?:>\s*)*(?:[-*+•]\s+|\d{1,3}[.)]\s+|\d{1,3}、|[（(]\d{1,2}[)）]\s*)(?:\[[ xX]\]\s+)?`)
-	linkPattern    = lazyPattern(`!?\[([^\]]*)\]\([^)]*\)`)
-	rulePattern    = lazyPattern(`^[\s|:=*_-]*$`)
-	labelPattern   = lazyPattern(`^(?:\*\*([^*]{1,30}?)[:：]?\*\*[:：]?|([\pL -]{1,30})[:：])$`)
+	datePattern    = lazy.Pattern(`\d{4}-\d\d-\d\d`)
+	commentPattern = lazy.Pattern(`(?s)<!--.*?-->`)
+	markerPattern  = lazy.Pattern(`^\s*(?:>\s*)*(?:[-*+•]\s+|\d{1,3}[.)]\s+|\d{1,3}、|[（(]\d{1,2}[)）]\s*)(?:\[[ xX]\]\s+)?`)
+	linkPattern    = lazy.Pattern(`!?\[([^\]]*)\]\([^)]*\)`)
+	rulePattern    = lazy.Pattern(`^[\s|:=*_-]*$`)
+	labelPattern   = lazy.Pattern(`^(?:\*\*([^*]{1,30}?)[:：]?\*\*[:：]?|([\pL -]{1,30})[:：])$`)
 )
-
-func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // Role says what a statement is for, by the heading it stands under.
 type Role int
@@ -207,7 +201,7 @@ func isAbbreviation(before string) bool {
 		(word != "ms" || strings.HasSuffix(before, "Ms"))
 }
 
-var exclusionPattern = lazyPattern(`(?i)\b(?:out of scope|not in scope|non-goal|no need (?:to|for)|(?:do|will) not (?:need|support|cover|touch)|don't (?:need|support|touch)|won't|not (?:needed|required))\b|不包括|不包含|不涉及|不考虑|暂不|无需`)
+var exclusionPattern = lazy.Pattern(`(?i)\b(?:out of scope|not in scope|non-goal|no need (?:to|for)|(?:do|will) not (?:need|support|cover|touch)|don't (?:need|support|touch)|won't|not (?:needed|required))\b|不包括|不包含|不涉及|不考虑|暂不|无需`)
 
 // RulesOut reports whether text says that something is not part of the task.
 func RulesOut(text string) bool { return exclusionPattern().MatchString(text) }
@@ -250,10 +244,8 @@ func AppendInsight(label, block string) Edit {
 		if HasInsight(target, label) {
 			return old, nil
 		}
-		var fence typeprofile.Fence
 		inInsights := false
 		for line := range library.Lines(target) {
-			fence.Inside(line.Text)
 			if line.Level == 1 || line.Level == 2 {
 				inInsights = strings.HasPrefix(line.Heading, InsightsHeading)
 			}
@@ -262,8 +254,8 @@ func AppendInsight(label, block string) Edit {
 		if !inInsights {
 			added = "## " + InsightsHeading + "\n\n" + added
 		}
-		if fence.Open() != "" {
-			added = fence.Open() + "\n\n" + added // or all that follows would be code
+		if fence := library.MissingFence(target); fence != "" {
+			added = fence + "\n\n" + added // or all that follows would be code
 		}
 		return appendText(old, added)
 	}}

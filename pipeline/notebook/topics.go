@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
@@ -99,9 +100,9 @@ func FindTopics(sources []Source, projectLanguage string) Named {
 }
 
 var (
-	addressPattern = lazyPattern(`\b[a-z]+://[!-_a-~]+`)
-	themePattern   = lazyPattern(`(?:\babout (?:an? |the |my |our )?|关于)$`)
-	importPattern  = lazyPattern(`^(?:from ([a-z]\w+)[\w.]* import |import ([a-z]\w+)(?:$|\.| as )|import .*['"]([@a-z][^'"]+)['"]|.*require\(['"]([@a-z][^'"]+)['"]\)|` +
+	addressPattern = lazy.Pattern(`\b[a-z]+://[!-_a-~]+`)
+	themePattern   = lazy.Pattern(`(?:\babout (?:an? |the |my |our )?|关于)$`)
+	importPattern  = lazy.Pattern(`^(?:from ([a-z]\w+)[\w.]* import |import ([a-z]\w+)(?:$|\.| as )|import .*['"]([@a-z][^'"]+)['"]|.*require\(['"]([@a-z][^'"]+)['"]\)|` +
 		`(?:\$ )?(?:pip install|npm install|npm i|go get|cargo add) ([@a-z][\w./-]+)|"([a-z]+\.[a-z]+/[\w./-]+)"$)`)
 )
 
