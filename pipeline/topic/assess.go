@@ -112,7 +112,7 @@ func (t *Topic) Assess(title string, sections []Section, weights Weights) Fit {
 	v.Covers = v.Covers || v.Partly && v.forgiven&^onPage == 0
 	v.Partly = v.Partly && !v.Covers
 	v.Covers = v.Covers || v.Partly
-	if v.Covers && t.isCommonplace() && !t.isOneThing(title, sections, page.bytes) {
+	if v.Covers && (t.isCommonplace() && !t.isOneThing(title, sections, page.bytes) || !t.treatsConcerns(title, sections, page.bytes)) {
 		return Fit{}
 	}
 

@@ -45,3 +45,33 @@ func (t *Topic) inHeading(heading string) (named bool, alone Set) {
 	}
 	return named, alone
 }
+
+// treatsConcerns reports whether a page of size bytes has a heading, or some
+// paragraphs, on the topic's concerns where it speaks of the rest of the topic.
+func (t *Topic) treatsConcerns(title string, sections []Section, size int) bool {
+	concerns := t.concerns & t.required
+	if concerns == 0 {
+		return true
+	}
+	wanted := concerns | t.distinctive()
+	above := [8]Set{t.Match(title).Words} // by level: what the headings down to it name
+	paragraphs := 0
+	for _, s := range sections {
+		level := min(max(s.Level, 1), len(above)-1)
+		named := above[level-1] | t.Match(s.Heading).Words
+		for below := level; below < len(above); below++ {
+			above[below] = named
+		}
+		for line := range strings.Lines(s.Text) {
+			if size > smallPage && !strings.Contains(line, "testing") && !strings.Contains(line, "tests") {
+				line = strings.ReplaceAll(line, "test", "") // every example has a table or a file of that name
+			}
+			if wanted&^named&^t.Match(line).Words == 0 {
+				if paragraphs++; concerns&^named == 0 || paragraphs >= min(2, 1+size/smallPage) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -57,6 +57,7 @@ type Topic struct {
 	technologies Set // a source that lacks one of these is about something else
 	languages    Set // the technologies that are programming languages
 	aspects      Set // "tuning", "security": a side of the topic that its pages may not name
+	concerns     Set // the aspects that they must name all the same
 	everyday     Set // "software", "data": on every site
 	hyphenated   Set // they count only side by side: a commit hook is no pre-commit hook
 	unspaced     Set
@@ -245,6 +246,9 @@ func (t *Topic) addWord(typed string, shouted bool) {
 		}
 		if isAspect(f.stem) && !isKeyword(typed, false) {
 			t.aspects |= word
+			if isConcern(f.stem) {
+				t.concerns |= word
+			}
 		}
 	}
 	t.addForm(f)

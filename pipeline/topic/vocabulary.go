@@ -34,11 +34,15 @@ func isAspect(stem string) bool {
 	return false
 }
 
+// isConcern reports whether an aspect is a subject of its own. A module's
+// manual answers "argparse options", but not "argparse testing" unless it speaks of that.
+func isConcern(stem string) bool { return stem == "test" || stem == "secur" || stem == "benchmark" }
+
 // isEveryday reports whether a stem is one that any documentation uses, whatever its subject.
 func isEveryday(stem string) bool {
 	switch stem {
 	case "softwar", "system", "data", "code", "applic", "program", "project", "design", "user", "file", "time", "develop", "qualiti",
-		"manag", "chang", "process", "product", "model", "plan", "review", "servic", "control", "inform", "state", "resourc":
+		"manag", "chang", "process", "product", "model", "plan", "review", "servic", "control", "inform", "state", "resourc", "input", "output", "valid":
 		return true
 	}
 	return false
