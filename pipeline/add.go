@@ -118,7 +118,7 @@ func (r *Researcher) Add(ctx context.Context, request AddRequest) (AddReport, er
 		if _, local := fetch.LocalPath(source); local {
 			r.memory.remember(factNamedHere, source)
 		}
-		if !request.Crawl && !isFolder(source) {
+		if !request.Crawl && !fetch.IsFolder(source) {
 			singles = append(singles, source)
 		} else if err := a.crawl(ctx, source); err != nil {
 			return a.report, err
@@ -168,7 +168,7 @@ func (a *adding) read(ctx context.Context, sources []string) error {
 
 func (a *adding) crawl(ctx context.Context, root string) error {
 	limit := a.request.MaxPages
-	if limit == 0 && !isFolder(root) {
+	if limit == 0 && !fetch.IsFolder(root) {
 		limit = DefaultCrawlPages
 	}
 	var writeErr error

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -92,7 +91,7 @@ func (g *gathering) readNamed(ctx context.Context, skip []string) {
 		}
 		targets = append(targets, target{
 			origin: origin{via: named}, request: fetch.Request{URL: named},
-			isSite: slices.Contains(g.request.Sites, named) || isFolder(named),
+			isSite: slices.Contains(g.request.Sites, named) || fetch.IsFolder(named),
 		})
 	}
 	for i, v := range g.read(ctx, targets) {
@@ -104,15 +103,6 @@ func (g *gathering) readNamed(ctx context.Context, skip []string) {
 			g.memory.remember(factNamedHere, targets[i].via)
 		}
 	}
-}
-
-func isFolder(source string) bool {
-	path, local := fetch.LocalPath(source)
-	if !local {
-		return false
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // read visits the targets at once and keeps their pages in the order given.

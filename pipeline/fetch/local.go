@@ -181,3 +181,13 @@ func linksToFileIn(root, link string) bool {
 	info, err := os.Stat(resolved)
 	return err == nil && info.Mode().IsRegular()
 }
+
+// IsFolder reports whether a source names a folder on this machine.
+func IsFolder(source string) bool {
+	path, local := LocalPath(source)
+	if !local {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -37,7 +37,7 @@ func (e *Explorer) CrawlAll(ctx context.Context, root string, limit int, visit f
 	}
 	// Index pages and dead links cost requests too, and a site can make up addresses without end.
 	c := crawl{search: e.newSearch(Request{Fresh: true, MaxRequests: DefaultMaxRequests + 3*min(limit, 1<<20)}), room: limit, visit: visit, seen: map[string]bool{}}
-	if isFolder(address) {
+	if fetch.IsFolder(address) {
 		err = c.folder(ctx, address)
 	} else {
 		err = c.site(ctx, address)

@@ -10,7 +10,6 @@ package site
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -77,7 +76,7 @@ func (e *Explorer) Find(ctx context.Context, r Request) (Found, error) {
 		return Found{}, err
 	}
 	s := e.newSearch(r)
-	if isFolder(root) {
+	if fetch.IsFolder(root) {
 		err = s.searchFolder(ctx, root)
 	} else {
 		err = s.searchSite(ctx, root)
@@ -90,15 +89,6 @@ func (e *Explorer) Find(ctx context.Context, r Request) (Found, error) {
 		return Found{Requests: int(s.requests.Load())}, err
 	}
 	return Found{Pages: pages, Requests: int(s.requests.Load()), Failures: s.failures}, nil
-}
-
-func isFolder(root string) bool {
-	path, local := fetch.LocalPath(root)
-	if !local {
-		return false
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // search is the state of one call.
