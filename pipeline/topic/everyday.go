@@ -54,11 +54,12 @@ func (t *Topic) treatsConcerns(title string, sections []Section, size int) bool 
 		return true
 	}
 	wanted := concerns | t.distinctive()
-	above := [8]Set{t.Match(title).Words} // by level: what the headings down to it name
+	titled := t.Match(title).Words
+	var above [8]Set // by level: what the headings down to it name
 	paragraphs := 0
 	for _, s := range sections {
 		level := min(max(s.Level, 1), len(above)-1)
-		named := above[level-1] | t.Match(s.Heading).Words
+		named := titled | above[level-1] | t.Match(s.Heading).Words
 		for below := level; below < len(above); below++ {
 			above[below] = named
 		}
