@@ -34,7 +34,11 @@ func (r *Researcher) AddText(ctx context.Context, report *Report, whole bool, ma
 
 	printed := map[string]bool{}
 	for i, text := range texts {
-		if topic := &report.Topics[i]; text != "" && !printed[text] && (maxRisk == nil || topic.Risk <= *maxRisk) {
+		switch topic := &report.Topics[i]; {
+		case text == "":
+		case maxRisk != nil && topic.Risk > *maxRisk:
+			topic.Reason = strings.TrimPrefix(topic.Reason+"; its text is left out, as its risk is above --max-risk "+maxRisk.String(), "; ")
+		case !printed[text]:
 			printed[text] = true
 			topic.Text = sanitize.Wrap(sources[i], topic.Risk, text)
 		}

@@ -105,6 +105,8 @@ func (a *app) printNextStep(out *term.Stream, report pipeline.Report) {
 	switch {
 	case report.Next != "":
 		out.Printf("Next: %s\n", report.Next)
+	case report.Count(pipeline.StatusGap) > 0:
+		out.Println("Next: run it again without --dry-run.")
 	case first >= 0:
 		topic := report.Topics[first]
 		out.Printf("Next: read it all, or search the library:\n  %s\n  %s\n",

@@ -1,7 +1,12 @@
 package mcp
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -14,7 +19,7 @@ import (
 // positive is a count that may be left out, but not be zero or less.
 type positive int
 
-// argumentSchemas lists the values that the argument types allow, so that the SDK checks them.
+// argumentSchemas lists the values that the argument types allow, for the client to see and decodeArguments to check.
 func argumentSchemas() map[reflect.Type]*jsonschema.Schema {
 	return map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[positive]():       {Type: "integer", Minimum: new(1.0)},
@@ -32,6 +37,57 @@ func oneOf[Name ~string](names ...Name) *jsonschema.Schema {
 		schema.Enum = append(schema.Enum, string(name))
 	}
 	return schema
+}
+
+// decodeArguments checks a call's arguments against the tool's schema. Unlike
+// the SDK's check, it says in plain words what a wrong one takes. Null means left out.
+func decodeArguments[Args any](schema *jsonschema.Schema, object json.RawMessage) (args Args, err error) {
+	refuse := func(err error) (Args, error) {
+		return args, library.WithHint(err, "The arguments are "+strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")+".")
+	}
+	var given map[string]any // as the validator wants them
+	if len(object) > 0 && json.Unmarshal(object, &given) != nil {
+		return refuse(fmt.Errorf("the arguments must be an object, not %.40s", object))
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		property, known := schema.Properties[name]
+		if !known {
+			return refuse(fmt.Errorf("there is no argument %.40s", name))
+		}
+		validator, err := property.Resolve(nil)
+		if err != nil {
+			return args, err
+		}
+		if given[name] != nil && validator.Validate(given[name]) != nil {
+			return refuse(fmt.Errorf("%s must be %s", name, describe(property)))
+		}
+	}
+	for _, name := range schema.Required {
+		if given[name] == nil {
+			return refuse(fmt.Errorf("the argument %s is missing", name))
+		}
+	}
+	// Marshalling again turns a count written as 5.0 into 5.
+	if object, err = json.Marshal(given); err == nil {
+		err = json.Unmarshal(object, &args)
+	}
+	return args, err
+}
+
+func describe(property *jsonschema.Schema) string {
+	switch {
+	case len(property.Enum) > 0:
+		names := make([]string, len(property.Enum))
+		for i, name := range property.Enum {
+			names[i] = fmt.Sprint(name)
+		}
+		return "one of " + strings.Join(names, ", ")
+	case property.Type == "integer":
+		return "a whole number above 0"
+	case property.Type == "array":
+		return "a list of strings"
+	}
+	return "a " + property.Type
 }
 
 type riskName string

@@ -71,18 +71,22 @@ func addTool[Args, Result any](server *sdk.Server, tool *sdk.Tool, run func(cont
 		return fmt.Errorf("the arguments of %s: %w", tool.Name, err)
 	}
 	tool.InputSchema = schema
-	// An output type of any leaves the output schemas out of the tool list, where they would cost every agent thousands of tokens.
-	sdk.AddTool(server, tool, func(ctx context.Context, request *sdk.CallToolRequest, args Args) (*sdk.CallToolResult, any, error) {
-		answered, failure := run(ctx, request, args)
+	// No output schema is given: in the tool list they would cost every agent thousands of tokens.
+	server.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		var answered *answer[Result]
+		args, failure := decodeArguments[Args](schema, request.Params.Arguments)
+		if failure == nil {
+			answered, failure = run(ctx, request, args)
+		}
 		object, err := objectOf(answered, failure)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		text := string(object)
 		if answered != nil && answered.text != "" && failure == nil {
 			text = answered.text
 		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, StructuredContent: object, IsError: failure != nil}, nil, nil
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, StructuredContent: object, IsError: failure != nil}, nil
 	})
 	return nil
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -22,12 +23,9 @@ type drainingTransport struct {
 	out io.Writer
 }
 
-type unclosedWriter struct{ io.Writer }
-
-func (unclosedWriter) Close() error { return nil }
-
 func (t drainingTransport) Connect(ctx context.Context) (sdk.Connection, error) {
-	connection, err := (&sdk.IOTransport{Reader: io.NopCloser(t.in), Writer: unclosedWriter{t.out}}).Connect(ctx)
+	stream := &lines{in: bufio.NewReader(t.in), out: t.out}
+	connection, err := (&sdk.IOTransport{Reader: stream, Writer: stream}).Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
