@@ -17,6 +17,7 @@ func templateFunctions() template.FuncMap {
 		"stem":     library.Stem,
 		"count":    term.Count,
 		"pieces":   snippetPieces,
+		"withCode": withCode,
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
 		"day":      func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"dayOf":    func(stamp string) string { day, _, _ := strings.Cut(stamp, "T"); return day },
@@ -29,6 +30,15 @@ func templateFunctions() template.FuncMap {
 }
 
 func entryURL(path string) string { return "/entry?name=" + url.QueryEscape(path) }
+
+// withCode escapes a message, and shows what it puts in backquotes as code.
+func withCode(message string) template.HTML {
+	text := template.HTMLEscapeString(message)
+	for strings.Count(text, "`") >= 2 {
+		text = strings.Replace(strings.Replace(text, "`", "<code>", 1), "`", "</code>", 1)
+	}
+	return template.HTML(text)
+}
 
 // piece is a run of a snippet that matches the query, or one that does not.
 type piece struct {
