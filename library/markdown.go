@@ -171,3 +171,6 @@ func MissingFence(text string) string {
 	}
 	return strings.Repeat(" ", start) + fenceMark(opening[start:])
 }
+
+// NothingFound is the one line of a researched section that has no passage.
+const NothingFound = "Nothing found in the sources within the budget."

@@ -66,7 +66,7 @@ func passagesOf(body string) []passage {
 				all[uncited].source = strings.Trim(strings.TrimSuffix(address, ")"), "<>")
 			}
 			block = ""
-		case heading == "Sources", block == "[…]", block == "---", block == "***", block == "Nothing on this in the sources.":
+		case heading == "Sources", block == "[…]", block == "---", block == "***", block == library.NothingFound:
 			block = ""
 		case previous != "" && (needs(previous, block) || isDeclaration(all[len(all)-1].text)):
 			last := &all[len(all)-1]

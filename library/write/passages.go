@@ -3,6 +3,8 @@ package write
 import (
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/library"
 )
 
 // A researched section is a run of groups: an optional label, passages with
@@ -10,7 +12,7 @@ import (
 const (
 	citationPrefix = "Source: "
 	skipMark       = "[…]"
-	nothingFound   = "Nothing on this in the sources."
+	nothingFound   = library.NothingFound
 	alreadyHeld    = "Nothing beyond what this reference already holds."
 	sourcesHeading = "Sources"
 )

@@ -7,11 +7,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/library"
 )
 
 const (
 	// NothingFound is the one line of a section that has no passage.
-	NothingFound = "Nothing on this in the sources."
+	NothingFound = library.NothingFound
 
 	sourcesHeading = "## Sources"
 	omission       = "[…]\n\n"

@@ -166,5 +166,5 @@ func wantUseful(t *testing.T, document string) {
 			}
 		}
 	}
-	wantAll(t, document, "!TODO", "!TBD", "!“”", "!%!", "!Nothing on this")
+	wantAll(t, document, "!TODO", "!TBD", "!“”", "!%!", "!Nothing found in")
 }
