@@ -57,10 +57,14 @@ func (r *Researcher) textOf(ctx context.Context, topic *TopicResult, whole bool)
 		return "", "", err
 	}
 	topic.Risk = max(topic.Risk, entry.Risk, body.Risk)
-	if text = body.Text.String(); !whole {
+	text, source = body.Text.String(), entry.Source
+	if !whole {
 		text = overviewOf(text, topic.Topic)
+		if own := holdingOf(entry, topic.Topic, topic.Topic).sources; len(own) > 0 {
+			source = own[0].URL
+		}
 	}
-	return text, r.sanitizer.Line(entry.Source).String(), nil
+	return text, r.sanitizer.Line(source).String(), nil
 }
 
 // overviewOf prefers the Overview of the topic's own dated section to the file's.

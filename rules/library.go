@@ -98,12 +98,10 @@ func ReadFile(libraryRoot fs.FS, name string) (Rule, error) {
 	return rule, nil
 }
 
-// Parse reads one flat rule file: id, pattern, name, enabled, case_insensitive
+// parse reads one flat rule file: id, pattern, name, enabled, case_insensitive
 // and source, and optionally category, action, risk, match and no_match.
 // Unless the file says otherwise, the rule is enabled and removes the sentence
 // it matches as category 1, risk high.
-func Parse(data []byte) (Rule, error) { return parse(data, "") }
-
 func parse(data []byte, defaultID string) (Rule, error) {
 	file := struct {
 		ID, Name, Pattern, Source, Category, Action, Risk string

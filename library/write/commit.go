@@ -32,7 +32,7 @@ type CommitResult struct {
 const (
 	skippedNoGit        = "git is not installed"
 	skippedNoRepository = "the folder is not a git repository"
-	skippedNotRoot      = "the library is not the root of a git repository"
+	skippedNotRoot      = "the library is not the root of a git repository; `git init` in its folder makes it one"
 	skippedNoIdentity   = "git has no identity; set user.name and user.email with `git config --global`"
 )
 

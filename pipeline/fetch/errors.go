@@ -61,6 +61,11 @@ func (e *Error) Temporary() bool { return e.Kind == Unreachable }
 
 // Suggestion is the user's next step.
 func (e *Error) Suggestion() string {
+	step := e.nextStep()
+	return strings.ToUpper(step[:1]) + step[1:] + "."
+}
+
+func (e *Error) nextStep() string {
 	if e.next != "" {
 		return e.next
 	}
