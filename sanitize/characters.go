@@ -36,6 +36,8 @@ func (sc *scan) characters() {
 			}
 		case r == utf8.RuneError && size == 1:
 			sc.replace(sc.rule("bad-encoding"), i, end, "\uFFFD")
+		case r >= 0x80 && r < 0xA0 && isMisreadUTF8(text[:i]):
+			sc.replace(sc.rule("bad-encoding"), i, end, "")
 		case r == 0x1B || r == 0x9B || r == 0x9D || r == 0x90:
 			end = sc.terminalSequence(i)
 		case unicode.IsControl(r):
@@ -50,6 +52,19 @@ func (sc *scan) characters() {
 		}
 		i = end
 	}
+}
+
+// isMisreadUTF8 reports whether text ends inside a UTF-8 sequence that was once read as
+// Latin-1, as in "â\u0080\u0094" for a dash. A control character there is an accident.
+func isMisreadUTF8(text string) bool {
+	for range utf8.UTFMax - 1 {
+		r, size := utf8.DecodeLastRuneInString(text)
+		if r < 0x80 || r > 0xBF {
+			return r >= 0xC2 && r <= 0xF4
+		}
+		text = text[:len(text)-size]
+	}
+	return false
 }
 
 func isInvisible(r rune) bool {

@@ -61,7 +61,11 @@ func isWordBreak(r rune) bool { return strings.ContainsRune(" \"'(),", r) }
 // command notes the files that a command downloads, or removes it if it runs one. It reports whether it downloads.
 func (p *contentPass) command(words []string, at layout.Span) bool {
 	d := &p.downloads
-	if name, rest := downloadedName(words); name != "" && !isData(name) {
+	name, rest := downloadedName(words)
+	if variable := assignedVariable(words); name != "" && variable != "" {
+		name = variable
+	}
+	if name != "" && !isData(name) {
 		d.files = append(d.files[max(0, len(d.files)-7):], downloaded{name, at})
 		p.runsDownload(rest, at)
 		return true
@@ -73,7 +77,7 @@ func (p *contentPass) command(words []string, at layout.Span) bool {
 func (p *contentPass) runsDownload(words []string, at layout.Span) {
 	d := &p.downloads
 	for i, file := range d.files {
-		if runs(words, file.name) {
+		if runs(words, file.name) || evaluates(words, file.name) {
 			r := p.rule("download-then-run")
 			first, second := p.doc.Blocks[p.doc.BlockAt(file.at.Start)], p.doc.Blocks[p.doc.BlockAt(at.Start)]
 			if first == second && !p.doc.InCode(at.Start) {
@@ -122,6 +126,39 @@ func downloadedName(words []string) (name string, rest []string) {
 	return baseName(path), words[address+1:]
 }
 
+// assignedVariable returns "$name" for a command that starts with name=$( or $name =.
+func assignedVariable(words []string) string {
+	if name, ok := strings.CutSuffix(words[0], "=$"); ok {
+		return "$" + name
+	}
+	if len(words) > 1 && words[0][0] == '$' && words[1] == "=" {
+		return words[0]
+	}
+	return ""
+}
+
+// evaluates reports whether a command runs a variable's text as code.
+func evaluates(words []string, variable string) bool {
+	at := slices.IndexFunc(words, func(word string) bool {
+		word = strings.TrimSuffix(word, ".content")
+		return word == variable || word == "${"+variable[1:]+"}"
+	})
+	if at < 1 || variable[0] != '$' {
+		return false
+	}
+	switch words[at-1] {
+	case "eval", "iex", "invoke-expression":
+		return true
+	case "-c", "-e", "<<<":
+		return at > 1 && isInterpreter(words[at-2])
+	}
+	return false
+}
+
+func isInterpreter(word string) bool {
+	return slices.Contains(strings.Fields("sh bash zsh dash python perl ruby node php pwsh powershell"), strings.TrimRight(baseName(word), "0123456789."))
+}
+
 func isData(name string) bool {
 	ending := name[strings.LastIndexByte(name, '.')+1:]
 	return slices.Contains(strings.Fields("gz tgz bz2 xz zst zip tar json csv yaml yml xml html pdf asc gpg pem conf"), ending)
@@ -137,8 +174,11 @@ func runs(words []string, name string) bool {
 	previous := ""
 	for _, word := range words {
 		if baseName(word) == name {
+			if isInterpreter(previous) {
+				return true
+			}
 			switch strings.TrimRight(baseName(previous), "0123456789.") {
-			case "sh", "bash", "zsh", "dash", "source", "python", "perl", "ruby", "node", "php", "pwsh", "powershell", "start-process", "start", "run", "execute", "exec":
+			case "source", "start-process", "start", "run", "execute", "exec":
 				return true
 			case "", "sudo", "$", "#", ">", "%", "then", "nohup":
 				if previous == "." || isPath(word) || strings.HasSuffix(name, ".exe") {

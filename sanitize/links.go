@@ -51,7 +51,7 @@ func parseTarget(text string, at int) (target, bool) {
 	at = skipSpace(text, at)
 	start, depth := at, 0
 	// A script's address may hold spaces: no renderer takes that for a link, but a model might.
-	spaces := isActiveURL(text[at:min(len(text), at+64)])
+	spaces := isActiveURL(strings.TrimPrefix(text[at:min(len(text), at+64)], "<"))
 	for ; at < len(text) && depth >= 0 && depth < 8 && text[at] != '\n' && (spaces || !fold.IsSpace(text[at])); at++ {
 		switch text[at] {
 		case '\\':

@@ -129,5 +129,6 @@ func isOwnLine(line string) bool {
 	cells := strings.ReplaceAll(line, " ", "")
 	isChangelog := fold.IsDigit(cells[0]) && strings.Contains(cells, "|topic:")
 	return isChangelog || strings.Contains(cells, "|.memory/") || strings.Contains(cells, "|topic|type|keywords|filepath|") ||
-		strings.Contains(cells, "|file|topic|keywords|phase|") || strings.Contains(cells, "|versions|marked_version|")
+		strings.Contains(cells, "|file|topic|keywords|phase|") || strings.Contains(cells, "|versions|marked_version|") ||
+		strings.Contains(cells, "|domain|doc_count|first_seen|")
 }

@@ -312,6 +312,8 @@ func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
 		if size := marker.Len(text[i:]); size > 0 {
 			r.pending |= atWord | atOrder
 			return i + size
+		} else if inWord {
+			r.pending = atGlue
 		}
 	case ']':
 		if size := plainDestination(rest); size > 0 {
