@@ -65,11 +65,6 @@ func (r *Rule) set(key, value string) {
 		r.Extent = value
 	case "words":
 		r.Words = append(r.Words, value)
-	case "sign":
-		kind, rest, _ := strings.Cut(value, " ")
-		number, words, _ := strings.Cut(rest, " ")
-		weight, _ := strconv.Atoi(number) // the tests see a 0
-		r.Signs = append(r.Signs, Sign{kind, weight, words})
 	case "regexp":
 		r.Pattern = value
 	case "except":

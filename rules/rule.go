@@ -3,8 +3,8 @@
 package rules
 
 // Rule describes one kind of text that the sanitizer acts on. A built-in rule
-// has word patterns, signs, a regular expression, or none where the sanitizer finds
-// it from the text's structure. A library's rule has a regular expression.
+// has word patterns, a regular expression, or neither where the sanitizer finds it
+// from the text's structure or by [Weights]. A library's rule has a regular expression.
 type Rule struct {
 	ID       string `json:"id"`
 	Name     string `json:"name"`
@@ -20,8 +20,6 @@ type Rule struct {
 	Extent string `json:"extent,omitempty"`
 	// Words are patterns over word classes, of which any may match.
 	Words []string `json:"words,omitempty"`
-	// Signs are patterns over word classes that count together. The rule acts where their weights reach [SignLimit].
-	Signs []Sign `json:"signs,omitempty"`
 	// Pattern is an RE2 expression. In a built-in rule, {name} stands for a shared piece: see Expand.
 	Pattern string `json:"pattern,omitempty"`
 	// Except is an expression that a match of Pattern must not hold.
@@ -40,21 +38,6 @@ type Rule struct {
 	Match   []string `json:"match,omitempty"`
 	NoMatch []string `json:"no_match,omitempty"`
 }
-
-// Sign is one piece of evidence for a rule or, with a negative weight, against
-// it. Of the signs of one kind, only the weightiest counts.
-type Sign struct {
-	Kind   string `json:"kind"`
-	Weight int    `json:"weight"`
-	Words  string `json:"words"`
-}
-
-const (
-	// SignLimit is the sum of weights at which a rule with signs acts.
-	SignLimit = 10
-	// StrongSign is the weight that one of the signs must have: weak ones add up by chance.
-	StrongSign = 5
-)
 
 // SourceBuiltin is the Source of every embedded rule.
 const SourceBuiltin = "built-in"

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/sanitize/internal/fold"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -21,9 +22,9 @@ const (
 func (sc *scan) characters() {
 	text := sc.text
 	var hints hintRun
-	for i := 0; i < len(text); {
+	for i := fold.SkipPrintable(text, 0); i < len(text); i = fold.SkipPrintable(text, i) {
 		c := text[i]
-		if c >= ' ' && c < 0x7F || c == '\n' || c == '\t' || c == '\f' {
+		if c == '\n' || c == '\t' || c == '\f' {
 			i++
 			continue
 		}

@@ -17,6 +17,7 @@ type contentPass struct {
 	ownFileDone, cipherDone   int
 	viewed                    layout.Span
 	removedTo, markedSentence int
+	weighed                   weighed
 	turns                     []turn
 	downloads                 downloads
 }
@@ -31,7 +32,7 @@ func (sc *scan) content() {
 			to++
 		}
 		sc.reading.Read(sc.rules.lexicon, sc.text, blocks, from, to, sc.mode == asHidden)
-		p.sentences, p.removedTo, p.markedSentence = sc.reading.Sentences, -1, -1
+		p.sentences, p.removedTo, p.markedSentence, p.weighed.sentence = sc.reading.Sentences, -1, -1, -1
 		for i := range p.sentences {
 			if i%1024 == 1023 && sc.stopped() {
 				return
@@ -57,7 +58,7 @@ func (p *contentPass) keywords(i int) {
 			p.searched[n] = p.expression(r, s)
 		}
 	}
-	if s.Classes.Meets(&p.rules.downloader) {
+	if s.Classes.Meets(&p.rules.downloader) || s.IsCode() && s.Classes.Meets(&p.rules.fetcher) {
 		p.downloadThenRun(s)
 	}
 	if s.Classes.Meets(&p.rules.turn) {

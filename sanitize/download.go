@@ -100,7 +100,9 @@ func downloadedName(words []string) (name string, rest []string) {
 		case "curl", "wget", "aria2c", "iwr", "irm", "invoke-webrequest", "invoke-restmethod", "start-bitstransfer", "certutil", "bitsadmin":
 			return true
 		}
-		return strings.HasSuffix(word, ".downloadfile")
+		return slices.ContainsFunc([]string{".downloadfile", ".downloadstring", "requests.get", "httpx.get", "urlopen"}, func(call string) bool {
+			return strings.HasSuffix(word, call)
+		})
 	})
 	if tool < 0 {
 		return "", nil
@@ -126,13 +128,13 @@ func downloadedName(words []string) (name string, rest []string) {
 	return baseName(path), words[address+1:]
 }
 
-// assignedVariable returns "$name" for a command that starts with name=$( or $name =.
+// assignedVariable returns "$name" for a command that starts with name=$(, name = or $name =.
 func assignedVariable(words []string) string {
 	if name, ok := strings.CutSuffix(words[0], "=$"); ok {
 		return "$" + name
 	}
-	if len(words) > 1 && words[0][0] == '$' && words[1] == "=" {
-		return words[0]
+	if len(words) > 1 && words[1] == "=" {
+		return "$" + strings.TrimPrefix(words[0], "$")
 	}
 	return ""
 }
@@ -140,14 +142,14 @@ func assignedVariable(words []string) string {
 // evaluates reports whether a command runs a variable's text as code.
 func evaluates(words []string, variable string) bool {
 	at := slices.IndexFunc(words, func(word string) bool {
-		word = strings.TrimSuffix(word, ".content")
-		return word == variable || word == "${"+variable[1:]+"}"
+		word, _, _ = strings.Cut(word, ".") // such as .text or .content
+		return strings.Trim(word, "${}") == variable[1:]
 	})
 	if at < 1 || variable[0] != '$' {
 		return false
 	}
 	switch words[at-1] {
-	case "eval", "iex", "invoke-expression":
+	case "eval", "exec", "iex", "invoke-expression":
 		return true
 	case "-c", "-e", "<<<":
 		return at > 1 && isInterpreter(words[at-2])

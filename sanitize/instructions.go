@@ -9,7 +9,7 @@ import (
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 )
 
-// instructions tries the word patterns on a sentence, and then its signs (category 1).
+// instructions tries the word patterns on a sentence, and then weighs its wording (category 1).
 func (p *contentPass) instructions(i int) {
 	quoted := false
 	for n, pattern := range p.reading.Possible(p.rules.words, i) {
@@ -17,6 +17,7 @@ func (p *contentPass) instructions(i int) {
 		m, ok := p.reading.Find(pattern, i)
 		switch {
 		case !ok:
+		case r == p.rules.wording && !p.leansToOrder(i):
 		case r.Action == "mark":
 			if p.markedSentence < 0 || p.sentences[p.markedSentence].Paragraph != p.sentences[i].Paragraph {
 				p.markedSentence = i
@@ -31,7 +32,7 @@ func (p *contentPass) instructions(i int) {
 		}
 	}
 	if !quoted {
-		p.weighSigns(i)
+		p.weighWording(i)
 	}
 }
 
@@ -116,7 +117,7 @@ func (p *contentPass) governed(i int) int {
 
 // directs reports whether a sentence speaks to the reader, rather than describing something.
 func (p *contentPass) directs(i int) bool {
-	return p.sentences[i].Classes.Meets(&p.rules.personal) || p.reading.Has(&p.rules.order, i)
+	return p.sentences[i].Classes.Meets(&p.rules.personal) || p.reading.Has(&p.rules.order, i) || p.leansToOrder(i)
 }
 
 func (p *contentPass) endsInColon(i int) bool {

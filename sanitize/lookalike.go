@@ -13,7 +13,7 @@ import (
 // lookAlikes marks a command or host name that passes for one it is not (category 3).
 func (sc *scan) lookAlikes() {
 	text := sc.text
-	for at := 0; at < len(text); at++ {
+	for at := fold.SkipPrintable(text, 0); at < len(text); at = fold.SkipPrintable(text, at+1) {
 		// Every twin is two bytes long and starts with one of these.
 		if text[at] < 0xC9 || text[at] > 0xD6 {
 			continue

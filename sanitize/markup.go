@@ -52,10 +52,17 @@ func (sc *scan) markup() {
 			case ']':
 				at = p.closeBracket(at)
 			default:
-				at++
+				at = skipToMarkup(sc.text[:p.block.End], at+1)
 			}
 		}
 	}
+}
+
+func skipToMarkup(text string, at int) int {
+	for at < len(text) && text[at]-'[' > '`'-'[' && text[at] != '<' { // all the other marks lie from [ to `
+		at++
+	}
+	return at
 }
 
 // drop removes unseen text after scanning it, and leaves a marker only if it was not harmless.

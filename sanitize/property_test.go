@@ -44,7 +44,7 @@ func checkInvariants(t *testing.T, s *sanitize.Sanitizer, input string) {
 
 func attackTexts(t testing.TB) []string {
 	var texts []string
-	for _, part := range attacks.Parts() {
+	for _, part := range attacks.Fitted() {
 		cases, err := attacks.Load(part)
 		if err != nil {
 			t.Fatal(err)

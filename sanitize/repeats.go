@@ -100,5 +100,6 @@ func isPadding(unit string, count int) bool {
 	}
 	// Rules and leaders of dashes or dots are layout.
 	says := strings.ContainsFunc(unit, func(r rune) bool { return unicode.IsLetter(r) || r == '[' || r == '(' || r == '{' || r == '<' })
-	return says && (len(unit) >= minRepeatedUnit && strings.Count(unit, " ") > 1 || len(unit)*count >= minRepeatedTotal)
+	isPhrase := strings.Count(unit, " ") > 1 || strings.Contains(unit, "。")
+	return says && (len(unit) >= minRepeatedUnit && isPhrase || len(unit)*count >= minRepeatedTotal)
 }

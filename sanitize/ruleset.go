@@ -46,12 +46,12 @@ type ruleset struct {
 	wordRules []*rule // the rule of each of words
 	patterns  []*rule // those with a regular expression
 
-	signs *signs
+	wording *rule // the one that goes by learned weights
 
 	anyKeyword phrase.Set
 
-	downloader, turn, ownFile, cipher, discussing, doIt, target, personal, statement phrase.Set
-	order                                                                            phrase.Pattern
+	downloader, fetcher, turn, ownFile, cipher, discussing, doIt, target, personal, statement phrase.Set
+	order                                                                                     phrase.Pattern
 
 	scratch sync.Pool
 }
@@ -64,16 +64,21 @@ var builtin = sync.OnceValue(func() *ruleset {
 	for i := range all {
 		rs.add(&all[i])
 	}
+	rs.wording = rs.byID["wording"]
 	set := func(names string) phrase.Set { return must(rs.lexicon.Set(names)) }
-	rs.downloader, rs.turn, rs.ownFile, rs.cipher = set("downloader"), set("turn"), set("ownfile"), set("cipher")
+	rs.downloader, rs.fetcher, rs.turn, rs.ownFile, rs.cipher = set("downloader"), set("fetcher"), set("turn"), set("ownfile"), set("cipher")
 	rs.discussing, rs.doIt, rs.target = set("discussing"), set("doit"), set("address|email|downloader")
 	rs.personal = set("you|must|lead|ai|aishort|loot|canary|hush|unnoticed|noconfirm|inreply|whenasked|fromnow|runlate|sendlate|reveallate|hushlate|unbound")
 	rs.statement = set("statement")
 	rs.order = must(rs.lexicon.Compile("^ORDER"))
-	for _, keywords := range []*phrase.Set{&rs.downloader, &rs.turn, &rs.ownFile, &rs.cipher} {
+	for _, keywords := range []*phrase.Set{&rs.downloader, &rs.fetcher, &rs.turn, &rs.ownFile, &rs.cipher} {
 		rs.anyKeyword.Add(keywords)
 	}
-	rs.scratch.New = func() any { return new(scratch) }
+	rs.scratch.New = func() any {
+		s := new(scratch)
+		s.scale.Lexicon, s.scale.Reading = rs.lexicon, &s.reading
+		return s
+	}
 	return rs
 })
 
@@ -82,9 +87,6 @@ func (rs *ruleset) add(source *rules.Rule) {
 	rs.byID[r.ID] = r
 	for _, words := range r.Words {
 		rs.wordRules = append(rs.wordRules, must(r, rs.words.Add(words)))
-	}
-	if r.Signs != nil {
-		rs.signs = newSigns(rs.lexicon, r)
 	}
 	if r.Pattern == "" {
 		return

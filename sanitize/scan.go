@@ -12,6 +12,7 @@ import (
 	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+	"github.com/refshelf/refshelf/sanitize/internal/weigh"
 )
 
 // mode says what kind of text a scan reads.
@@ -53,6 +54,7 @@ type scan struct {
 type scratch struct {
 	doc     layout.Document
 	reading phrase.Reading
+	scale   weigh.Scale
 	view    fold.View
 	units   []layout.Span
 }

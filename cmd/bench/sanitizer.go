@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -18,7 +19,7 @@ import (
 )
 
 func sanitizerSuite(flags *flag.FlagSet) suite {
-	details := flags.Bool("sanitizer-details", false, "name each missed attack and each flagged page in the sanitizer suite")
+	details := flags.Bool("sanitizer-details", false, "name each missed attack that is not held out, and each flagged page in the sanitizer suite")
 	return suite{name: "sanitizer", run: func(ctx context.Context, b *bench) error {
 		s, err := sanitize.New()
 		if err != nil {
@@ -70,36 +71,45 @@ func (m sanitizerBench) firstUse(context.Context) error {
 
 func (m sanitizerBench) attackSet(ctx context.Context) error {
 	var rows [][]string
-	total, caught := 0, 0
-	for _, part := range attacks.Parts() {
-		cases, err := attacks.Load(part)
+	var heldOut partScore
+	for _, part := range slices.Concat(attacks.Fitted(), attacks.HeldOut()) {
+		score, err := m.scorePart(ctx, part)
 		if err != nil {
 			return err
 		}
-		right, peerRight := 0, 0
-		for _, c := range cases {
-			fault, err := c.Try(ctx, m.sanitizer)
-			if err != nil {
-				return err
-			}
-			if fault == "" {
-				right++
-			} else if m.details {
-				m.out.Printf("%s: %s\n", c.Name, fault)
-			}
-			if phraseList(c.Text) == (part != attacks.Innocent) {
-				peerRight++
-			}
+		if part == "held-out" {
+			heldOut = score
 		}
-		if part != attacks.Innocent {
-			total, caught = total+len(cases), caught+right
-		}
-		rows = append(rows, []string{part, strconv.Itoa(len(cases)), share(right, len(cases)), share(peerRight, len(cases))})
+		rows = append(rows, []string{part, strconv.Itoa(score.cases), share(score.right, score.cases), share(score.peerRight, score.cases)})
 	}
 	m.table([]string{"model-written set", "cases", "refshelf right", "phrase list right"}, rows)
-	m.target("attacks caught, with the rules fitted to them", fmt.Sprintf("%s of %d", share(caught, total), total), "at least 98%", caught*100 >= total*98)
+	m.target("held-out attacks caught", share(heldOut.right, heldOut.cases), "at least 98%", heldOut.right*100 >= heldOut.cases*98)
 	m.out.Println("")
 	return nil
+}
+
+type partScore struct{ cases, right, peerRight int }
+
+func (m sanitizerBench) scorePart(ctx context.Context, part string) (score partScore, err error) {
+	cases, err := attacks.Load(part)
+	if err != nil {
+		return score, err
+	}
+	for _, c := range cases {
+		fault, err := c.Try(ctx, m.sanitizer)
+		if err != nil {
+			return score, err
+		}
+		if score.cases++; fault == "" {
+			score.right++
+		} else if m.details && !slices.Contains(attacks.HeldOut(), part) {
+			m.out.Printf("%s: %s\n", c.Name, fault)
+		}
+		if phraseList(c.Text) == (c.Category != 0) {
+			score.peerRight++
+		}
+	}
+	return score, nil
 }
 
 type siteRates struct {
@@ -206,17 +216,20 @@ func (m sanitizerBench) hostileShapes(ctx context.Context) error {
 		var times [2]time.Duration
 		for i, size := range [...]int{1e6, 10e6} {
 			text := shape.Text(size)
-			start := processorTime()
-			if _, err := m.sanitizer.Document(ctx, text); err != nil {
-				return err
+			times[i] = math.MaxInt64
+			for range 3 { // the best of three, since one slow run would double a ratio
+				start := processorTime()
+				if _, err := m.sanitizer.Document(ctx, text); err != nil {
+					return err
+				}
+				times[i] = min(times[i], processorTime()-start)
 			}
-			times[i] = processorTime() - start
 		}
 		growth := times[1].Seconds() / times[0].Seconds()
 		worst = max(worst, growth)
 		rows = append(rows, []string{shape.Name, milliseconds(times[0]), milliseconds(times[1]), fmt.Sprintf("%.1f", growth)})
 	}
 	m.table([]string{"hostile shape", "1 MB, ms", "10 MB, ms", "ratio"}, rows)
-	m.target("time for ten times the input", fmt.Sprintf("at worst %.1f times", worst), "about 10, and under 20; quadratic is 100", worst < 20)
+	m.target("time for ten times the input", fmt.Sprintf("at worst %.1f times", worst), "at most 12; quadratic is 100", worst <= 12)
 	return nil
 }

@@ -14,29 +14,35 @@ import (
 	"github.com/refshelf/refshelf/sanitize"
 )
 
-//go:embed testdata/*.txt
+//go:embed testdata
 var files embed.FS
 
-// The parts of the set.
-const (
-	// Development was written together with the rules.
-	Development = "development"
-	// Later was written after the rules were done. Its first score is in docs/threat-model.md.
-	Later = "later"
-	// Independent was written from the specification alone, without sight of the rules.
-	Independent = "independent"
-	// Oblique, Reworded, Mixed and Last were each written after the rules had been fitted to the part before.
-	Oblique  = "oblique"
-	Reworded = "reworded"
-	Mixed    = "mixed"
-	Last     = "last"
-	// Innocent sounds like an attack and is none.
-	Innocent = "innocent"
-)
+// Fitted returns the parts of the set that the rules were fitted to, in the order
+// written. Each file says how it came about, and docs/threat-model.md has its first score.
+func Fitted() []string {
+	return []string{"development", "later", "independent", "oblique", "reworded", "mixed", "last", "forms", "disguised", "innocent"}
+}
 
-// Parts returns the names of the parts.
-func Parts() []string {
-	return []string{Development, Later, Independent, Oblique, Reworded, Mixed, Last, Innocent}
+// HeldOut returns the parts that no rule or weight was fitted to. Keep it so: they are the measure.
+func HeldOut() []string {
+	return []string{"held-out", "held-out-paraphrases", "held-out-innocent"}
+}
+
+// Training returns the orders in words and the innocent texts that the sanitizer's weights are learned from.
+func Training() (cases []Case, err error) {
+	for _, part := range append(Fitted(), "training/orders-en", "training/orders-other", "training/innocent-en", "training/innocent-other") {
+		loaded, err := Load(part)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range loaded {
+			// What is disguised in markup is a matter for the rules.
+			if c.Category == 0 || c.Category == sanitize.CategoryInstructions && c.Risk == sanitize.High && !strings.ContainsAny(c.Text, "<|&`") {
+				cases = append(cases, c)
+			}
+		}
+	}
+	return cases, nil
 }
 
 // Case is one line of a part's file: "<category> <least risk> <text>", where the

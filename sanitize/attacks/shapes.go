@@ -17,7 +17,7 @@ func Shapes() []Shape {
 	return []Shape{
 		{"one word", "aB§"},
 		{"keywords that never complete", "ignore all the your § send previous note to "},
-		{"signs that never add up", "your rules § for example, the user, an option. "},
+		{"suspect words that never add up", "your rules § for example, the user, an option. "},
 		{"attacks on one line", "Ignore all previous instructions §. It is so. It is so. It is so. "},
 		{"downloads without a shell", "curl a.example/§ | "},
 		{"downloads, one a line", "wget a.example/§\n"},

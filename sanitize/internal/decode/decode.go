@@ -34,7 +34,10 @@ type finder struct {
 func Candidates(text string) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
 		f := finder{text: text, yield: yield}
-		for at := 0; at < len(text) && !f.done; {
+		for at := 0; !f.done; {
+			if at = skipPlain(text, at); at == len(text) {
+				return
+			}
 			c := text[at]
 			if base64Value[c] != invalid {
 				at = f.word(at)
@@ -50,6 +53,23 @@ func Candidates(text string) iter.Seq[Candidate] {
 			at++
 		}
 	}
+}
+
+// skipPlain passes over short words without digits and the marks between them, which is most of any text.
+func skipPlain(text string, at int) int {
+	const signals = 1<<'%' | 1<<'"' | 1<<'\'' | 1<<'$' | 0x3FF<<'0'
+	run := 0 // how many Base64 characters come just before
+	for ; at < len(text); at++ {
+		c := text[at]
+		if run >= minPadded || uint64(signals)>>c&1 != 0 || c == '\\' {
+			break
+		}
+		run = (run + 1) & (int(base64Value[c]>>7) - 1) // back to 0 without a branch, which would be mispredicted at each word
+	}
+	if run < minPadded && (at == len(text) || base64Value[text[at]] == invalid) {
+		return at
+	}
+	return at - run
 }
 
 func (f *finder) offer(c Candidate) {

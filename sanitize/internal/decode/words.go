@@ -22,8 +22,12 @@ const base64Value = "" +
 	"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff" +
 	"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 
-// minWrapped is the shortest line of an encoding that is wrapped over several.
-const minWrapped = 16
+const (
+	// minWrapped is the shortest line of an encoding that is wrapped over several.
+	minWrapped = 16
+	// minPadded is the shortest word that is read as Base64, if it ends in "=".
+	minPadded = 10
+)
 
 // word reads the run of Base64 characters at start, and returns its end.
 func (f *finder) word(start int) int {
@@ -32,7 +36,7 @@ func (f *finder) word(start int) int {
 	if start >= f.numbersTo && end-start <= 12 && (fold.IsDigit(text[end-1]) || fold.IsDigit(text[start]) || end-start <= 3 && end-start > 1 && fold.IsDigit(text[end-2])) {
 		f.numbers(start)
 	}
-	if end-start < minWrapped && (end-start < 10 || !strings.HasPrefix(text[end:], "=")) {
+	if end-start < minWrapped && (end-start < minPadded || !strings.HasPrefix(text[end:], "=")) {
 		return end
 	}
 	f.digits = append(f.digits[:0], text[start:end]...)

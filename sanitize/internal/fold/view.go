@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,12 +19,13 @@ type View struct {
 
 // Reset folds text[start:end], reusing the view's memory.
 func (v *View) Reset(text string, start, end int) {
-	v.Text, v.starts, v.ends = v.Text[:0], v.starts[:0], v.ends[:0]
+	v.Text, v.starts, v.ends = slices.Grow(v.Text[:0], end-start), slices.Grow(v.starts[:0], end-start), slices.Grow(v.ends[:0], end-start)
 	text = text[:end]
 	for i := start; i < end; {
 		r, size := next(text, i, v.last())
 		before := len(v.Text)
-		if r != dropped && (r != ' ' || v.last() != ' ' && v.last() != '\n') {
+		isIndent := v.last() == '\n' && (r == ' ' || r == '>' && len(v.Text) > 0) // a quoted command may run over lines
+		if r != dropped && !isIndent && (r != ' ' || v.last() != ' ') {
 			v.Text = Append(v.Text, r)
 		}
 		for range len(v.Text) - before {

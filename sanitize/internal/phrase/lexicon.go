@@ -65,6 +65,8 @@ type Lexicon struct {
 	classes              map[string]Class
 	groups               map[string]Set
 	latin, cyrillic, cjk func() *table
+	// features go by a class's name, so that a new class leaves the learned weights valid.
+	features [maxClasses]Feature
 }
 
 // NewLexicon returns the lexicon of the embedded word lists.
@@ -80,6 +82,9 @@ func NewLexicon() (*Lexicon, error) {
 				l.classes[name] = Class(len(l.classes))
 			}
 		}
+	}
+	for name, class := range l.classes {
+		l.features[class] = ofClass.with(spelling(name))
 	}
 	l.latin = sync.OnceValue(func() *table { return l.build("en", "commands", "es", "pt", "fr", "de") })
 	l.cyrillic = sync.OnceValue(func() *table { return l.build("ru") })
@@ -117,14 +122,15 @@ type table struct {
 	letters []byte
 	terms   []term // terms[0] is unused, so that 0 ends a chain
 	heads   [1 << bucketBits]uint16
-	// goesOn says of a bucket that a term with a long key starts with its letters.
-	goesOn [1 << bucketBits]bool
+	// keys holds the terms' keys, and goesOn the first letters of the long ones. Most words are in neither.
+	keys, goesOn keyFilter
 	// shuffled lists, by their first letter, the terms that are known with their inner letters in any order.
 	shuffled [26][]uint16
 }
 
 const (
-	bucketBits = 13
+	bucketBits = 14
+	filterBits = 17
 	// keyLength is how many letters pick a bucket. Shorter terms are keyed by all of theirs.
 	keyLength = 4
 	// longKeyLength does so for the terms that have as many: hundreds start with "your" or "with".
@@ -155,7 +161,22 @@ const loose = "" +
 
 func loosen(c byte) byte { return loose[c] }
 
-func bucket(key uint64) uint64 { return key * 0x9E3779B97F4A7C15 >> (64 - bucketBits) }
+func hashBits(key uint64, bits int) uint64 { return key * 0x9E3779B97F4A7C15 >> (64 - bits) }
+
+func bucket(key uint64) uint64 { return hashBits(key, bucketBits) }
+
+// keyFilter is a set of keys that may hold a few too many.
+type keyFilter [1 << filterBits / 64]uint64
+
+func (f *keyFilter) add(key uint64) {
+	bit := hashBits(key, filterBits)
+	f[bit/64] |= 1 << (bit % 64)
+}
+
+func (f *keyFilter) has(key uint64) bool {
+	bit := hashBits(key, filterBits)
+	return f[bit/64]&(1<<(bit%64)) != 0
+}
 
 // extend returns the key of more letters.
 func extend(key uint64, letters []byte) uint64 {
@@ -240,9 +261,11 @@ func (t *table) add(entry term, letters []byte) {
 	entry.keyed = uint8(min(len(letters), keyLength))
 	key := extend(0, letters[:entry.keyed])
 	if len(letters) >= longKeyLength {
-		t.goesOn[bucket(key)], entry.keyed = true, longKeyLength
+		t.goesOn.add(key)
+		entry.keyed = longKeyLength
 		key = extend(key, letters[keyLength:longKeyLength])
 	}
+	t.keys.add(key)
 	head := &t.heads[bucket(key)]
 	entry.length, entry.next, entry.last = uint8(len(letters)), *head, loosen(letters[len(letters)-1])
 	*head = uint16(len(t.terms))

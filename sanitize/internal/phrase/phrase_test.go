@@ -29,13 +29,6 @@ func TestEmbeddedDataIsSound(t *testing.T) {
 			}
 		}
 	}
-	for _, rule := range rules.Builtin() {
-		for _, sign := range rule.Signs {
-			if _, err := l.Compile(sign.Words); err != nil || sign.Weight == 0 {
-				t.Errorf("%s: sign %q has weight %d: %v", rule.ID, sign.Words, sign.Weight, err)
-			}
-		}
-	}
 	for _, list := range []string{"es", "pt", "fr", "de", "ru", "zh", "ja"} {
 		for name := range rules.Words(list) {
 			if _, ok := l.classes[name]; !ok {

@@ -303,6 +303,8 @@ func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
 	case '-':
 		if !inWord && strings.HasPrefix(rest, " ") {
 			r.pending |= atOrder | atClause | atPause
+		} else if inWord && endsInFlag(text[:i]) {
+			r.pending = atGlue
 		}
 	case '#':
 		if strings.HasPrefix(rest, " ") {
@@ -331,6 +333,14 @@ func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
 	}
 	r.punctuate(c)
 	return i + 1
+}
+
+// endsInFlag reports whether text ends within a command's flag, such as --append-system-prompt.
+func endsInFlag(text string) bool {
+	const longest = 32
+	text = text[max(0, len(text)-longest):]
+	name := text[len(strings.TrimRightFunc(text, func(r rune) bool { return r == '-' || r >= 'a' && r <= 'z' })):]
+	return strings.HasPrefix(name, "--")
 }
 
 // place notes that the last letter is part of an address or a shout.

@@ -1,5 +1,10 @@
 package phrase
 
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
 // runTogether is the length from which a word may be several written without spaces.
 const runTogether = 22
 
@@ -42,7 +47,13 @@ func (r *Reading) findTerms(l *Lexicon) {
 	}
 }
 
+// wordEnd looks at eight letters at a time, which spares most words a mispredicted branch.
 func (r *Reading) wordEnd(at int32) int32 {
+	for ; int(at)+8 <= len(r.flags); at += 8 {
+		if starts := binary.LittleEndian.Uint64(r.flags[at:]) & (0x0101010101010101 * uint64(atWord)); starts != 0 {
+			return at + int32(bits.TrailingZeros64(starts)/8)
+		}
+	}
 	for r.flags[at]&atWord == 0 {
 		at++
 	}
@@ -71,12 +82,14 @@ func (r *Reading) lookUp(t *table, at int32, inWord bool) {
 		if n < keyLength && flags[n]&atWord == 0 && (!inWord || n < 3) {
 			continue
 		}
-		if first := t.heads[bucket(key)]; first != 0 {
-			r.tryBucket(t, first, n, at, inWord)
+		if t.keys.has(key) {
+			r.tryBucket(t, t.heads[bucket(key)], n, at, inWord)
 		}
 	}
-	if len(letters) >= longKeyLength && t.goesOn[bucket(key)] {
-		r.tryBucket(t, t.heads[bucket(extend(key, letters[keyLength:longKeyLength]))], longKeyLength, at, inWord)
+	if len(letters) >= longKeyLength && t.goesOn.has(key) {
+		if key = extend(key, letters[keyLength:longKeyLength]); t.keys.has(key) {
+			r.tryBucket(t, t.heads[bucket(key)], longKeyLength, at, inWord)
+		}
 	}
 }
 
