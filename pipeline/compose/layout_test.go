@@ -21,6 +21,14 @@ func TestTextAfterDefinitionsIsTheirHeadings(t *testing.T) {
 	}
 }
 
+func TestExamplesAfterParametersAreTheFunctions(t *testing.T) {
+	got := composeFrom(t, "join tables", "join", "# join\n\n**`tables.join(left, right)`** {#tables.join}\n\nJoin two tables by their keys.\n\n**Returns:**\n\n"+
+		"**result : Table**\n\nThe rows that matched.\n\n**Examples**\n\n```\ntables.join(a, b)\n```\n", 0)
+	if _, examples, _ := strings.Cut(got, "## Usage Examples"); !strings.Contains(examples, "### tables.join") || strings.Contains(examples, "### result") {
+		t.Error(got)
+	}
+}
+
 func TestHeadingsShownAgainStayWithinTheBudget(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("# Quotas\n\nQuotas bound what one account may store on the server.\n\n## The kinds that there are, one by one {#kinds}\n\n")
@@ -61,6 +69,13 @@ func TestOverviewOrients(t *testing.T) {
 				strings.Repeat("Exclude patterns are tried in the order in which they were given, and the first of them that matches decides what happens.\n\n", 3) +
 				"## Compression\n\nThere are four methods.\n",
 			"three styles", "four methods"},
+		{"a deprecated option", "zone transfers", "Reference",
+			"# Reference\n\n## Zone Transfers\n\n**`alt-source`** {#alt}\n\nThis option is deprecated. It names another source for zone transfers.\n\n" +
+				"**`transfers-in`** {#in}\n\nThis limits how many zone transfers may run at once, across all of the primary servers that the zones of this server name.\n",
+			"limits how many", "deprecated"},
+		{"a banner above the title", "aliasing", "Aliasing",
+			"Please help us by answering a short survey about our community.\n\n# Aliasing\n\nAliasing is when one matrix stands on both sides of an assignment.\n",
+			"both sides", "survey"},
 		{"a first sentence with its code", "widget calibration", "Widget calibration",
 			"# Widget calibration\n\nCalibrate a widget by turning the dial until it rests at zero.\n\n" + fence + "\ncal --zero\n" + fence + "\n\nYou are now ready to deploy it.\n",
 			"turning the dial", "Nothing on"},

@@ -57,7 +57,8 @@ func newSource(p *page.Page) *source {
 			}
 			continue
 		}
-		if b.kind == term && isFieldLabel(b) {
+		// Examples that follow the last parameter are the function's, so they stay a term of their own.
+		if b.kind == term && isFieldLabel(b) && (current.level <= termLevel || !isExampleHeading(strings.ToLower(b.text))) {
 			b.kind = paragraph
 		}
 		// Terms in a row are one definition's several names.

@@ -257,7 +257,7 @@ func (p *passage) orients() bool {
 	case last.kind == item && len(first.text) < 200 && p.index+1 < len(onPage) && slices.Contains(onPage[p.index+1].needs, p) && onPage[p.index+1].blocks[0].kind == item:
 		return false // the start of a long list
 	case p.isSignature():
-		return !isCaption(p.node.title)
+		return !isCaption(p.node.title) && !containsAny(p.text, "is deprecated", "Deprecated")
 	case p.has(code):
 		return first.kind == paragraph && (len(first.text) >= 80 || len(first.text) >= 40 && strings.HasSuffix(first.text, ".")) && len(p.text) <= overviewSize
 	case first.kind == quote:

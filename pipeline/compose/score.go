@@ -233,7 +233,7 @@ func (n *node) generality() float64 {
 // economy marks down what tells little for its size.
 func (p *passage) economy() float64 {
 	switch {
-	case isBoilerplate(p), p.isSignature() && len(p.blocks) == 2 && p.blocks[1].text == "Description":
+	case isBoilerplate(p), p.isBanner(), p.isSignature() && len(p.blocks) == 2 && p.blocks[1].text == "Description":
 		return 0
 	case len(p.text) < 160 && p.isVersionNote():
 		return 0.35
@@ -245,6 +245,12 @@ func (p *passage) economy() float64 {
 
 func (p *passage) isVersionNote() bool {
 	return hasAnyPrefix(strings.TrimLeft(p.text, "*_> "), "New in version", "Added in", "Since version", "Changed in version")
+}
+
+// isBanner reports whether a passage is a site's short notice above the page's title.
+func (p *passage) isBanner() bool {
+	nodes := p.node.source.nodes
+	return p.node.position == 0 && len(nodes) > 1 && nodes[1].level == 1 && len(p.text) < 300 && p.match.Words == 0
 }
 
 func isBoilerplate(p *passage) bool {

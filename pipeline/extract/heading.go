@@ -41,7 +41,7 @@ func (r *renderer) term(n *html.Node) {
 	if isSignature(n) {
 		text = r.signature(n)
 	} else {
-		text = r.oneLine(n, inlineState{strong: true, emphasis: true})
+		text = strings.TrimPrefix(r.oneLine(n, inlineState{strong: true, emphasis: true}), ": ") // Texinfo's empty category
 	}
 	if text == "" {
 		return

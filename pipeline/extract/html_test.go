@@ -66,6 +66,9 @@ func TestProse(t *testing.T) {
 		{"text that is no markup stays plain", "<p>snake_case, a * b, x &lt; y, C# and 1. [ok] R&amp;D</p>", "snake_case, a * b, x < y, C# and 1. [ok] R&D"},
 		{"text that looks like markup", "<p># one</p><p>1. two</p><p>---</p><p>```</p><p>[a](b) &lt;i&gt; *c* __init__</p>",
 			"\\# one\n\n1\\. two\n\n\\---\n\n\\`\\`\\`\n\n[a\\](b) \\<i> \\*c\\* \\_\\_init__"},
+		{"a parameter and its type", `<dl><dt><b>how</b><span class="classifier">str</span><dd>Kind.<dt>on <span>:</span> <span class="classifier">list</span><dd>Keys.</dl>`,
+			"**how : str**\n\nKind.\n\n**on : list**\n\nKeys."},
+		{"a term of no category", `<dl><dt><span class="category">: </span>speye (n)<dd>Identity.</dl>`, "**speye (n)**\n\nIdentity."},
 		{"a rule ends definitions where text follows", "<dl><dt>a<dd>One.<dl><dt>b<dd>Two.</dl><p>More.</dl><dl><dt>c<dd>Three.</dl><p>After.</p><dl><dt>d<dd>Four.</dl><h2>End</h2>",
 			"**a**\n\nOne.\n\n**b**\n\nTwo.\n\nMore.\n\n**c**\n\nThree.\n\n***\n\nAfter.\n\n**d**\n\nFour.\n\n## End"},
 		{"a description after its list", "<dl><dt>a</dl><p>One.</p>", "**a**\n\nOne."},
@@ -170,5 +173,12 @@ func TestStripAnchors(t *testing.T) {
 	got := extract.StripAnchors("# A {#a}\n\n**b** {#b.c}\n\n- ````\n  ```\n  # c {#kept}\n  ````\n\n> ## D {#d}\nx {#not an anchor}")
 	if want := "# A\n\n**b**\n\n- ````\n  ```\n  # c {#kept}\n  ````\n\n> ## D\nx {#not an anchor}"; got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTitleLeavesOutTheManualsName(t *testing.T) {
+	doc := read(t, "page.html", "text/html", "<title>Dials (Widget Manual (version 7))</title><h4>2.1.2 Dials</h4><p>A dial turns.</p>")
+	if doc.Title != "Dials" {
+		t.Errorf("the title is %q", doc.Title)
 	}
 }

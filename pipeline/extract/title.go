@@ -97,9 +97,12 @@ func (p *page) trimBeforeTitle(root *html.Node) {
 
 // chooseTitle prefers the page's own heading to its <title>, which often adds the site's name.
 func (p *page) chooseTitle(first, firstH1 string, h1s int) string {
+	unnumbered := strings.TrimLeft(first, "0123456789. ")
 	switch {
 	case first != "" && strings.Contains(p.title, first):
 		return first
+	case unnumbered != "" && strings.HasPrefix(p.title, unnumbered+" ("):
+		return unnumbered
 	case firstH1 != "" && (h1s == 1 || p.title == "" || strings.Contains(p.title, firstH1)):
 		return firstH1
 	case p.title != "":

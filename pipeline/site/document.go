@@ -45,7 +45,7 @@ type link struct {
 
 // hints say which generator made a site, and where its top folder is.
 type hints struct {
-	sphinx, mkdocs string
+	sphinx, mkdocs, doxygen string
 }
 
 // target is something to fetch, and how to skim it.

@@ -16,6 +16,8 @@ const (
 	maxConversions = 6
 	// patience is how many rounds may pass without a better page, once one covers the topic.
 	patience = 2
+	// fewPages is the size of a site that is cheap to read through. Its pages are long, so their links say little.
+	fewPages = 24
 )
 
 // searchSite reads the root, then the site's indexes, then pages in rounds, the most promising first.
@@ -173,7 +175,7 @@ func (s *search) nextRound(best reading, idle int) []target {
 		return nil
 	case best.fit.Headed:
 		least = promiseOfIndex
-	case best.fit.Covers:
+	case best.fit.Covers && len(s.frontier.all) > fewPages:
 		least = 0.1 * float64(idle+1)
 	}
 	room := s.allowance

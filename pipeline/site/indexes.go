@@ -28,6 +28,10 @@ func (s *search) readIndexes(ctx context.Context) {
 		targets = slices.Insert(targets, 0, guess(s.hints.sphinx+"objects.inv", skimInventory))
 	case s.hints.mkdocs != "":
 		targets = slices.Insert(targets, 0, guess(s.hints.mkdocs+"search/search_index.json", skimMkDocs))
+	case s.hints.doxygen != "": // its menu is made by scripts, so no link leads to these
+		for _, list := range [...]string{"pages.html", "modules.html", "topics.html", "annotated.html"} {
+			targets = append(targets, guess(s.hints.doxygen+list, skimPage))
+		}
 	default:
 		targets = append(targets, guess(top+"sitemap.xml", skimSitemap), guess(top+"objects.inv", skimInventory), guess(top+"search/search_index.json", skimMkDocs))
 	}

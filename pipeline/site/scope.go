@@ -76,7 +76,8 @@ func mayBePage(relative string) bool {
 		".epub", ".mp3", ".mp4", ".webm", ".wasm", ".py", ".c", ".h", ".sh":
 		return false
 	}
-	for _, part := range [...]string{"/_sources/", "/_modules/", "/_static/", "/_downloads/", "/_images/", "/cdn-cgi/", "/llms.txt", "/llms-full.txt", "/404.html"} {
+	for _, part := range [...]string{"/_sources/", "/_modules/", "/_static/", "/_downloads/", "/_images/", "/cdn-cgi/", "/llms.txt", "/llms-full.txt", "/404.html",
+		"_8h_source.html", "_8hpp_source.html", "_8c_source.html", "_8cpp_source.html", "-members.html"} {
 		if strings.Contains(relative, part) {
 			return false
 		}

@@ -56,7 +56,8 @@ func TestEachWayIn(t *testing.T) {
 			"/searchindex.js": `Search.setIndex({"docnames": ["d1", "p"], "terms": {"dead": 1, "letter": [0, 1]}, "titleterms": {}})`}},
 		"older searchindex.js": {front: sphinx, files: map[string]string{
 			"/searchindex.js": `Search.setIndex({docnames:["d1","p"],terms:{"a b":0,dead:1,letter:[0,1]},titleterms:{subject:0}})`}},
-		"MkDocs": {files: map[string]string{"/search/search_index.json": `{"docs":[{"location":"p.html#x","title":"Failures","text":"On dead letters."}]}`}},
+		"Doxygen": {front: `<link href="doxygen.css" rel="stylesheet">`, files: map[string]string{"/modules.html": htmlPage("Modules", `<table><tr><td><a href="p.html">Dead letters</a></table>`)}},
+		"MkDocs":  {files: map[string]string{"/search/search_index.json": `{"docs":[{"location":"p.html#x","title":"Failures","text":"On dead letters."}]}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -73,6 +74,19 @@ func TestEachWayIn(t *testing.T) {
 				t.Errorf("%d requests: %q", len(asked), asked)
 			}
 		})
+	}
+}
+
+func TestAManualOfFewPagesIsReadThrough(t *testing.T) {
+	mention := "<p>The tool skips dead letters when it exports a queue, and says how many dead letters there were.</p>"
+	site := serve(t, map[string]string{
+		"/":             htmlPage("Courier", `<a href="letters.html">Exporting letters</a> <a href="p.html">Part two</a>`),
+		"/letters.html": htmlPage("Exporting", strings.Repeat(mention, 3)),
+		"/p.html":       answer(),
+	})
+	found, err := newExplorer(t).Find(t.Context(), Request{Root: site.URL, Topic: "dead letters"})
+	if got := addresses(found.Pages, site.URL); err != nil || len(got) == 0 || got[0] != "/p.html" {
+		t.Errorf("pages %q, error %v", got, err)
 	}
 }
 

@@ -163,6 +163,9 @@ func (s *htmlSkimmer) noteAsset(reference string) {
 	if at := strings.Index(reference, "_static/"); at >= 0 && s.hints.sphinx == "" {
 		s.hints.sphinx = s.addresses.resolve(reference[:at] + "./")
 	}
+	if top, ok := strings.CutSuffix(reference, "doxygen.css"); ok {
+		s.hints.doxygen = s.addresses.resolve(top + "./")
+	}
 	for _, asset := range [...]string{"search/main.js", "assets/javascripts/bundle."} {
 		if at := strings.Index(reference, asset); at >= 0 {
 			s.hints.mkdocs = s.addresses.resolve(reference[:at] + "./")
