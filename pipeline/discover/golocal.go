@@ -100,7 +100,7 @@ func (f *Finder) cachedModule(t *topic, c candidate) []Lead {
 		return nil
 	}
 	defer root.Close()
-	leads := newGoSource(root.FS(), name, version).moduleLeads(t, c)
+	leads := newGoSource(root.FS(), name, version).moduleLeads(t, c, &f.project)
 	// pkg.go.dev doesn't know a private module.
 	if module.MatchPrefixPatterns(env.GONOPROXY, name) {
 		for i, lead := range leads {

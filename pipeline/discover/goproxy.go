@@ -43,7 +43,7 @@ func (f *Finder) goProxy(ctx context.Context, p *provider, t *topic) ([]Lead, er
 		}
 		source, err := f.downloadModule(ctx, cmp.Or(p.base, env.GOPROXY), c)
 		if source != nil {
-			return source.moduleLeads(t, c), nil
+			return source.moduleLeads(t, c, &f.project), nil
 		}
 		site := f.provider("pkgsite")
 		if !errors.Is(err, errNoProxy) && fetch.KindOf(err) != fetch.TooLarge {

@@ -211,16 +211,39 @@ func countWords(text, term string) int {
 	}
 }
 
+// mainPackages returns those that stand for a whole module: the ones that the
+// project imports most, else the root, else the ones that its others import most.
+func (s *goSource) mainPackages(imports map[string]int) []string {
+	var packages []scored
+	for _, dir := range s.dirs() {
+		if files := imports[path.Join(s.module, dir)]; files > 0 && dir == "." {
+			packages = append(packages, scored{dir: dir, score: math.MaxFloat64})
+		} else if files > 0 {
+			packages = append(packages, scored{dir: dir, score: float64(files)})
+		}
+	}
+	if len(packages) > 0 {
+		return best(packages, 0)
+	}
+	if slices.Contains(s.dirs(), ".") {
+		return []string{"."}
+	}
+	for _, dir := range s.dirs()[:min(len(s.dirs()), maxSkimmed)] {
+		packages = append(packages, scored{dir: dir, score: s.prominence(dir)})
+	}
+	return best(packages, 0)
+}
+
 // moduleLeads returns a module's README and the packages that the topic is about.
-func (s *goSource) moduleLeads(t *topic, c candidate) []Lead {
+func (s *goSource) moduleLeads(t *topic, c candidate, p *project) []Lead {
 	named, _, _ := strings.Cut(strings.TrimPrefix(c.word, "go:"), "@")
 	dirs := []string{"."}
 	if dir := strings.TrimPrefix(named, s.module+"/"); slices.Contains(s.dirs(), dir) && !slices.Contains(goShortNames(s.module), dir) {
 		dirs = []string{dir}
 	} else if terms := t.terms(c.subject()); len(terms) > 0 {
 		dirs = append(dirs, slices.DeleteFunc(s.choose(terms), func(dir string) bool { return dir == "." })...)
-	} else if !slices.Contains(s.dirs(), ".") {
-		dirs = s.dirs()[:min(len(s.dirs()), maxGoPackages)]
+	} else if len(s.dirs()) > 1 || !slices.Contains(s.dirs(), ".") {
+		dirs = s.mainPackages(p.goImports())
 	}
 	var leads []Lead
 	for _, dir := range dirs {
@@ -230,6 +253,9 @@ func (s *goSource) moduleLeads(t *topic, c candidate) []Lead {
 	}
 	if readme, ok := readmeLead(s.files, s.module, s.version); ok {
 		readme.URL = pkgsite + "/" + s.module + "@" + s.version + "?tab=readme"
+		if readme.ContentType == "text/markdown" {
+			readme.Body = linkToRepository(readme.Body, s.module, s.version)
+		}
 		leads = append(leads, readme)
 	}
 	for i := range leads {

@@ -56,6 +56,29 @@ func TestGoStandardLibrary(t *testing.T) {
 	}
 }
 
+func TestAWholeGoModuleIsReadWhereTheProjectUsesIt(t *testing.T) {
+	needGo(t)
+	const kit = "example.com/kit"
+	files := map[string]string{}
+	for _, name := range []string{"alpha", "beta", "gamma", "yew", "zeta"} {
+		files[kit+"@v1.0.0/"+name+"/doc.go"] = "// Package " + name + " is one part.\npackage " + name + "\n"
+	}
+	files[kit+"@v1.0.0/beta/use.go"] = "package beta\n\nimport (\n\t\"" + kit + "/zeta\"\n)\n"
+	t.Setenv("GOMODCACHE", writeProject(t, files))
+	t.Setenv("GONOPROXY", "none.test")
+	local := func(project map[string]string) []Lead {
+		project["go.mod"] = "module app\nrequire " + kit + " v1.0.0\n"
+		return newFinder(t, Options{Providers: []string{"go"}, ProjectDir: writeProject(t, project)}).Local(t.Context(), Query{Topic: kit})
+	}
+	importing := func(name string) string { return "package app\nimport _ \"" + kit + "/" + name + "\"\n" }
+
+	wantLeads(t, local(map[string]string{
+		"a.go": importing("gamma"), "b.go": importing("yew"), "inner/c.go": importing("yew"), "broken.go": "import",
+		"vendor/v.go": importing("alpha"), "nested/go.mod": "module nested\n", "nested/n.go": importing("beta"),
+	}), "/yew|v1.0.0|", "/gamma|v1.0.0|")
+	wantLeads(t, local(map[string]string{}), "/zeta|v1.0.0|", "/alpha|v1.0.0|", "/beta|v1.0.0|")
+}
+
 func TestGoModuleCache(t *testing.T) {
 	needGo(t)
 	files := map[string]string{}

@@ -20,6 +20,8 @@ type project struct {
 	stamp string
 	list  []deps.Dependency
 	err   error
+	// imports is read only when a Go module is asked for as a whole.
+	imports func() map[string]int
 }
 
 // folders yields the starting folder and those above it, up to the repository's root.
@@ -43,11 +45,23 @@ func (p *project) dependencies() ([]deps.Dependency, error) {
 			if stamp != p.stamp {
 				p.stamp = stamp
 				p.list, p.err = deps.Read(dir)
+				p.imports = sync.OnceValue(func() map[string]int { return deps.GoImports(dir) })
 			}
 			return p.list, p.err
 		}
 	}
 	return nil, nil
+}
+
+// goImports counts the project's files that import each package.
+func (p *project) goImports() map[string]int {
+	if list, _ := p.dependencies(); !slices.ContainsFunc(list, func(d deps.Dependency) bool { return d.Ecosystem == deps.Go }) {
+		return nil
+	}
+	p.mu.Lock()
+	imports := p.imports
+	p.mu.Unlock()
+	return imports()
 }
 
 // manifestStamp is "" for a folder without manifests, and changes when one does.
