@@ -24,8 +24,9 @@ func (a *app) newBatchRunCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [FILE]",
 		Short: "Queue a list of topics, and work until they are done",
-		Long: `Run reports each topic as research does, with no limit of ten. If it is stopped or killed, run
-it again: it carries on where it was. Without a file, --deps or --expired, it works whatever is queued.
+		Long: `Run reports each topic as research does, with no limit of ten; for more than ten, only --json has
+the Overviews. If it is stopped or killed, run it again: it carries on where it was. Without a file,
+--deps or --expired, it works whatever is queued.
 
 ` + topicFileHelp,
 		Example: `  refshelf batch run topics.txt --site https://docs.python.org/3/
@@ -55,6 +56,9 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 		}
 	}
 	config := a.topicConfig(&list.topicFlags)
+	if list.depsDir != "" {
+		config.Discover.ProjectDir = list.depsDir // Its packages are installed there, wherever the command runs.
+	}
 	if a.queueAddress(command) != "" {
 		confine(&config, slices.Concat(work.allowLocal, localPaths(b.Requests)))
 	}
@@ -77,7 +81,7 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 			}
 		})
 	}
-	err = a.emitResearch(command.Context(), researcher, report, &researchOptions{topicFlags: list.topicFlags})
+	err = a.emitResearch(command.Context(), researcher, report, &researchOptions{topicFlags: list.topicFlags, batch: true})
 	collected, covered, deferred := report.Count(pipeline.StatusCollected), report.Count(pipeline.StatusCovered), report.Count(pipeline.StatusDeferred)
 	failed := len(report.Topics) - collected - covered - deferred
 	a.note("%s%s.", term.Count(len(report.Topics), "topic", "topics"),

@@ -73,6 +73,7 @@ type researchOptions struct {
 	topicFlags
 	caller, phase    string
 	printAll, dryRun bool
+	batch            bool
 }
 
 func (a *app) newResearchCommand() *cobra.Command {

@@ -40,6 +40,11 @@ func paintStatus(out *term.Stream, status pipeline.Status) string {
 func (a *app) emitResearch(ctx context.Context, researcher *pipeline.Researcher, report pipeline.Report, options *researchOptions) error {
 	researcher.AddText(ctx, &report, options.printAll, options.maxRisk.risk)
 	printText := func(out *term.Stream, report pipeline.Report) {
+		if len(report.Topics) > pipeline.MaxTopicsPerRun && options.batch { // So many Overviews would bury the failures.
+			for i := range report.Topics {
+				report.Topics[i].Text = ""
+			}
+		}
 		a.printTopics(out, researcher.Library(), report.Topics)
 		out.Println(report.Summary())
 		a.printNextStep(out, report)
