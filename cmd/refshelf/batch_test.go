@@ -14,8 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
+	"github.com/refshelf/refshelf/pipeline/batch/queue"
 	"github.com/refshelf/refshelf/pipeline/batch/queue/postgrestest"
 	"github.com/refshelf/refshelf/pipeline/fetch"
 )
@@ -131,6 +134,24 @@ func TestWorkerDrainsOnSIGTERM(t *testing.T) {
 	w.expectStoredOnce(7)
 }
 
+func TestWorkerSaysThatItLeavesInstalledDocumentationAlone(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.env = append(w.env, "REFSHELF_PROVIDERS=local")
+	w.mustRun("batch", "add", w.write("topics.txt", "go context cancellation\n"))
+	worker := w.startInBackground("worker")
+	eventually(t, "the end of the batch", func() bool { return w.batchStatus().Failed == 1 })
+	if reason := w.batchStatus().Topics[0].Reason; !strings.Contains(reason, "a worker does not read") {
+		t.Errorf("the reason is %q", reason)
+	}
+	if err := errors.Join(worker.Process.Signal(syscall.SIGTERM), worker.Wait()); err != nil {
+		t.Fatal(err)
+	}
+	if _, after, _ := strings.Cut(worker.log(), "draining"); !strings.Contains(after, "worker stopped") {
+		t.Errorf("the log is out of order:\n%s", worker.log())
+	}
+}
+
 func TestWorkerReadsAndReachesOnlyWhatItWasAllowed(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
@@ -165,6 +186,24 @@ func TestWorkerReadsAndReachesOnlyWhatItWasAllowed(t *testing.T) {
 		t.Errorf("the private host was asked for %v", requests)
 	}
 	w.expectStoredOnce(2)
+}
+
+func TestAUserWhoMayNotMakeTablesIsToldSo(t *testing.T) {
+	t.Parallel()
+	database := postgrestest.Start(t)
+	conn, err := pgx.Connect(t.Context(), database.Address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = conn.Exec(t.Context(), "REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE USER guest PASSWORD 'guest'")
+	if err := errors.Join(err, conn.Close(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	_, server, _ := strings.Cut(database.Address, "@")
+	_, err = batch.Open(t.Context(), "postgres://guest:guest@"+server, "", queue.Create)
+	if failure, ok := errors.AsType[*queue.Error](err); !ok || !strings.Contains(failure.Suggestion(), "owner") {
+		t.Errorf("got %#v", err)
+	}
 }
 
 func TestThreeWorkersOutliveAKillAndARestartOfPostgreSQL(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/discover"
 	"github.com/refshelf/refshelf/pipeline/fetch"
 )
 
@@ -89,7 +90,10 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 		task.WaitAtLeast(result.RetryAfter)
 		return w.again(task, errors.New(result.Reason))
 	case w.options.Confined && result.Status == pipeline.StatusRejected && slices.ContainsFunc(result.Sources, isRefusedFile):
-		collected.Result.Suggestion = "start the worker with --allow-local DIR around this file, then run `refshelf batch retry`"
+		collected.Result.Suggestion = "Start the worker with --allow-local DIR around this file, then run `refshelf batch retry`."
+	case w.options.Confined && result.Status == pipeline.StatusNotFound && w.hadNowhereToLook(plan.Request):
+		collected.Result.Reason = "a worker does not read the documentation installed on its machine, and no other provider is on"
+		collected.Result.Suggestion = "Name a source or site, allow the worker more providers, or use `refshelf research`."
 	}
 	if w.options.Role == RoleFetch { // Its topics finish in another process's log.
 		w.log.Info("topic fetched", "topic", collected.Result.Topic, "status", collected.Result.Status)
@@ -110,6 +114,11 @@ func (w *worker) awaitWriter(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (w *worker) hadNowhereToLook(request pipeline.Request) bool {
+	return len(request.Sources)+len(request.Sites) == 0 &&
+		!slices.ContainsFunc(w.researcher.Providers(), func(p discover.ProviderInfo) bool { return p.Enabled })
 }
 
 func isRefusedFile(source pipeline.SourceResult) bool {

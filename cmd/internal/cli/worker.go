@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -129,10 +130,14 @@ func (a *app) runWorker(command *cobra.Command, options *workerOptions) error {
 
 	ctx := command.Context()
 	log.Info("worker started", "role", role, "concurrency", options.concurrency, "version", version())
-	defer context.AfterFunc(ctx, func() { log.Info("draining", "limit", time.Duration(options.drain).String()) })()
+	sayDraining := sync.OnceFunc(func() { log.Info("draining", "limit", time.Duration(options.drain).String()) })
+	defer context.AfterFunc(ctx, sayDraining)()
 	err = batch.Work(ctx, q, researcher, batch.Options{Role: role, Concurrency: options.concurrency, Grace: time.Duration(options.drain), Confined: true, Log: log})
 	if err != nil {
 		return err
+	}
+	if ctx.Err() != nil {
+		sayDraining() // An idle worker can get here first.
 	}
 	log.Info("worker stopped")
 	type stopped struct {

@@ -18,6 +18,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivermigrate"
@@ -168,6 +169,10 @@ func (q *Queue) failed(action string, err error) error {
 		return nil
 	}
 	suggestion := "Check that the server is up, and the address, user and password in --queue or REFSHELF_QUEUE."
+	const insufficientPrivilege = "42501"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == insufficientPrivilege {
+		suggestion = "Make this user the database's owner, or grant it CREATE on the schema and the use of the queue's tables."
+	}
 	if !q.Shared() {
 		suggestion = fmt.Sprintf("Check the disk and the permissions of %s. If it is damaged, remove it and queue the topics again: stored references are not affected.", q.folder)
 	}
