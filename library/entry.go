@@ -123,6 +123,9 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 		front, entry.Body, _ = SplitFrontMatter(text)
 		if entry.Meta, err = parseMapping(front); err != nil {
 			entry.Problem = "the front matter does not parse: " + err.Error()
+			if strings.Contains("\n"+front, "\n<<<<<<< ") {
+				entry.Problem = "the front matter does not parse: it holds an unresolved merge conflict"
+			}
 		}
 	}
 	stored := fields{entry.Meta}
