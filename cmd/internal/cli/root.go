@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -63,6 +64,9 @@ func (a *app) start(command *cobra.Command, overrides settingFlags) error {
 	}
 	a.started = true
 	settings, err := config.Load(os.Environ())
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return withSuggestion(err, "Make that file readable, or name another with REFSHELF_CONFIG.")
+	}
 	if err != nil {
 		return withSuggestion(err, "Correct or remove that setting.")
 	}
