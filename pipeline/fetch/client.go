@@ -95,6 +95,8 @@ type Request struct {
 	Configured bool
 	// Once turns retries off.
 	Once bool
+	// Before, if set, is called before each request to a server, redirects and retries included. Its error ends the Get.
+	Before func() error
 }
 
 // Response is a source's content.

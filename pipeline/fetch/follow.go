@@ -142,6 +142,11 @@ func isRedirect(status int) bool {
 // retry returns content, a redirect or "not modified", trying again after a passing fault.
 func (c *Client) retry(ctx context.Context, target *url.URL, v *visit) (*reply, error) {
 	for attempt, backoff := 1, c.options.Backoff; ; attempt, backoff = attempt+1, backoff*2 {
+		if v.Before != nil {
+			if err := v.Before(); err != nil {
+				return nil, err
+			}
+		}
 		answer, err := c.collect(ctx, target, v)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

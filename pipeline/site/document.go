@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +23,7 @@ type document struct {
 	url      string
 	response *fetch.Response
 	digest   [sha256.Size]byte
+	requests int // that it took, with redirects and retries
 
 	title    string
 	sections []topic.Section
@@ -77,17 +79,16 @@ func (s *search) load(ctx context.Context, t target) (*document, error) {
 	} else {
 		request.FromPage = s.scope.prefix != ""
 	}
-	if !strings.HasPrefix(t.url, "file:") {
-		s.requests.Add(1)
+	requests := 0
+	request.Before = func() error {
+		requests++
+		return s.spend()
 	}
 	response, err := s.reader.Client().Get(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	if response.URL != t.url && !strings.HasPrefix(t.url, "file:") {
-		s.requests.Add(1)
-	}
-	d := &document{url: response.URL, response: response, digest: sha256.Sum256(response.Body)}
+	d := &document{url: response.URL, response: response, digest: sha256.Sum256(response.Body), requests: requests}
 	t.skim(d)
 	return d, nil
 }
@@ -98,10 +99,12 @@ func (s *search) getAll(ctx context.Context, targets []target) []*document {
 	s.allowance -= len(targets)
 	var documents []*document
 	for i, result := range each(targets, func(t target) (*document, error) { return s.get(ctx, t) }) {
-		if result.err == nil && result.value.url != targets[i].url {
-			s.countRedirect()
+		if result.err == nil {
+			s.chargeDetours(result.value)
 		}
 		switch {
+		case errors.Is(result.err, errSpent):
+			s.allowance = 0
 		case result.err != nil && !targets[i].guessed:
 			s.failures = append(s.failures, result.err)
 		case result.err == nil && (s.scope.holds(result.value.url) || targets[i].guessed && result.value.isIndex):
@@ -111,10 +114,23 @@ func (s *search) getAll(ctx context.Context, targets []target) []*document {
 	return documents
 }
 
-// countRedirect charges a second request for a page. A site that redirects once is likely to again.
-func (s *search) countRedirect() {
-	s.allowance--
-	s.redirects = true
+// chargeDetours charges the requests that a page took beyond its first. A site that redirects once is likely to again.
+func (s *search) chargeDetours(d *document) {
+	if d.requests > 1 {
+		s.allowance -= d.requests - 1
+		s.redirects = true
+	}
+}
+
+var errSpent = errors.New("the limit on requests is reached")
+
+// spend holds the limit where the allowance cannot: nobody knows in advance how often a page redirects.
+func (s *search) spend() error {
+	if int(s.requests.Add(1)) >= s.limit { // one is robots.txt
+		s.requests.Add(-1)
+		return errSpent
+	}
+	return nil
 }
 
 // skimPage reads a page of any type, or an index that was named as if it were one.

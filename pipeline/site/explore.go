@@ -39,7 +39,7 @@ func (s *search) searchSite(ctx context.Context, address string) error {
 		failed := len(s.failures)
 		documents := s.getAll(ctx, next)
 		for _, d := range documents {
-			if d.opaque && conversions > 0 {
+			if d.opaque && conversions > 0 && !s.isTitlePage(d) {
 				conversions--
 				d = s.readOpaque(ctx, d)
 			}
@@ -77,9 +77,7 @@ func (s *search) enter(ctx context.Context, address string) error {
 		}
 		return err
 	}
-	if root.url != address {
-		s.countRedirect()
-	}
+	s.chargeDetours(root)
 	s.scope, s.hints = scopeOf(root), root.hints
 	if root.opaque {
 		root = s.converted(ctx, root)
@@ -125,6 +123,13 @@ func (s *search) take(d *document) {
 	}
 	s.assess(d)
 	s.frontier.add(s, d)
+}
+
+// isTitlePage reports whether a page with scripts and no text has a full menu, and a title that is not the topic's.
+// Its links are all it has to give, and a browser would spend seconds and many requests to learn that.
+func (s *search) isTitlePage(d *document) bool {
+	const menu = 10
+	return len(d.links) >= menu && s.topic.Match(d.title+" "+s.scope.relative(d.url)).Words&s.topic.Required() == 0 && s.twinOf(d) == ""
 }
 
 // readOpaque reads a page that skimming could not, by its Markdown twin if it has one.

@@ -3,6 +3,7 @@ package site
 import (
 	"container/list"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -33,7 +34,7 @@ type entry[V any] struct {
 	size   int
 	loaded time.Time
 	place  *list.Element
-	// abandoned is set when its loader's context ended, which says nothing about the key.
+	// abandoned is set when its loader's context or requests ended, which says nothing about the key.
 	abandoned bool
 }
 
@@ -44,7 +45,7 @@ func (m *memory[V]) get(ctx context.Context, key string, since time.Time, load f
 		e, mine := m.claim(key, since)
 		if mine {
 			e.value, e.size, e.err = load()
-			e.abandoned = ctx.Err() != nil
+			e.abandoned = ctx.Err() != nil || errors.Is(e.err, errSpent)
 			m.settle(key, e)
 			return e.value, e.err
 		}

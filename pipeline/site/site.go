@@ -101,6 +101,7 @@ type search struct {
 
 	// allowance counts remembered replies too, so that an answer never depends on what other topics asked.
 	allowance int
+	limit     int
 	requests  atomic.Int32
 	redirects bool
 	failures  []error
@@ -119,7 +120,8 @@ type reading struct {
 }
 
 func (e *Explorer) newSearch(r Request) *search {
-	s := &search{Explorer: e, topic: topic.Parse(r.Topic), subject: r.Subject, allowance: cmp.Or(r.MaxRequests, DefaultMaxRequests)}
+	s := &search{Explorer: e, topic: topic.Parse(r.Topic), subject: r.Subject, limit: cmp.Or(r.MaxRequests, DefaultMaxRequests)}
+	s.allowance = s.limit
 	if r.Fresh {
 		s.since = time.Now()
 	}

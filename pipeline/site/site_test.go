@@ -90,6 +90,17 @@ func TestAManualOfFewPagesIsReadThrough(t *testing.T) {
 	}
 }
 
+func TestATitlePageIsNotRendered(t *testing.T) {
+	files := map[string]string{"/": htmlPage("Courier", `<a href="guide.html">Guide</a>`), "/p.html": answer()}
+	files["/guide.html"] = `<title>Guide</title><script src="menu.js"></script><nav>` + withDecoys(files, "/") + `<a href="p.html">Dead letters</a></nav><h1>Guide</h1>`
+	site := serve(t, files)
+	explorer := newExplorer(t)
+	found, err := explorer.Find(t.Context(), Request{Root: site.URL, Topic: "dead letters"})
+	if wantPages(t, found, err, site.URL, "/p.html"); len(explorer.pages.entries) != 1 {
+		t.Errorf("%d pages were converted", len(explorer.pages.entries))
+	}
+}
+
 func TestStaysWithinTheSiteAfterRedirects(t *testing.T) {
 	other := serve(t, map[string]string{"/p.html": answer()})
 	site := serve(t, map[string]string{
@@ -125,6 +136,19 @@ func TestAnUncoveredTopicCostsAtMostItsRequests(t *testing.T) {
 		redirecting[name], redirecting[name+"/"] = "-> "+name+"/", body
 	}
 	redirecting["/"] = files["/"]
+	winding := maps.Clone(files)
+	for i := range 60 { // three redirects, to a page or to none
+		name := fmt.Sprintf("/d%d.html", i)
+		winding[name], winding[name+"/a"], winding[name+"/b"] = "-> "+name+"/a", "-> "+name+"/b", "-> "+name+"/c"
+		if i%2 == 0 {
+			winding[name+"/c"] = files[name]
+		}
+	}
+	site := serve(t, winding)
+	found, err := newExplorer(t).Find(t.Context(), Request{Root: site.URL, Topic: "dead letters"})
+	if asked := len(site.requests()); err != nil || asked > DefaultMaxRequests || found.Requests != asked-1 {
+		t.Errorf("%d requests, %d counted besides robots.txt, error %v", asked, found.Requests, err)
+	}
 	for _, files := range []map[string]string{files, redirecting} {
 		for _, limit := range []int{DefaultMaxRequests, 9} {
 			site := serve(t, files)
