@@ -159,7 +159,13 @@ func (s *source) guideShare() float64 {
 			guide += float64(len(p.text))
 		}
 	}
-	return 0.6 + 0.4*min(1, guide/3000)
+	share := 0.6 + 0.4*min(1, guide/3000)
+	if !slices.ContainsFunc(s.passages, func(p *passage) bool {
+		return p.node.generality() > 0.5 && !p.has(code) && !isExampleHeading(strings.ToLower(p.node.title))
+	}) {
+		share *= 0.7 // it has nothing to open with
+	}
+	return share
 }
 
 // notesOf lists the sources that could not be read, in at most limit bytes.

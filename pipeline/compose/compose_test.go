@@ -153,6 +153,17 @@ func TestLittleIsEnoughWhenItIsAboutTheTopic(t *testing.T) {
 	}
 }
 
+func TestAPackageOpensWithItsProse(t *testing.T) {
+	declarations := newPage(t, "https://example.com/dial", "Package dial",
+		"# Package dial\n\n## Example: package dial\n\nThis is how to turn one.\n\n## func Turn\n\n```go\nfunc Turn(by int) error\n```\n\nTurn turns the dial by so many steps, and fails at either end.\n")
+	readme := newPage(t, "https://example.com/README.md", "README", "Drives rotary controls over a serial line, with no driver.\n\nSponsored by Knobs and Things, the shop.\n\n# Install\n\nRun make, and then plug the control in.\n")
+	declarations.Package, readme.Package = "dial", "dial"
+	got := mustCompose(t, Request{Topic: "dial", Pages: []*page.Page{declarations, readme}}).Markdown
+	if !strings.HasPrefix(got, "## Overview\n\nDrives rotary controls") || strings.Contains(got, "Sponsored") {
+		t.Error(got)
+	}
+}
+
 func TestACopyIsNotQuotedTwice(t *testing.T) {
 	mirror := courier(t)
 	mirror.URL = "https://mirror.example.com/courier.html"

@@ -249,12 +249,14 @@ func (p *passage) isVersionNote() bool {
 
 // isBanner reports whether a passage is a site's short notice above the page's title.
 func (p *passage) isBanner() bool {
-	nodes := p.node.source.nodes
-	return p.node.position == 0 && len(nodes) > 1 && nodes[1].level == 1 && len(p.text) < 300 && p.match.Words == 0
+	s := p.node.source
+	aboveTitle := p.node.position == 0 && len(s.nodes) > 1 && s.nodes[1].level == 1 && s.nodes[1].title == s.title
+	return aboveTitle && len(p.text) < 300 && p.match.Words == 0 && !s.topic.IsSubject()
 }
 
 func isBoilerplate(p *passage) bool {
-	if len(p.text) < 400 && hasAnyPrefix(strings.ToLower(strings.TrimLeft(p.text, "*_> ")), "source code:", "see also", "table of contents", "last updated", "copyright ", "©", "edit this page") {
+	if len(p.text) < 400 && hasAnyPrefix(strings.ToLower(strings.TrimLeft(p.text, "*_>^( ")),
+		"source code:", "see also", "table of contents", "last updated", "copyright ", "©", "edit this page", "supported by:", "sponsored by") {
 		return true
 	}
 	title := strings.ToLower(p.node.title)

@@ -128,3 +128,11 @@ func TestSourceFileIsOneCodeBlock(t *testing.T) {
 		t.Errorf("got %+v", doc)
 	}
 }
+
+func TestAREADMEIsNotNamedForItsFirstSection(t *testing.T) {
+	for name, want := range map[string]string{"README.md": "README", "install.md": "Install"} {
+		if got := read(t, name, "", "Widget turns dials.\n\n# Install\n\nRun make.\n").Title; got != want {
+			t.Errorf("%s has the title %q", name, got)
+		}
+	}
+}

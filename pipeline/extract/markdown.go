@@ -65,7 +65,17 @@ func readMarkdown(source string, base *url.URL) (Document, error) {
 		doc.Title, doc.Markdown = title, heading.Markdown+"\n"+doc.Markdown
 		return doc, err
 	}
+	if strings.Contains(strings.ToLower(base.RequestURI()), "readme") && isSectionName(doc.Title) {
+		doc.Title = "README" // a logo stands where its title would
+	}
 	return doc, nil
+}
+
+func isSectionName(title string) bool {
+	return slices.Contains([]string{
+		"about", "description", "documentation", "features", "getting started", "install", "installation", "installing",
+		"introduction", "overview", "packages", "quick start", "usage",
+	}, strings.ToLower(title))
 }
 
 // tooDeep spares the parser, whose time grows with the square of the nesting.

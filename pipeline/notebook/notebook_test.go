@@ -76,6 +76,7 @@ func TestSetTypeChangesNoOtherByte(t *testing.T) {
 		"\ufeff{\r\n\t\"type\": null\r\n}":                                           "\ufeff{\r\n\t\"type\": \"ml\"\r\n}",
 		"{\n    \"status\": \"draft\"\n}\n":                                          "{\n    \"status\": \"draft\",\n    \"type\": \"ml\"\n}\n",
 		`{"type":"a","type":"b"}`:                                                    `{"type":"a","type":"ml"}`,
+		`{"status": "draft"}`:                                                        `{"status": "draft", "type": "ml"}`,
 	} {
 		if got, err := SetType(typeprofile.Type{"ml"}).Apply([]byte(old)); err != nil || string(got) != want {
 			t.Errorf("%q: got %q, %v", old, got, err)

@@ -120,6 +120,9 @@ func setKey(object []byte, key string, value []byte) ([]byte, error) {
 	if end > first {
 		rest := object[first:]
 		separator = "," + string(rest[:len(rest)-len(bytes.TrimLeft(rest, " \t\r\n"))])
+		if separator == "," && bytes.Contains(object, []byte(`": `)) {
+			separator = ", "
+		}
 	}
 	return slices.Concat(object[:end], fmt.Appendf(nil, "%s%q: %s", separator, key, value), object[end:]), nil
 }
