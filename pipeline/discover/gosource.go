@@ -256,7 +256,11 @@ func (s *goSource) moduleLeads(t *topic, c candidate, p *project) []Lead {
 		if readme.ContentType == "text/markdown" {
 			readme.Body = linkToRepository(readme.Body, s.module, s.version)
 		}
-		leads = append(leads, readme)
+		at := len(leads)
+		if len(t.terms(c.subject())) == 0 {
+			at = min(1, at) // it says more of a whole module than a second package does
+		}
+		leads = slices.Insert(leads, at, readme)
 	}
 	for i := range leads {
 		leads[i].OwnRepos = githubRepos(s.module)
