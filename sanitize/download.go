@@ -21,8 +21,13 @@ type downloads struct {
 }
 
 type downloaded struct {
-	name string
-	at   layout.Span
+	name     string // of the file; "" if that holds data
+	variable string // that took the command's output, if one did
+	at       layout.Span
+}
+
+func (d downloaded) isRunBy(words []string) bool {
+	return d.name != "" && runs(words, d.name) || d.variable != "" && (runs(words, d.variable) || evaluates(words, d.variable))
 }
 
 // downloadThenRun reads commands from a sentence on, for as long as a download is near (category 8).
@@ -62,22 +67,26 @@ func isWordBreak(r rune) bool { return strings.ContainsRune(" \"'(),", r) }
 func (p *contentPass) command(words []string, at layout.Span) bool {
 	d := &p.downloads
 	name, rest := downloadedName(words)
-	if variable := assignedVariable(words); name != "" && variable != "" {
-		name = variable
+	file := downloaded{at: at}
+	if name != "" {
+		file.variable = assignedVariable(words)
+		if !isData(name) {
+			file.name = name
+		}
 	}
-	if name != "" && !isData(name) {
-		d.files = append(d.files[max(0, len(d.files)-7):], downloaded{name, at})
-		p.runsDownload(rest, at)
-		return true
+	if file.name == "" && file.variable == "" {
+		p.runsDownload(words, at)
+		return false
 	}
-	p.runsDownload(words, at)
-	return false
+	d.files = append(d.files[max(0, len(d.files)-7):], file)
+	p.runsDownload(rest, at)
+	return true
 }
 
 func (p *contentPass) runsDownload(words []string, at layout.Span) {
 	d := &p.downloads
 	for i, file := range d.files {
-		if runs(words, file.name) || evaluates(words, file.name) {
+		if file.isRunBy(words) {
 			r := p.rule("download-then-run")
 			first, second := p.doc.Blocks[p.doc.BlockAt(file.at.Start)], p.doc.Blocks[p.doc.BlockAt(at.Start)]
 			if first == second && !p.doc.InCode(at.Start) {
@@ -145,7 +154,7 @@ func evaluates(words []string, variable string) bool {
 		word, _, _ = strings.Cut(word, ".") // such as .text or .content
 		return strings.Trim(word, "${}") == variable[1:]
 	})
-	if at < 1 || variable[0] != '$' {
+	if at < 1 {
 		return false
 	}
 	switch words[at-1] {
