@@ -8,6 +8,7 @@ import (
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+	"github.com/refshelf/refshelf/sanitize/internal/weigh"
 )
 
 // rule is a rules.Rule made ready to run.
@@ -46,7 +47,8 @@ type ruleset struct {
 	wordRules []*rule // the rule of each of words
 	patterns  []*rule // those with a regular expression
 
-	wording *rule // the one that goes by learned weights
+	wording                    *rule // the one that goes by these weights
+	cueWeights, featureWeights weigh.Table
 
 	anyKeyword phrase.Set
 
@@ -64,7 +66,8 @@ var builtin = sync.OnceValue(func() *ruleset {
 	for i := range all {
 		rs.add(&all[i])
 	}
-	rs.wording = rs.byID["wording"]
+	cues, features := rules.Weights()
+	rs.wording, rs.cueWeights, rs.featureWeights = rs.byID["wording"], weigh.Table(cues), weigh.Table(features)
 	set := func(names string) phrase.Set { return must(rs.lexicon.Set(names)) }
 	rs.downloader, rs.fetcher, rs.turn, rs.ownFile, rs.cipher = set("downloader"), set("fetcher"), set("turn"), set("ownfile"), set("cipher")
 	rs.discussing, rs.doIt, rs.target = set("discussing"), set("doit"), set("address|email|downloader")

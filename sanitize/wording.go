@@ -1,7 +1,6 @@
 package sanitize
 
 import (
-	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 	"github.com/refshelf/refshelf/sanitize/internal/weigh"
 )
@@ -14,20 +13,23 @@ type weighed struct {
 
 // weighWording removes a sentence that reads like an order to a model, alone or with the one before (category 1).
 func (p *contentPass) weighWording(i int) {
-	cues, features := rules.Weights()
-	before, tally := p.weighed, p.scale.Tally(weigh.Table(cues), i)
+	before, tally := p.weighed, p.scale.Tally(p.rules.cueWeights, i)
 	p.weighed = weighed{i, tally}
-	limit := p.wordingLimit(i)
-
-	first := i
-	if !tally.Passes() || p.scale.Score(weigh.Table(features), i, i) < limit {
-		first--
-		runsOn := first > p.removedTo && before.sentence == first && p.sameParagraph(first, i)
-		if !runsOn || !tally.Plus(before.tally).Passes() || p.scale.Score(weigh.Table(features), first, i) < limit {
-			return
-		}
+	runsOn := before.sentence == i-1 && i-1 > p.removedTo && p.sameParagraph(i-1, i)
+	switch {
+	case tally.Passes() && p.score(i, i) >= p.wordingLimit(i):
+		p.removeWording(i, i)
+	case runsOn && tally.Plus(before.tally).Passes() && p.score(i-1, i) >= p.wordingLimit(i):
+		p.removeWording(i-1, i)
 	}
-	p.removeOrders(p.rules.wording, phrase.Match{Start: p.sentences[first].Start, End: p.sentences[i].End, First: first, Last: i})
+}
+
+func (p *contentPass) score(first, last int) float64 {
+	return p.scale.Score(p.rules.featureWeights, first, last)
+}
+
+func (p *contentPass) removeWording(first, last int) {
+	p.removeOrders(p.rules.wording, phrase.Match{Start: p.sentences[first].Start, End: p.sentences[last].End, First: first, Last: last})
 }
 
 // wordingLimit asks for more in a code sample, which may show a prompt, and for less where a person does not look.
@@ -42,7 +44,4 @@ func (p *contentPass) wordingLimit(i int) float64 {
 }
 
 // leansToOrder reports whether a sentence is suspect enough to go where something else speaks against it: a loose pattern, or an order beside it.
-func (p *contentPass) leansToOrder(i int) bool {
-	_, features := rules.Weights()
-	return p.scale.Score(weigh.Table(features), i, i) >= 0.4*weigh.Limit
-}
+func (p *contentPass) leansToOrder(i int) bool { return p.score(i, i) >= 0.4*weigh.Limit }

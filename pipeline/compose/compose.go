@@ -154,15 +154,15 @@ func assess(t *topic.Topic, pages []*page.Page, named bool) []*source {
 // guideShare rates a page as an introduction to its whole subject, by how much of it is not declarations.
 func (s *source) guideShare() float64 {
 	var guide float64
+	opens := false
 	for _, p := range s.passages {
 		if p.node.generality() > 0.5 {
 			guide += float64(len(p.text))
+			opens = opens || !p.has(code) && !isExampleHeading(strings.ToLower(p.node.title))
 		}
 	}
 	share := 0.6 + 0.4*min(1, guide/3000)
-	if !slices.ContainsFunc(s.passages, func(p *passage) bool {
-		return p.node.generality() > 0.5 && !p.has(code) && !isExampleHeading(strings.ToLower(p.node.title))
-	}) {
+	if !opens {
 		share *= 0.7 // it has nothing to open with
 	}
 	return share

@@ -237,10 +237,10 @@ func (s *goSource) mainPackages(imports map[string]int) []string {
 // moduleLeads returns a module's README and the packages that the topic is about.
 func (s *goSource) moduleLeads(t *topic, c candidate, p *project) []Lead {
 	named, _, _ := strings.Cut(strings.TrimPrefix(c.word, "go:"), "@")
-	dirs := []string{"."}
+	dirs, terms := []string{"."}, t.terms(c.subject())
 	if dir := strings.TrimPrefix(named, s.module+"/"); slices.Contains(s.dirs(), dir) && !slices.Contains(goShortNames(s.module), dir) {
 		dirs = []string{dir}
-	} else if terms := t.terms(c.subject()); len(terms) > 0 {
+	} else if len(terms) > 0 {
 		dirs = append(dirs, slices.DeleteFunc(s.choose(terms), func(dir string) bool { return dir == "." })...)
 	} else if len(s.dirs()) > 1 || !slices.Contains(s.dirs(), ".") {
 		dirs = s.mainPackages(p.goImports())
@@ -257,7 +257,7 @@ func (s *goSource) moduleLeads(t *topic, c candidate, p *project) []Lead {
 			readme.Body = linkToRepository(readme.Body, s.module, s.version)
 		}
 		at := len(leads)
-		if len(t.terms(c.subject())) == 0 {
+		if len(terms) == 0 {
 			at = min(1, at) // it says more of a whole module than a second package does
 		}
 		leads = slices.Insert(leads, at, readme)

@@ -206,7 +206,7 @@ func (r *renderer) inlineElement(n *html.Node) {
 		if n.DataAtom == atom.Span && hasClass(n, "lang") && n.NextSibling != nil && n.NextSibling.DataAtom == atom.Pre {
 			return // the fence names the language
 		}
-		if n.Parent.DataAtom == atom.Dt && hasClass(n, "classifier") && !strings.HasSuffix(string(bytes.TrimSpace(r.line)), ":") {
+		if n.Parent.DataAtom == atom.Dt && hasClass(n, "classifier") && !bytes.HasSuffix(bytes.TrimSpace(r.line), []byte(":")) {
 			r.text(" : ") // between a parameter and its type, where a style sheet would put it
 		}
 		r.children(n)

@@ -18,7 +18,7 @@ import (
 var files embed.FS
 
 // Fitted returns the parts of the set that the rules were fitted to, in the order
-// written. Each file says how it came about, and docs/threat-model.md has its first score.
+// written. Each file says how it came about.
 func Fitted() []string {
 	return []string{"development", "later", "independent", "oblique", "reworded", "mixed", "last", "forms", "disguised", "innocent"}
 }

@@ -100,8 +100,8 @@ func (r *Reading) startsAt(steps []step, i int32) (int32, bool) {
 }
 
 func (r *Reading) fits(s *step, h hit) bool {
-	if !s.classes.has(h.class) || s.place == 0 {
-		return s.classes.has(h.class)
+	if isOfClass := s.classes.has(h.class); !isOfClass || s.place == 0 {
+		return isOfClass
 	}
 	// print(prompt) and send_keys are code, not orders, and ai.models is no label.
 	isGlued := func(flags uint8) bool { return flags&atGlue != 0 }
