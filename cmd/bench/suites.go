@@ -13,6 +13,7 @@ func allSuites(flags *flag.FlagSet) []suite {
 		writeSuite(flags),
 		rankingSuite(flags),
 		coverageSuite(flags),
+		typesSuite(flags),
 		extractionSuite(flags),
 		recallSuite(flags),
 		hostsSuite(flags),
