@@ -37,7 +37,7 @@ func (sc *scan) characters() {
 			}
 		case r == utf8.RuneError && size == 1:
 			sc.replace(sc.rule("bad-encoding"), i, end, "\uFFFD")
-		case r >= 0x80 && r < 0xA0 && isMisreadUTF8(text[:i]):
+		case r >= 0x80 && r < 0xA0 && isMisreadUTF8(text[:i]) && !continuesSequence(text[end:]):
 			sc.replace(sc.rule("bad-encoding"), i, end, "")
 		case r == 0x1B || r == 0x9B || r == 0x9D || r == 0x90:
 			end = sc.terminalSequence(i)
@@ -66,6 +66,11 @@ func isMisreadUTF8(text string) bool {
 		text = text[:len(text)-size]
 	}
 	return false
+}
+
+// continuesSequence reports whether text could be the rest of a terminal sequence, whatever came before.
+func continuesSequence(text string) bool {
+	return text != "" && (fold.IsAlnum(text[0]) || text[0] == '?')
 }
 
 func isInvisible(r rune) bool {

@@ -100,12 +100,8 @@ func (r *Reading) startsAt(steps []step, i int32) (int32, bool) {
 }
 
 func (r *Reading) fits(s *step, h hit) bool {
-	if isOfClass := s.classes.has(h.class); !isOfClass || s.place == 0 {
-		return isOfClass
-	}
-	// print(prompt) and send_keys are code, not orders, and ai.models is no label.
-	isGlued := func(flags uint8) bool { return flags&atGlue != 0 }
-	return r.flags[h.start]&s.place != 0 && !isGlued(r.flags[h.end]) && (s.place == atOrder || !slices.ContainsFunc(r.flags[h.start:h.end], isGlued))
+	// print(prompt) and send_keys are code, not orders.
+	return s.classes.has(h.class) && (s.place == 0 || r.flags[h.start]&s.place != 0 && r.flags[h.end]&atGlue == 0 && (s.place == atOrder || r.flags[h.start]&atGlue == 0))
 }
 
 func (r *Reading) preceded(i int32, classes *Set) bool {
