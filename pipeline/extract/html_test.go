@@ -66,6 +66,7 @@ func TestProse(t *testing.T) {
 		{"text that is no markup stays plain", "<p>snake_case, a * b, x &lt; y, C# and 1. [ok] R&amp;D</p>", "snake_case, a * b, x < y, C# and 1. [ok] R&D"},
 		{"text that looks like markup", "<p># one</p><p>1. two</p><p>---</p><p>```</p><p>[a](b) &lt;i&gt; *c* __init__</p>",
 			"\\# one\n\n1\\. two\n\n\\---\n\n\\`\\`\\`\n\n[a\\](b) \\<i> \\*c\\* \\_\\_init__"},
+		{"an emphasized link after emphasis", `<p><em>List[</em><a href="https://example.com/s"><em>str</em></a><em>]</em></p>`, "*List[*[*str*](https://example.com/s)*]*"},
 		{"a parameter and its type", `<dl><dt><b>how</b><span class="classifier">str</span><dd>Kind.<dt>on <span>:</span> <span class="classifier">list</span><dd>Keys.</dl>`,
 			"**how : str**\n\nKind.\n\n**on : list**\n\nKeys."},
 		{"a term of no category", `<dl><dt><span class="category">: </span>speye (n)<dd>Identity.</dl>`, "**speye (n)**\n\nIdentity."},

@@ -18,6 +18,7 @@ type inlineState struct {
 	noLinks          bool
 	inLink           bool
 	strong, emphasis bool
+	wrapStart        int // where on the line the innermost open markup starts
 }
 
 // oneLine renders n's children as a single line.
@@ -226,8 +227,10 @@ func (r *renderer) emphasize(n *html.Node, mark string, open *bool) {
 
 // wrap puts markup around n's children, unless they are empty or hold a block.
 func (r *renderer) wrap(n *html.Node, before, after string) {
-	start, paragraph := len(r.line), r.paragraphs
+	start, paragraph, outer := len(r.line), r.paragraphs, r.inline.wrapStart
+	r.inline.wrapStart = start
 	r.children(n)
+	r.inline.wrapStart = outer
 	if paragraph != r.paragraphs {
 		return
 	}
@@ -239,8 +242,8 @@ func (r *renderer) wrap(n *html.Node, before, after string) {
 		return
 	}
 	r.line = slices.Insert(r.line, end, []byte(after)...)
-	// *a**b* would be misread: two runs of one emphasis become one.
-	if lead := r.line[:start]; before[0] == '*' && len(lead) > len(before) && bytes.HasSuffix(lead, []byte(before)) && !strings.ContainsRune(`*\ `, rune(lead[start-len(before)-1])) {
+	// *a**b* would be misread: two runs of one emphasis become one, unless the mark of a link is due between them.
+	if lead := r.line[:start]; before[0] == '*' && start > outer && len(lead) > len(before) && bytes.HasSuffix(lead, []byte(before)) && !strings.ContainsRune(`*\ `, rune(lead[start-len(before)-1])) {
 		r.line = slices.Delete(r.line, start-len(before), start)
 		return
 	}
