@@ -84,7 +84,7 @@ func (sc *scan) repeatsWithin(line layout.Span) {
 		if count <= maxRepeats {
 			continue
 		}
-		if stop := min(end, start+count*period); isPadding(text[start:start+period], count) && !sc.doc.InCode(start) && !sc.doc.InCode(stop-1) {
+		if stop := min(end, start+count*period); isPadding(withoutAddress(text[start:start+period]), count) && !sc.doc.InCode(start) && !sc.doc.InCode(stop-1) {
 			for stop < line.End && !utf8.RuneStart(text[stop]) {
 				stop--
 			}
@@ -92,6 +92,17 @@ func (sc *scan) repeatsWithin(line layout.Span) {
 		}
 		at, floor = max(at, end-stride), end
 	}
+}
+
+// withoutAddress leaves out a link's address, which makes Tuple[str, str, str, str] look long. The unit may start anywhere in it.
+func withoutAddress(unit string) string {
+	twice := unit + unit
+	if at := strings.Index(twice, "]("); at >= 0 {
+		if _, visible, closed := strings.Cut(twice[at:at+len(unit)], ")"); closed {
+			return visible
+		}
+	}
+	return unit
 }
 
 func isPadding(unit string, count int) bool {
