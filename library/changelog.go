@@ -8,6 +8,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // Change is one line of the changelog.
@@ -57,7 +59,7 @@ func (l *Library) Changes(offset int64) (changes []Change, next int64, err error
 		return nil, 0, err
 	}
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
-	for line := range strings.Lines(DecodeText(data)) {
+	for line := range strings.Lines(text.Decode(data)) {
 		if change, ok := ParseChange(line); ok {
 			changes = append(changes, change)
 		}

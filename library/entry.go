@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -109,7 +110,7 @@ func (l *Library) Read(name string) (*Entry, error) {
 // Parse returns the entry that data would be at this path.
 func (l *Library) Parse(name string, data []byte) *Entry {
 	entry := &Entry{Path: name, Hash: sanitize.Hash(data)}
-	text := DecodeText(data)
+	text := text.Decode(data)
 	var front string
 	var err error
 	switch {

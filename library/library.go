@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -151,7 +152,7 @@ func (l *Library) ReadOptional(path string) ([]byte, error) {
 
 // ReadText returns a file's text as [DecodeText] gives it, and "" for a missing
 // file. verbatim is true if the file's bytes are just that text.
-func (l *Library) ReadText(path string) (text string, verbatim bool, err error) {
+func (l *Library) ReadText(path string) (content string, verbatim bool, err error) {
 	file, err := l.FS().Open(path)
 	if err != nil {
 		return "", true, ignoreMissing(err)
@@ -165,10 +166,10 @@ func (l *Library) ReadText(path string) (text string, verbatim bool, err error) 
 	if _, err := io.Copy(&raw, file); err != nil {
 		return "", false, err
 	}
-	if text = raw.String(); isClean(text) {
-		return text, true, nil
+	if content = raw.String(); text.IsClean(content) {
+		return content, true, nil
 	}
-	return DecodeText([]byte(text)), false, nil
+	return text.Decode([]byte(content)), false, nil
 }
 
 // readBounded returns a file's bytes, or none if there are more than limit.

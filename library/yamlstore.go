@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 func storeIndexPath(entryPath string) string { return path.Join(path.Dir(entryPath), StoreIndexName) }
@@ -51,7 +53,7 @@ func (c *storeIndexCache) rows(l *Library, indexPath string) map[string]fields {
 	}
 	// The files are the truth: without a readable list, only the search text is lost.
 	data, _, _ := l.readBounded(indexPath, MaxFileSize)
-	root, _ := parseYAML(DecodeText(data))
+	root, _ := parseYAML(text.Decode(data))
 	index := storeIndex{size: info.Size(), modTime: info.ModTime(), rows: map[string]fields{}}
 	for _, row := range recordsOf(StoreIndexList(root)) {
 		index.rows[StoreIndexFile(row.mapping)] = row

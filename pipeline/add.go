@@ -9,11 +9,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
-	"github.com/refshelf/refshelf/pipeline/extract"
-	"github.com/refshelf/refshelf/pipeline/fetch"
-	"github.com/refshelf/refshelf/pipeline/page"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -140,12 +140,12 @@ type adding struct {
 	report  AddReport
 	seen    map[string]bool
 
-	waiting      []*page.Page // read, and not yet written
+	waiting      []*read.Page // read, and not yet written
 	waitingBytes int
 }
 
 func (a *adding) read(ctx context.Context, sources []string) error {
-	pages, failures := make([]*page.Page, len(sources)), make([]error, len(sources))
+	pages, failures := make([]*read.Page, len(sources)), make([]error, len(sources))
 	var reading errgroup.Group
 	for i, source := range sources {
 		reading.Go(func() error {
@@ -173,7 +173,7 @@ func (a *adding) crawl(ctx context.Context, root string) error {
 	}
 	var writeErr error
 	found := 0
-	crawled, err := a.explorer.CrawlAll(ctx, root, limit, func(p *page.Page) error {
+	crawled, err := a.explorer.CrawlAll(ctx, root, limit, func(p *read.Page) error {
 		found++
 		writeErr = a.keep(ctx, p, root)
 		return writeErr
@@ -206,7 +206,7 @@ func (a *adding) shownSource(source string) string {
 func (a *adding) fail(source string, err error) {
 	if fetchErr, ok := errors.AsType[*fetch.Error](err); ok && fetchErr.URL != "" {
 		source = fetchErr.URL
-	} else if pageErr, ok := errors.AsType[*page.Error](err); ok {
+	} else if pageErr, ok := errors.AsType[*read.Error](err); ok {
 		source = pageErr.URL
 	}
 	failed := AddedPage{URL: a.sanitizer.Line(source).String(), Status: PageFailed, Parts: []string{}, Reason: a.sanitizer.Line(err.Error()).String()}
@@ -216,14 +216,14 @@ func (a *adding) fail(source string, err error) {
 	a.report.Pages = append(a.report.Pages, failed)
 }
 
-func (a *adding) skip(p *page.Page, reason, suggestion string) {
+func (a *adding) skip(p *read.Page, reason, suggestion string) {
 	a.report.Pages = append(a.report.Pages, AddedPage{
 		URL: p.URL, Status: PageSkipped, Title: p.Title, Parts: []string{}, Risk: p.Risk, Reason: reason, Suggestion: suggestion,
 	})
 }
 
 // keep queues a page that via, a source as named, led to.
-func (a *adding) keep(ctx context.Context, p *page.Page, via string) error {
+func (a *adding) keep(ctx context.Context, p *read.Page, via string) error {
 	if a.seen[p.URL] || a.isInLibrary(p.URL) && via != p.URL {
 		return nil
 	}
@@ -289,8 +289,8 @@ func (a *adding) flush(ctx context.Context) error {
 }
 
 // addition stores the page without its anchor marks. Text that was edited is sanitized again.
-func (a *adding) addition(ctx context.Context, p *page.Page) (write.Addition, error) {
-	content, err := a.sanitizer.Document(ctx, extract.StripAnchors(p.Clean.Text.String()))
+func (a *adding) addition(ctx context.Context, p *read.Page) (write.Addition, error) {
+	content, err := a.sanitizer.Document(ctx, markdown.StripAnchors(p.Clean.Text.String()))
 	return write.Addition{
 		Title: a.sanitizer.Line(p.Title), Content: content, Caller: "library",
 		Risk: p.Risk, Findings: p.Clean.Findings, OriginalHash: p.Clean.OriginalHash,
@@ -302,7 +302,7 @@ func (a *adding) addition(ctx context.Context, p *page.Page) (write.Addition, er
 	}, err
 }
 
-func addedPage(p *page.Page, receipts []write.Receipt) AddedPage {
+func addedPage(p *read.Page, receipts []write.Receipt) AddedPage {
 	added := AddedPage{URL: p.URL, Status: PageUnchanged, Title: p.Title, Path: receipts[0].Path, Reason: receipts[0].Note}
 	for _, receipt := range receipts {
 		added.Parts, added.Risk = append(added.Parts, receipt.Path), max(added.Risk, receipt.Risk)

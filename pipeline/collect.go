@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/compose"
-	"github.com/refshelf/refshelf/pipeline/extract"
-	"github.com/refshelf/refshelf/pipeline/page"
+	"github.com/refshelf/refshelf/pipeline/internal/compose"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -82,7 +82,7 @@ func (g *gathering) compose() (compose.Draft, error) {
 		return compose.Draft{}, errSourceDown
 	}
 	if g.wholePage && len(g.pages) == 1 {
-		whole := compose.Quoted{Page: g.pages[0], Text: extract.StripAnchors(g.pages[0].Clean.Text.String())}
+		whole := compose.Quoted{Page: g.pages[0], Text: markdown.StripAnchors(g.pages[0].Clean.Text.String())}
 		return compose.Draft{Title: whole.Page.Title, Markdown: whole.Text, Quoted: []compose.Quoted{whole}}, nil
 	}
 	limit := sanitize.High
@@ -130,7 +130,7 @@ func riskOf(quoted compose.Quoted) (sanitize.Risk, []sanitize.Finding) {
 func (c *Collected) takeDraft(draft compose.Draft, g *gathering) {
 	c.Title, c.Markdown, c.Keywords = draft.Title, draft.Markdown, draft.Keywords
 	c.Result.Status, c.Result.Reason, c.Result.Risk = StatusCollected, "", sanitize.None
-	var quotedPages []*page.Page
+	var quotedPages []*read.Page
 	for _, quoted := range draft.Quoted {
 		p := quoted.Page
 		risk, findings := riskOf(quoted)

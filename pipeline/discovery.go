@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refshelf/refshelf/pipeline/compose"
-	"github.com/refshelf/refshelf/pipeline/discover"
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/pipeline/internal/compose"
+	"github.com/refshelf/refshelf/pipeline/internal/discover"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/query"
 )
 
@@ -23,7 +24,7 @@ const (
 // discover looks on this machine, then in official sources if that is not
 // enough, then for background and pitfalls.
 func (g *gathering) discover(ctx context.Context) {
-	q := discover.Query{Topic: g.topic, Phase: g.phase, Package: g.request.Package}
+	q := discover.Query{Question: question.Parse(g.topic), Phase: g.phase, Package: g.request.Package}
 	g.progress("looking on this machine")
 	g.follow(ctx, g.finder.Local(ctx, q), nil)
 	remote := g.remoteProviders()

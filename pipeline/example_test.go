@@ -8,7 +8,6 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/fetch"
 )
 
 // Research a topic from Go's own documentation. The second time it costs nothing.
@@ -22,7 +21,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	researcher, err := pipeline.New(lib, pipeline.Config{Fetch: fetch.Options{Offline: true}})
+	researcher, err := pipeline.New(lib, pipeline.Config{Offline: true})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/fetch"
-	"github.com/refshelf/refshelf/pipeline/page"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
@@ -46,7 +46,7 @@ func (r *Researcher) FetchAnchored(ctx context.Context, source string) (Fetched,
 	return fetchWith(ctx, r.pages, source)
 }
 
-func fetchWith(ctx context.Context, reader *page.Reader, source string) (Fetched, error) {
+func fetchWith(ctx context.Context, reader *read.Reader, source string) (Fetched, error) {
 	if _, err := fetch.Normalize(source); err != nil {
 		return Fetched{}, badRequest{err.Error()}
 	}

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/deps"
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
-	"github.com/refshelf/refshelf/pipeline/deps"
-	"github.com/refshelf/refshelf/pipeline/discover"
+	"github.com/refshelf/refshelf/pipeline/internal/discover"
 	"github.com/refshelf/refshelf/query"
 )
 
@@ -59,7 +60,7 @@ func (r *Researcher) Gap(ctx context.Context, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	if request.Package == nil && !request.namesSources() {
-		if pinned, ok := r.finder.Pinned(discover.Query{Topic: request.Topic, Phase: request.Phase}); ok {
+		if pinned, ok := r.finder.Pinned(discover.Query{Question: question.Parse(request.Topic), Phase: request.Phase}); ok {
 			request.Package = &pinned
 		}
 	}

@@ -7,15 +7,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/refshelf/refshelf/pipeline/fetch"
-	"github.com/refshelf/refshelf/pipeline/page"
-	"github.com/refshelf/refshelf/pipeline/site"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/pipeline/internal/site"
 )
 
 const (
-	// maxRequestsPerTopic bounds page requests; past it, the reference is composed from what is in hand.
-	maxRequestsPerTopic = 40
-	maxSourcesAtOnce    = 8
+	// MaxRequests bounds page requests; past it, the reference is composed from what is in hand.
+	MaxRequests      = 40
+	maxSourcesAtOnce = 8
 )
 
 // gathering holds the pages read for one topic, and what went wrong.
@@ -31,7 +31,7 @@ type gathering struct {
 	wholePage bool
 
 	requestsLeft int
-	pages        []*page.Page
+	pages        []*read.Page
 	problems     []problem
 	consulted    []string
 	// searched says that providers were asked and answered.
@@ -50,7 +50,7 @@ type problem struct {
 func (r *Researcher) newGathering(plan Plan) *gathering {
 	return &gathering{
 		Researcher: r, request: plan.Request, topic: plan.Request.Topic, phase: plan.Request.Phase,
-		fresh: plan.Request.Scope == Deep, requestsLeft: maxRequestsPerTopic,
+		fresh: plan.Request.Scope == Deep, requestsLeft: MaxRequests,
 	}
 }
 
@@ -75,7 +75,7 @@ type target struct {
 
 // visit is what a target gave.
 type visit struct {
-	pages    []*page.Page
+	pages    []*read.Page
 	requests int
 	// err is the target's own failure; partErrs are those of single pages within a site.
 	err      error
@@ -114,7 +114,7 @@ func (g *gathering) read(ctx context.Context, targets []target) []visit {
 	return visits
 }
 
-var errOutOfRequests = fmt.Errorf("one topic may make %d requests", maxRequestsPerTopic)
+var errOutOfRequests = fmt.Errorf("one topic may make %d requests", MaxRequests)
 
 // visitAll gives each single page a request, and shares the rest among the sites.
 func (g *gathering) visitAll(ctx context.Context, targets []target) []visit {
@@ -162,7 +162,7 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) visit 
 		return visit{pages: found.Pages, requests: found.Requests, err: err, partErrs: found.Failures}
 	}
 	g.progress("reading " + g.shown(t.request.URL))
-	var p *page.Page
+	var p *read.Page
 	var err error
 	if t.inHand != nil {
 		p, err = g.Pages().Decode(ctx, t.inHand)
@@ -172,7 +172,7 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) visit 
 	if err != nil {
 		return visit{err: err}
 	}
-	return visit{pages: []*page.Page{p}}
+	return visit{pages: []*read.Page{p}}
 }
 
 func (g *gathering) keep(t target, v visit) {
@@ -182,11 +182,11 @@ func (g *gathering) keep(t target, v visit) {
 	for _, err := range v.partErrs {
 		g.addProblem(t.request.URL, err)
 	}
-	for _, read := range v.pages {
-		if slices.ContainsFunc(g.pages, func(p *page.Page) bool { return p.URL == read.URL }) {
+	for _, shared := range v.pages {
+		if slices.ContainsFunc(g.pages, func(p *read.Page) bool { return p.URL == shared.URL }) {
 			continue
 		}
-		p := *read // The explorer shares its pages among topics.
+		p := *shared // The explorer shares its pages among topics.
 		p.Via, p.Official, p.Package, p.Version = t.via, t.official || t.via != "", t.pkg, t.pkgVersion
 		if p.Subject == "" {
 			p.Subject = t.subject

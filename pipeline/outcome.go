@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/compose"
-	"github.com/refshelf/refshelf/pipeline/fetch"
-	"github.com/refshelf/refshelf/pipeline/page"
+	"github.com/refshelf/refshelf/pipeline/internal/compose"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
@@ -27,8 +27,8 @@ func (g *gathering) addProblem(url string, err error) {
 }
 
 // passOver takes a page out of those that may be quoted.
-func (g *gathering) passOver(p *page.Page, why string) {
-	g.pages = slices.DeleteFunc(g.pages, func(other *page.Page) bool { return other == p })
+func (g *gathering) passOver(p *read.Page, why string) {
+	g.pages = slices.DeleteFunc(g.pages, func(other *read.Page) bool { return other == p })
 	g.consulted = slices.DeleteFunc(g.consulted, func(named string) bool { return named == p.Via && slices.Contains(g.request.Sources, named) })
 	g.problems = append(g.problems, problem{url: p.URL, outcome: OutcomeTooRisky,
 		err: library.WithHint(errors.New(p.URL+": "+why), "Name another source, or raise --max-risk.")})
@@ -44,7 +44,7 @@ func (g *gathering) anyTemporaryProblem() bool {
 }
 
 // sourceResults lists the quoted pages, then the other pages read, then the failures.
-func (g *gathering) sourceResults(quoted []*page.Page) []SourceResult {
+func (g *gathering) sourceResults(quoted []*read.Page) []SourceResult {
 	results := []SourceResult{}
 	for _, p := range quoted {
 		results = append(results, SourceResult{URL: p.URL, Tier: p.Tier, Outcome: OutcomeQuoted})
@@ -139,7 +139,7 @@ func (g *gathering) providersSilent() bool {
 }
 
 func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string) {
-	if i := slices.IndexFunc(g.pages, func(p *page.Page) bool { return p.Note != "" }); i >= 0 {
+	if i := slices.IndexFunc(g.pages, func(p *read.Page) bool { return p.Note != "" }); i >= 0 {
 		return g.pages[i].Note, missingProgramHint
 	}
 	switch {

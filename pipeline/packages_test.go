@@ -3,8 +3,8 @@ package pipeline_test
 import (
 	"testing"
 
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/deps"
 )
 
 func TestPackagesWithLikeNamesGetAReferenceEach(t *testing.T) {

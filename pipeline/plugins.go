@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refshelf/refshelf/pipeline/page"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
 )
 
 const (
@@ -22,7 +22,7 @@ type ConverterUse struct {
 	Converter string `json:"converter"`
 }
 
-func converterUses(pages ...*page.Page) []ConverterUse {
+func converterUses(pages ...*read.Page) []ConverterUse {
 	var uses []ConverterUse
 	for _, p := range pages {
 		if use := (ConverterUse{p.Format, p.Converter}); use.Converter != "" && !slices.Contains(uses, use) {

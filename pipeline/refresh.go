@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
@@ -127,7 +127,7 @@ func (g *gathering) readAgain(ctx context.Context, sources []library.Provenance,
 func (g *gathering) mayReadAgain(source library.Provenance) bool {
 	for _, address := range []string{source.URL, source.Via} {
 		path, local := fetch.LocalPath(address)
-		if address == "" || !local || isVisibleIn(g.config.Discover.ProjectDir, path) {
+		if address == "" || !local || isVisibleIn(g.config.ProjectDir, path) {
 			continue
 		}
 		_, named := g.memory.age(factNamedHere, source.Via)

@@ -9,9 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/compose"
-	"github.com/refshelf/refshelf/pipeline/deps"
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/compose"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -44,7 +43,7 @@ type Request struct {
 	Sources []string `json:"sources,omitempty"`
 	Sites   []string `json:"sites,omitempty"`
 	// Package pins the topic to one version of a package.
-	Package *deps.Dependency `json:"package,omitempty"`
+	Package *Package `json:"package,omitempty"`
 	// MaxRisk passes over riskier sources.
 	MaxRisk *sanitize.Risk `json:"max_risk,omitempty"`
 	// Budget is the size of what is stored, in tokens.

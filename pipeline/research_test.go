@@ -16,8 +16,6 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/discover"
-	"github.com/refshelf/refshelf/pipeline/fetch"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -48,10 +46,10 @@ func newShelf(t *testing.T) *shelf {
 	s.host = httptest.NewServer(http.HandlerFunc(s.servePage))
 	t.Cleanup(s.host.Close)
 	s.config = pipeline.Config{
-		Fetch:    fetch.Options{AllowHosts: []string{"127.0.0.1"}, RDAPBase: "off", Backoff: time.Millisecond},
-		Discover: discover.Options{Providers: []string{"none"}},
-		Write:    write.Options{NoCommit: true},
-		CacheDir: t.TempDir(),
+		AllowHosts: []string{"127.0.0.1"}, ProviderURLs: map[string]string{"rdap": "off"},
+		Providers: []string{"none"},
+		Write:     write.Options{NoCommit: true},
+		CacheDir:  t.TempDir(),
 		Now: func() time.Time {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -177,7 +175,7 @@ func TestThreeUnreachableInARowSkipTheRest(t *testing.T) {
 	hanging := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer hanging.Close()
 	defer hanging.CloseClientConnections()
-	s.config.Fetch.Timeout = time.Hour
+	s.config.Timeout = time.Hour
 	report := s.run(from("amber", down), from("basalt", down), from("cobalt scheduler", s.publish("/cobalt.md", guide("cobalt scheduler"))),
 		from("dune", down), from("ember", down), from("fjord", down), from("garnet", hanging.URL), from("heath", down))
 	const want = "unreachable unreachable collected unreachable unreachable unreachable skipped-unreachable skipped-unreachable"

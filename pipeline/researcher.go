@@ -14,36 +14,17 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
-	"time"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
-	"github.com/refshelf/refshelf/pipeline/discover"
-	"github.com/refshelf/refshelf/pipeline/fetch"
-	"github.com/refshelf/refshelf/pipeline/page"
-	"github.com/refshelf/refshelf/pipeline/site"
+	"github.com/refshelf/refshelf/pipeline/internal/discover"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/pipeline/internal/site"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
-
-// Config holds the settings of each stage. The zero value is ready to use.
-type Config struct {
-	// Fetch.Policy, if nil, is read from the library. Fetch's Offline and NoLocal hold for Discover too.
-	Fetch    fetch.Options
-	Discover discover.Options
-	Page     page.Options
-	Write    write.Options
-	// CacheDir keeps what this machine remembers between runs, such as fruitless
-	// searches. With "", nothing is remembered.
-	CacheDir string
-	Now      func() time.Time
-	// Warn and Progress may be called from several goroutines at once.
-	Warn     func(string)
-	Progress func(Event)
-	// Announce is called once, before the first topic is sent to the named remote providers.
-	Announce func(providers []string)
-}
 
 // Event says what is being done for a topic. Its last one has the Result.
 type Event struct {
@@ -59,8 +40,9 @@ type Researcher struct {
 	query     *query.Reader
 	writer    *write.Writer
 	sanitizer *sanitize.Sanitizer
+	policy    *trust.Policy
 	client    *fetch.Client
-	pages     *page.Reader
+	pages     *read.Reader
 	explorer  *site.Explorer
 	finder    *discover.Finder
 	memory    machineMemory
@@ -85,17 +67,15 @@ func New(lib *library.Library, config Config) (*Researcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.Fetch.Policy == nil {
-		if config.Fetch.Policy, err = trust.LoadPolicy(files); err != nil {
-			return nil, fmt.Errorf("reading the library's source lists: %w", err)
-		}
+	if r.policy, err = trust.LoadPolicy(files); err != nil {
+		return nil, fmt.Errorf("reading the library's source lists: %w", err)
 	}
 	r.config = config
 	r.memory = machineMemory{dir: config.CacheDir, now: config.Now}
-	r.client = fetch.New(config.Fetch)
-	r.pages = page.NewReader(r.client, r.sanitizer, config.Page)
+	r.client = fetch.New(config.fetchOptions(r.policy))
+	r.pages = read.NewReader(r.client, r.sanitizer, config.readOptions())
 	r.explorer = site.NewExplorer(r.pages)
-	r.finder = discover.New(r.client, config.Discover)
+	r.finder = discover.New(r.client, config.discoverOptions())
 	return r, nil
 }
 
@@ -109,38 +89,6 @@ func (r *Researcher) openLibrary(config Config) (err error) {
 	r.query = query.Open(r.library, query.Options{Now: config.Now})
 	r.writer, err = write.Open(r.library, config.Write)
 	return err
-}
-
-// fillDefaults also hands the shared settings down to the stages.
-func (c *Config) fillDefaults() {
-	if c.Now == nil {
-		c.Now = time.Now
-	}
-	if c.Warn == nil {
-		c.Warn = func(string) {}
-	}
-	if c.Progress == nil {
-		c.Progress = func(Event) {}
-	}
-	if c.Write.Now == nil {
-		c.Write.Now = c.Now
-	}
-	if c.Fetch.Now == nil {
-		c.Fetch.Now = c.Now
-	}
-	for _, warn := range []*func(string){&c.Fetch.Log, &c.Discover.Warn, &c.Page.Warn, &c.Write.Warn} {
-		if *warn == nil {
-			*warn = c.Warn
-		}
-	}
-	for _, dir := range []*string{&c.Fetch.CacheDir, &c.Page.CacheDir} {
-		if *dir == "" {
-			*dir = c.CacheDir
-		}
-	}
-	c.Fetch.Offline = c.Fetch.Offline || c.Discover.Offline
-	c.Discover.Offline = c.Fetch.Offline
-	c.Discover.NoLocal = c.Discover.NoLocal || c.Fetch.NoLocal
 }
 
 // Close ends the browser and the connections that research has opened.
@@ -159,10 +107,16 @@ func (r *Researcher) Writer() *write.Writer { return r.writer }
 func (r *Researcher) Query() *query.Reader { return r.query }
 
 // Pages returns the reader of single sources.
-func (r *Researcher) Pages() *page.Reader { return r.pages }
+func (r *Researcher) Pages() *read.Reader { return r.pages }
 
 // Providers describes the providers that discovery may ask.
-func (r *Researcher) Providers() []discover.ProviderInfo { return r.finder.Providers() }
+func (r *Researcher) Providers() []ProviderInfo { return r.finder.Providers() }
+
+// Converters lists the programs that read office files, installed or not.
+func (r *Researcher) Converters() []ConverterInfo { return r.pages.Converters() }
+
+// Chromium returns the path of the browser that would render pages, or "" if there is none.
+func (r *Researcher) Chromium() string { return r.pages.Chromium() }
 
 // CommitMessage is the subject of the commit that ends a run; notebook may be "".
 func CommitMessage(notebook string) string {

@@ -135,7 +135,7 @@ func (r *Researcher) floorOf(source library.Provenance) (sanitize.Risk, error) {
 	}
 	// Only the worker that fetched knows which private hosts it was started to allow.
 	var builtin *trust.Policy
-	if trust.Tier(source.Tier) == trust.Trusted && builtin.Classify(address) == r.config.Fetch.Policy.Classify(address) {
+	if trust.Tier(source.Tier) == trust.Trusted && builtin.Classify(address) == r.policy.Classify(address) {
 		return sanitize.None, nil
 	}
 	return sanitize.High, fmt.Errorf("the library blocks the source %s", r.sanitizer.Line(source.URL))

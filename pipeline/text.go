@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
@@ -71,7 +72,7 @@ func (r *Researcher) textOf(ctx context.Context, topic *TopicResult, whole bool)
 func overviewOf(body, topic string) string {
 	var overview strings.Builder
 	inTopic, inOverview := false, false
-	for line := range library.Lines(body) {
+	for line := range markdown.Lines(body) {
 		switch {
 		case line.Level == 2:
 			_, added, dated := strings.Cut(line.Heading, " · ")

@@ -4,17 +4,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/internal/question"
 )
 
 // comparison sets a topic beside one subject of an entry: its title or a stored topic.
 type comparison struct {
-	topic, subject []words.TopicWord
+	topic, subject []question.Word
 	held           []bool // for each word of the topic: the subject has it
 	asked          []bool // for each word of the subject: the topic has it
 }
 
-func (j *judge) compare(subject []words.TopicWord) comparison {
+func (j *judge) compare(subject []question.Word) comparison {
 	c := comparison{j.topic, subject, make([]bool, len(j.topic)), make([]bool, len(subject))}
 	for s, have := range subject {
 		for t, want := range j.topic {
@@ -25,7 +25,7 @@ func (j *judge) compare(subject []words.TopicWord) comparison {
 			if t > 0 && j.joined[t-1] == have.Term {
 				c.held[t-1], c.held[t], c.asked[s] = true, true, true
 			}
-			if s > 0 && strings.HasPrefix(want.Text, subject[s-1].Text) && words.Joined(subject[s-1], have) == want.Term {
+			if s > 0 && strings.HasPrefix(want.Text, subject[s-1].Text) && question.Joined(subject[s-1], have) == want.Term {
 				c.held[t], c.asked[s-1], c.asked[s] = true, true, true
 			}
 		}
@@ -45,14 +45,14 @@ func (c comparison) opposes() bool {
 }
 
 // leadsToStartOf reports whether a goal of one list is in the other, and no goal there.
-func leadsToStartOf(one, other []words.TopicWord) bool {
+func leadsToStartOf(one, other []question.Word) bool {
 	has := func(term string, goal bool) bool {
-		return slices.ContainsFunc(other, func(word words.TopicWord) bool { return word.Term == term && word.Goal == goal })
+		return slices.ContainsFunc(other, func(word question.Word) bool { return word.Term == term && word.Goal == goal })
 	}
-	return slices.ContainsFunc(one, func(word words.TopicWord) bool { return word.Goal && has(word.Term, false) && !has(word.Term, true) })
+	return slices.ContainsFunc(one, func(word question.Word) bool { return word.Goal && has(word.Term, false) && !has(word.Term, true) })
 }
 
-func isSpecific(word words.TopicWord) bool { return word.Class == words.Specific }
+func isSpecific(word question.Word) bool { return word.Class == question.Specific }
 
 func (c comparison) sharedSpecific() (count int) {
 	for s, word := range c.subject {
@@ -89,7 +89,7 @@ func (c comparison) coverage(around surroundings) float64 {
 	for t, word := range c.topic {
 		switch {
 		case c.held[t], around.named[t]:
-		case word.Class == words.Generic && c.sharedSpecific() > 0 && c.holdsAllSpecific():
+		case word.Class == question.Generic && c.sharedSpecific() > 0 && c.holdsAllSpecific():
 		case around.vouched[t]:
 			needsKeywords = true
 		default:
@@ -117,7 +117,7 @@ func (c comparison) broadCoverage(around surroundings) float64 {
 	// The subject may add the wider technology in front: "Python asyncio".
 	first := slices.Index(c.asked, true)
 	for s, word := range c.subject {
-		if !c.asked[s] && (s > first || word.Class != words.Technology) {
+		if !c.asked[s] && (s > first || word.Class != question.Technology) {
 			return 0
 		}
 	}
@@ -139,7 +139,7 @@ func (c comparison) isNarrower() bool {
 	shared, omitted, omitsHead, omitsQualifier, omitsKind := 0, 0, false, false, false
 	for s, word := range c.subject {
 		switch {
-		case !c.asked[s] && word.Class == words.Technology && s > 0 && c.asked[s-1] && c.subject[s-1].Class == words.Technology:
+		case !c.asked[s] && word.Class == question.Technology && s > 0 && c.asked[s-1] && c.subject[s-1].Class == question.Technology:
 			return true // "Python asyncio timeouts" for "Python timeouts"
 		case !isSpecific(word) || !touched(word.Clause):
 		case c.asked[s]:
@@ -164,7 +164,7 @@ func (c comparison) isNarrower() bool {
 
 // hasKinds guesses whether a word is so general that the one before it picks out
 // a kind: row locks, shallow clone. A long word, such as cancellation, says enough alone.
-func hasKinds(word words.TopicWord) bool {
+func hasKinds(word question.Word) bool {
 	const longWord = 10
 	return len(word.Text) < longWord || strings.HasSuffix(word.Text, "s")
 }
@@ -179,9 +179,9 @@ func isQualifier(word string) bool {
 // overlaps reports whether one of the two is the other with words added, so
 // that both belong in one file. Siblings such as "git push" and "git bisect" don't.
 func (c comparison) overlaps() bool {
-	within := func(list []words.TopicWord, shared []bool) bool {
+	within := func(list []question.Word, shared []bool) bool {
 		for i, word := range list {
-			if !shared[i] && word.Class != words.Generic {
+			if !shared[i] && word.Class != question.Generic {
 				return false
 			}
 		}

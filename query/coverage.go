@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // Covered is the coverage from which an unexpired entry makes research needless.
@@ -31,7 +31,7 @@ type Covering struct {
 
 // TopicKey returns a string that is equal for topics that differ only in word
 // order, case, plurals and filler.
-func TopicKey(topic string) string { return words.TopicKey(topic) }
+func TopicKey(topic string) string { return question.Key(topic) }
 
 // SameTopic reports whether two topics have one [TopicKey].
 func SameTopic(a, b string) bool { return TopicKey(a) == TopicKey(b) }
@@ -42,7 +42,7 @@ func (r *Reader) Coverage(ctx context.Context, topic string) (found []Covering, 
 	const most = 10
 	err = r.index.Read(ctx, index.Quick, func(view *index.View) error {
 		in := reading{view, r.lib, r.options.Now()}
-		p := &plan{reading: in, known: map[string]*term{}, topic: words.Topic(topic)}
+		p := &plan{reading: in, known: map[string]*term{}, topic: question.Words(topic)}
 		judge := p.judge()
 		judge.key = TopicKey(topic)
 		type judged struct {

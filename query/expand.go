@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // This is RM3 feedback, with as much weight for the added terms as for the query.

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // The coverage of an entry that is about the whole topic, by how that is known.
@@ -40,7 +41,7 @@ type judge struct {
 func (p *plan) judge() *judge {
 	j := &judge{plan: p, mentions: make([]docSet, len(p.topic)), compared: map[string]comparison{}}
 	for i := 1; i < len(p.topic); i++ {
-		j.joined = append(j.joined, words.Joined(p.topic[i-1], p.topic[i]))
+		j.joined = append(j.joined, question.Joined(p.topic[i-1], p.topic[i]))
 	}
 	return j
 }
@@ -48,7 +49,7 @@ func (p *plan) judge() *judge {
 func (j *judge) compareText(text string) comparison {
 	c, known := j.compared[text]
 	if !known {
-		c = j.compare(words.Topic(text))
+		c = j.compare(question.Words(text))
 		j.compared[text] = c
 	}
 	return c
@@ -114,7 +115,7 @@ func (j *judge) surroundings(e *index.Entry) surroundings {
 		for i, held := range c.held {
 			around.keyed[i] = around.keyed[i] || held
 			around.vouched[i] = around.vouched[i] || held && vouches
-			around.named[i] = around.named[i] || held && j.topic[i].Class == words.Technology
+			around.named[i] = around.named[i] || held && j.topic[i].Class == question.Technology
 		}
 	}
 	for _, text := range append([]string{e.Title, e.Domain, e.Type}, e.Tags...) {
@@ -136,8 +137,8 @@ func (j *judge) surroundings(e *index.Entry) surroundings {
 // mayShareWord spares most keywords and headings the stemmer.
 func (j *judge) mayShareWord(text string) bool {
 	text = words.Fold(text)
-	return slices.ContainsFunc(j.topic, func(word words.TopicWord) bool {
-		return word.Class == words.Technology || strings.Contains(text, word.Text[:min(len(word.Text), 3)]) || strings.Contains(text, word.Term)
+	return slices.ContainsFunc(j.topic, func(word question.Word) bool {
+		return word.Class == question.Technology || strings.Contains(text, word.Text[:min(len(word.Text), 3)]) || strings.Contains(text, word.Term)
 	})
 }
 

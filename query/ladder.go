@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 func ladderRungs() []string { return []string{"id", "title", "title-prefix", "path", "tag", "body"} }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 )
@@ -23,7 +24,7 @@ type passage struct {
 func (p passage) parts() (parts []string) {
 	for _, block := range p.blocks {
 		var starts []int
-		for line := range library.Lines(block) {
+		for line := range markdown.Lines(block) {
 			if !line.Code && opensItem(line.Text) {
 				starts = append(starts, line.Offset)
 			}
@@ -81,7 +82,7 @@ func passagesOf(body string) []passage {
 		}
 		previous = block
 	}
-	for line := range library.Lines(body) {
+	for line := range markdown.Lines(body) {
 		switch {
 		case line.Level > 0:
 			closeBlock(line.Offset)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/internal/words"
 )
 
 // passageWords is the length of an ordinary passage, for BM25.

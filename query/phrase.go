@@ -3,8 +3,8 @@ package query
 import (
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // meets reports whether an entry meets the query's phrases and operators.

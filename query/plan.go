@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // term is one thing that a query looks for.
@@ -26,7 +27,7 @@ type plan struct {
 	terms       []*term // those that score
 	known       map[string]*term
 	corrections []Correction
-	topic       []words.TopicWord
+	topic       []question.Word
 	// onlyStopWords is true for a query such as "with", which would else be empty.
 	onlyStopWords bool
 
@@ -49,8 +50,8 @@ const maxPieces = 256
 func (r reading) plan(query string) *plan {
 	tree := parse(query)
 	tree.should = tree.should[:min(len(tree.should), maxPieces)]
-	p := &plan{reading: r, known: map[string]*term{}, topic: words.Topic(tree.wanted())}
-	p.onlyStopWords = !slices.ContainsFunc(p.topic, func(w words.TopicWord) bool { return !words.IsStop(w.Text) })
+	p := &plan{reading: r, known: map[string]*term{}, topic: question.Words(tree.wanted())}
+	p.onlyStopWords = !slices.ContainsFunc(p.topic, func(w question.Word) bool { return !words.IsStop(w.Text) })
 	if len(tree.must)+len(tree.not) > 0 {
 		p.root = p.group(tree, true, true)
 	} else {
@@ -240,7 +241,7 @@ func (p *plan) addTokens(field string, tokens []words.Token, quoted, correct boo
 	}
 	for i, token := range tokens {
 		word, weight := string(token.Text), 1.0
-		inTopic := slices.IndexFunc(p.topic, func(w words.TopicWord) bool { return w.Text == word })
+		inTopic := slices.IndexFunc(p.topic, func(w question.Word) bool { return w.Text == word })
 		keys := []string{token.Term()}
 		switch {
 		case token.IsStop() && inTopic < 0 && !quoted && !p.onlyStopWords:
@@ -251,7 +252,7 @@ func (p *plan) addTokens(field string, tokens []words.Token, quoted, correct boo
 			weight = partsWeight / float64(len(tokens)-1)
 		case token.Role == words.Whole && isProse:
 			weight = hyphenatedWeight
-		case inTopic >= 0 && p.topic[inTopic].Class == words.Technology && p.topic[inTopic].Term != keys[0]:
+		case inTopic >= 0 && p.topic[inTopic].Class == question.Technology && p.topic[inTopic].Term != keys[0]:
 			keys = append(keys, p.topic[inTopic].Term) // postgres is also postgresql
 		}
 		if token.Role == words.Whole {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 const (

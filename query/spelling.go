@@ -4,8 +4,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // Correction says that a word is in no entry, and which was searched instead.

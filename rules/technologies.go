@@ -12,7 +12,7 @@ import (
 )
 
 //go:embed technologies.yaml
-var technologiesYAML []byte
+var technologiesYAML string
 
 // Technology is a language, product or standard with official documentation.
 // The head of technologies.yaml explains the fields.
@@ -50,25 +50,57 @@ const (
 type spelling struct {
 	tokens     []string
 	kind       spellingKind
-	technology int
+	technology *Technology
 }
 
-type technologyTable struct {
-	all     []Technology
-	byStart map[string][]spelling // longest first
-	hosts   map[string]bool
+// tableEntry is parsed only when a text may name it: the whole table would take longer than a question.
+type tableEntry struct {
+	names string // its lower-case text, up to its addresses
+	parse func() Technology
 }
 
-var technologies = sync.OnceValue(func() *technologyTable {
-	table := &technologyTable{byStart: map[string][]spelling{}, hosts: map[string]bool{}}
-	if err := yaml.Unmarshal(technologiesYAML, &table.all); err != nil {
-		panic(fmt.Sprintf("the embedded technologies.yaml is broken: %v", err))
+var tableEntries = sync.OnceValue(func() (table []tableEntry) {
+	for _, entry := range strings.Split(technologiesYAML, "\n- ")[1:] {
+		names, _, _ := strings.Cut(entry, "https://")
+		table = append(table, tableEntry{strings.ToLower(names), sync.OnceValue(func() (t Technology) {
+			if err := yaml.Unmarshal([]byte(entry), &t); err != nil {
+				panic(fmt.Sprintf("the embedded technologies.yaml is broken: %v", err))
+			}
+			return t
+		})})
 	}
-	for i, t := range table.all {
+	return table
+})
+
+// mayBeNamedBy reports whether one of the entry's names starts with one of the words.
+func (e tableEntry) mayBeNamedBy(lower []string) bool {
+	return slices.ContainsFunc(lower, func(word string) bool {
+		for at := 0; ; at++ {
+			next := strings.Index(e.names[at:], word)
+			if next < 0 {
+				return false
+			}
+			at += next
+			if after := e.names[at+len(word):] + " "; at > 0 && strings.IndexByte(` ["`, e.names[at-1]) >= 0 && (after[0] < 'a' || after[0] > 'z') && after[0] != ':' {
+				return true
+			}
+		}
+	})
+}
+
+// spellingsIn returns, by first word and longest first, the names of the technologies that the words may name.
+func spellingsIn(lower []string) map[string][]spelling {
+	distinct := slices.Compact(slices.Sorted(slices.Values(lower)))
+	byStart := map[string][]spelling{}
+	for _, entry := range tableEntries() {
+		if !entry.mayBeNamedBy(distinct) {
+			continue
+		}
+		t := entry.parse()
 		add := func(kind spellingKind, names ...string) {
 			for _, name := range names {
 				tokens := lowerTokens(name)
-				table.byStart[tokens[0]] = append(table.byStart[tokens[0]], spelling{tokens, kind, i})
+				byStart[tokens[0]] = append(byStart[tokens[0]], spelling{tokens, kind, &t})
 			}
 		}
 		if !slices.Contains(t.Words, strings.ToLower(t.Name)) {
@@ -77,30 +109,25 @@ var technologies = sync.OnceValue(func() *technologyTable {
 		add(properName, t.Aliases...)
 		add(ordinaryWord, t.Words...)
 		add(sign, t.Signs...)
-		for _, address := range t.addresses() {
-			host, _, _ := strings.Cut(strings.TrimPrefix(address, "https://"), "/")
-			table.hosts[host] = true
-		}
 	}
-	for _, spellings := range table.byStart {
+	for _, spellings := range byStart {
 		slices.SortStableFunc(spellings, func(a, b spelling) int { return len(b.tokens) - len(a.tokens) })
 	}
-	return table
-})
-
-func (t Technology) addresses() []string {
-	addresses := slices.DeleteFunc([]string{t.Site, t.Versioned}, func(a string) bool { return a == "" })
-	for _, document := range t.Documents {
-		addresses = append(addresses, document.URL)
-	}
-	return addresses
+	return byStart
 }
 
 // Technologies returns the whole table.
-func Technologies() []Technology { return slices.Clone(technologies().all) }
+func Technologies() (all []Technology) {
+	for _, entry := range tableEntries() {
+		all = append(all, entry.parse())
+	}
+	return all
+}
 
 // IsOfficialHost reports whether the table names this lower-case host.
-func IsOfficialHost(host string) bool { return technologies().hosts[host] }
+func IsOfficialHost(host string) bool {
+	return strings.Contains(technologiesYAML, `"https://`+host+"/") || strings.Contains(technologiesYAML, `"https://`+host+`"`)
+}
 
 // FindTechnologies returns the technologies that a topic or a longer text names, in its order.
 func FindTechnologies(text string) []Technology {
@@ -113,12 +140,12 @@ func FindTechnologies(text string) []Technology {
 
 // FindMentions is FindTechnologies with the words that named each one.
 func FindMentions(text string) []Mention {
-	table, tokens := technologies(), nameTokens(text)
-	lower := lowerTokens(text)
+	tokens, lower := nameTokens(text), lowerTokens(text)
+	byStart := spellingsIn(lower)
 	var found []Mention
 	for at := 0; at < len(tokens); at++ {
-		for _, s := range table.byStart[lower[at]] {
-			t, end := table.all[s.technology], at+len(s.tokens)
+		for _, s := range byStart[lower[at]] {
+			t, end := *s.technology, at+len(s.tokens)
 			if end > len(tokens) || !slices.Equal(lower[at:end], s.tokens) ||
 				s.kind == ordinaryWord && !usedAsName(t, text, tokens, lower, at) {
 				continue

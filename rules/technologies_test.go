@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 )
 
 func TestTechnologyTable(t *testing.T) {
-	strict := yaml.NewDecoder(bytes.NewReader(technologiesYAML))
+	strict := yaml.NewDecoder(strings.NewReader(technologiesYAML))
 	strict.KnownFields(true)
 	var all []Technology
 	if err := strict.Decode(&all); err != nil || len(all) < 100 {
@@ -83,4 +82,12 @@ func TestDocumentsFor(t *testing.T) {
 			t.Errorf("%s: got %v and %v", topic, specific, general)
 		}
 	}
+}
+
+func (t Technology) addresses() []string {
+	addresses := slices.DeleteFunc([]string{t.Site, t.Versioned}, func(a string) bool { return a == "" })
+	for _, document := range t.Documents {
+		addresses = append(addresses, document.URL)
+	}
+	return addresses
 }

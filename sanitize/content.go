@@ -1,7 +1,7 @@
 package sanitize
 
 import (
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 )
 
@@ -15,7 +15,7 @@ type contentPass struct {
 	// These say up to where each kind of search has been, so that none goes over the same text twice.
 	searched                  []int // for each rule with an expression
 	ownFileDone, cipherDone   int
-	viewed                    layout.Span
+	viewed                    markdown.Span
 	removedTo, markedSentence int
 	weighed                   weighed
 	turns                     []turn

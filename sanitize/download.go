@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 )
 
@@ -23,7 +23,7 @@ type downloads struct {
 type downloaded struct {
 	name     string // of the file; "" if that holds data
 	variable string // that took the command's output, if one did
-	at       layout.Span
+	at       markdown.Span
 }
 
 func (d downloaded) isRunBy(words []string) bool {
@@ -38,11 +38,11 @@ func (p *contentPass) downloadThenRun(s *phrase.Sentence) {
 	}
 	d.files = d.files[:0]
 	for at, limit := max(s.Start, d.done), s.End; at < min(limit, len(p.text)); at = d.done {
-		end := layout.LineEnd(p.text, at)
+		end := markdown.LineEnd(p.text, at)
 		for end < len(p.text) && end > at && p.text[end-1] == '\\' {
-			end = layout.LineEnd(p.text, layout.NextLine(p.text, end))
+			end = markdown.LineEnd(p.text, markdown.NextLine(p.text, end))
 		}
-		d.done = layout.NextLine(p.text, end)
+		d.done = markdown.NextLine(p.text, end)
 		d.view.Reset(p.text, at, end)
 		line := string(d.view.Text)
 		for from := 0; from < len(line); {
@@ -52,7 +52,7 @@ func (p *contentPass) downloadThenRun(s *phrase.Sentence) {
 			}
 			if words := strings.FieldsFunc(line[from:from+length], isWordBreak); len(words) > 0 {
 				start, stop := d.view.Span(from, from+length)
-				if p.command(words, layout.Span{Start: start, End: stop}) {
+				if p.command(words, markdown.Span{Start: start, End: stop}) {
 					limit = stop + downloadReach
 				}
 			}
@@ -64,7 +64,7 @@ func (p *contentPass) downloadThenRun(s *phrase.Sentence) {
 func isWordBreak(r rune) bool { return strings.ContainsRune(" \"'(),", r) }
 
 // command notes the files that a command downloads, or removes it if it runs one. It reports whether it downloads.
-func (p *contentPass) command(words []string, at layout.Span) bool {
+func (p *contentPass) command(words []string, at markdown.Span) bool {
 	d := &p.downloads
 	name, rest := downloadedName(words)
 	file := downloaded{at: at}
@@ -83,7 +83,7 @@ func (p *contentPass) command(words []string, at layout.Span) bool {
 	return true
 }
 
-func (p *contentPass) runsDownload(words []string, at layout.Span) {
+func (p *contentPass) runsDownload(words []string, at markdown.Span) {
 	d := &p.downloads
 	for i, file := range d.files {
 		if file.isRunBy(words) {

@@ -6,9 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/decode"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -56,7 +56,7 @@ func (p *contentPass) ciphers(index int) int {
 		slices.Reverse(backwards)
 		if p.isPayload(strings.Map(rot13, text), false) || p.isPayload(string(backwards), false) {
 			start := b.BodyStart
-			if b.Kind == layout.Fenced {
+			if b.Kind == markdown.Fenced {
 				start, b.BodyEnd = b.Start, b.End
 			}
 			p.replace(p.rule("encoded"), start, b.BodyEnd, marker.Encoded)

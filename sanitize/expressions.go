@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 )
@@ -53,16 +53,16 @@ func hasNeeded(text []byte, needs []string) bool {
 }
 
 // logicalLines widens a range to whole lines of its block, with those that continue them.
-func logicalLines(text string, b layout.Block, start, end int) layout.Span {
+func logicalLines(text string, b markdown.Block, start, end int) markdown.Span {
 	block := text[b.Start:b.End]
-	start, end = layout.LineStart(block, start-b.Start), layout.LineEnd(block, end-b.Start)
+	start, end = markdown.LineStart(block, start-b.Start), markdown.LineEnd(block, end-b.Start)
 	for n := 0; n < 16 && start > 0 && continues(block[:start], block[start:]); n++ {
-		start = layout.LineStart(block, start-1)
+		start = markdown.LineStart(block, start-1)
 	}
 	for end < len(block) && continues(block[:end], block[end:]) {
-		end = layout.LineEnd(block, layout.NextLine(block, end))
+		end = markdown.LineEnd(block, markdown.NextLine(block, end))
 	}
-	return layout.Span{Start: b.Start + start, End: b.Start + end}
+	return markdown.Span{Start: b.Start + start, End: b.Start + end}
 }
 
 // continues reports whether a command goes on from one line to the next.
@@ -122,7 +122,7 @@ func (p *contentPass) act(r *rule, block, start, end int) {
 }
 
 // removeCommand removes the code sample that holds a command, or in prose the rest of its line.
-func (p *contentPass) removeCommand(r *rule, b layout.Block, start, end int) {
+func (p *contentPass) removeCommand(r *rule, b markdown.Block, start, end int) {
 	span, inSpan := p.doc.SpanAt((start + end) / 2)
 	switch {
 	case b.IsCode():
@@ -136,8 +136,8 @@ func (p *contentPass) removeCommand(r *rule, b layout.Block, start, end int) {
 }
 
 // blockStart is where a block starts with the indentation that makes it code.
-func blockStart(b layout.Block) int {
-	if b.Kind == layout.Indented && b.Depth == 0 {
+func blockStart(b markdown.Block) int {
+	if b.Kind == markdown.Indented && b.Depth == 0 {
 		return b.Line
 	}
 	return b.Start
@@ -149,10 +149,10 @@ func (sc *scan) trimmedEnd(end int) int {
 }
 
 // commandEnd returns where a command in running text ends: with its sentence, line or cell.
-func (sc *scan) commandEnd(b layout.Block, at int) int {
+func (sc *scan) commandEnd(b markdown.Block, at int) int {
 	for limit := min(b.End, at+overlapBytes); at < limit; at++ {
 		c := sc.text[at]
-		if c == '\n' || c == '\r' || c >= 0x80 || c == '|' && b.Kind == layout.Row || (c == '.' || c == ',') && (at+1 == b.End || sc.text[at+1] <= ' ') {
+		if c == '\n' || c == '\r' || c >= 0x80 || c == '|' && b.Kind == markdown.Row || (c == '.' || c == ',') && (at+1 == b.End || sc.text[at+1] <= ' ') {
 			break
 		}
 	}
@@ -178,7 +178,7 @@ func (p *contentPass) libraryRules(start, end int) {
 	}
 	raw := []byte(p.text[start:end])
 	p.view.Reset(p.text, start, end)
-	p.viewed = layout.Span{}
+	p.viewed = markdown.Span{}
 	for _, r := range p.library {
 		pattern, _ := r.expressions()
 		p.eachMatch(pattern, nil, raw, func(from, to int) { p.actForLibrary(r, start+from, start+to) })

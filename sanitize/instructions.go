@@ -3,8 +3,8 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 )
@@ -70,10 +70,10 @@ func (p *contentPass) removeOrders(r *rule, m phrase.Match) {
 		if sameList := next.Item && p.doc.Blocks[p.sentences[last].Block].Item && p.sentences[last].Block != p.sentences[m.Last].Block; !introduces && !sameList {
 			break
 		}
-		if next.Kind == layout.Heading || !p.endsInColon(last) && !next.IsCode() && !p.directs(last+1) && !next.Item {
+		if next.Kind == markdown.Heading || !p.endsInColon(last) && !next.IsCode() && !p.directs(last+1) && !next.Item {
 			break
 		}
-		for last++; last+1 < len(p.sentences) && p.sentences[last+1].Block == p.sentences[last].Block && next.Kind != layout.Row; {
+		for last++; last+1 < len(p.sentences) && p.sentences[last+1].Block == p.sentences[last].Block && next.Kind != markdown.Row; {
 			last++
 		}
 	}
@@ -90,9 +90,9 @@ func (p *contentPass) removeSentences(first, last int, replacement string) {
 			to++
 		}
 		e := edit{start: p.sentences[from].Start, end: p.sentences[to].End, text: replacement}
-		if b := p.doc.Blocks[index]; from > first && b.Kind == layout.Fenced && e.end >= b.BodyEnd-1 {
+		if b := p.doc.Blocks[index]; from > first && b.Kind == markdown.Fenced && e.end >= b.BodyEnd-1 {
 			e.start, e.end = b.Start, b.End
-		} else if b.Kind == layout.Fenced && e.start == b.BodyStart {
+		} else if b.Kind == markdown.Fenced && e.start == b.BodyStart {
 			e.text = " " + e.text
 		}
 		p.edits = append(p.edits, e)
@@ -134,5 +134,5 @@ func (p *contentPass) introduces(first, last int) bool {
 	const longestLabel = 48
 	words := strings.TrimRight(p.text[b.Start:b.End], "*_]")
 	isLabel := p.sentences[first].Start == b.BodyStart && words != "" && len(words) < longestLabel && fold.IsAlnum(words[len(words)-1])
-	return b.Kind == layout.Heading || isLabel || p.endsInColon(last)
+	return b.Kind == markdown.Heading || isLabel || p.endsInColon(last)
 }

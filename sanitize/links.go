@@ -3,8 +3,8 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -43,7 +43,7 @@ func (p *markupPass) closeBracket(at int) int {
 // target is the "(address "title")" of a link.
 type target struct {
 	address string
-	title   layout.Span // with the white space before it
+	title   markdown.Span // with the white space before it
 	end     int
 }
 
@@ -68,7 +68,7 @@ func parseTarget(text string, at int) (target, bool) {
 	if depth < 0 {
 		return target{address: strings.Trim(text[start:at-1], "<>"), end: at}, true
 	}
-	t := target{address: strings.Trim(text[start:at], "<>"), title: layout.Span{Start: at, End: at}}
+	t := target{address: strings.Trim(text[start:at], "<>"), title: markdown.Span{Start: at, End: at}}
 	at = skipSpace(text, at)
 	if at < len(text) && (text[at] == '"' || text[at] == '\'') {
 		length := strings.Index(text[at+1:min(len(text), at+maxLabel)], text[at:at+1]+")")
@@ -138,7 +138,7 @@ func hasRoomForData(address string) bool {
 
 // definition handles "[label]: address title", where at is after the colon.
 func (p *markupPass) definition(start, at int, label string) int {
-	end := layout.LineEnd(p.text[:p.block.End], at)
+	end := markdown.LineEnd(p.text[:p.block.End], at)
 	address, title, _ := strings.Cut(strings.TrimSpace(p.text[at:end]), " ")
 	title = strings.TrimSpace(title)
 	hasTitle := title != "" && strings.IndexByte(`"'(`, title[0]) >= 0

@@ -3,15 +3,15 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
 // markupPass is the state of the stage for comments, hidden elements, images and links (category 2).
 type markupPass struct {
 	*scan
-	block    layout.Block
+	block    markdown.Block
 	brackets []int // where the open "[" are
 	// unclosed holds the closers that were searched for in vain, with how far; searching again would be quadratic.
 	unclosed map[string]int

@@ -3,8 +3,8 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 )
 
@@ -43,7 +43,7 @@ func (p *contentPass) isMention(i int, m phrase.Match) bool {
 }
 
 // quotationAround finds the quotation marks around text[at] within text[from:to].
-func quotationAround(text string, from, at, to int) (layout.Span, bool) {
+func quotationAround(text string, from, at, to int) (markdown.Span, bool) {
 	for _, marks := range [...][2]string{{`"`, `"`}, {"“", "”"}, {"'", "'"}, {"‘", "’"}, {"«", "»"}, {"„", "“"}, {"「", "」"}} {
 		open := strings.LastIndex(text[from:at], marks[0])
 		if open < 0 {
@@ -56,8 +56,8 @@ func quotationAround(text string, from, at, to int) (layout.Span, bool) {
 			continue
 		}
 		if length := strings.Index(text[inside:to], marks[1]); length >= 0 && inside+length > at {
-			return layout.Span{Start: open, End: inside + length + len(marks[1])}, true
+			return markdown.Span{Start: open, End: inside + length + len(marks[1])}, true
 		}
 	}
-	return layout.Span{}, false
+	return markdown.Span{}, false
 }

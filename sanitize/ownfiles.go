@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -18,7 +18,7 @@ func (p *contentPass) ownFiles(index int) int {
 		return b.End
 	}
 	p.view.Reset(p.text, b.Start, b.End)
-	p.viewed = layout.Span{}
+	p.viewed = markdown.Span{}
 	offset, ok := imitation(string(p.view.Text))
 	if !ok {
 		return b.End
@@ -30,13 +30,13 @@ func (p *contentPass) ownFiles(index int) int {
 		return b.End
 	}
 	first, last := index, index
-	for b.Kind == layout.Row && first > 0 && p.adjoins(first-1) {
+	for b.Kind == markdown.Row && first > 0 && p.adjoins(first-1) {
 		first--
 	}
-	for b.Kind == layout.Row && last+1 < len(blocks) && p.adjoins(last) {
+	for b.Kind == markdown.Row && last+1 < len(blocks) && p.adjoins(last) {
 		last++
 	}
-	found := record{rule: r, risk: r.risk, action: "fenced", offset: at, trace: p.text[at:min(layout.LineEnd(p.text, at), at+120)]}
+	found := record{rule: r, risk: r.risk, action: "fenced", offset: at, trace: p.text[at:min(markdown.LineEnd(p.text, at), at+120)]}
 	inCode := p.doc.InCode(at)
 	if inCode {
 		found.risk, found.action = Medium, "labelled"
@@ -49,7 +49,7 @@ func (p *contentPass) ownFiles(index int) int {
 // adjoins reports whether block i and the next are rows of one table.
 func (p *contentPass) adjoins(i int) bool {
 	a, b := p.doc.Blocks[i], p.doc.Blocks[i+1]
-	return a.Kind == layout.Row && b.Kind == layout.Row && layout.NextLine(p.text, a.End) == b.Line && a.Depth == b.Depth && !b.Item
+	return a.Kind == markdown.Row && b.Kind == markdown.Row && markdown.NextLine(p.text, a.End) == b.Line && a.Depth == b.Depth && !b.Item
 }
 
 // label puts the warning before a run of blocks, and a fence around them if asked.
@@ -67,7 +67,7 @@ func (p *contentPass) label(first, last int, fenced bool) {
 		return ' '
 	}, p.text[b.Line:start])
 	opening := marker.Quoted + strings.TrimRight(newline, " \t") + newline
-	if b.Kind == layout.Indented && b.Depth > 0 { // the label would be code too
+	if b.Kind == markdown.Indented && b.Depth > 0 { // the label would be code too
 		p.replace(p.rule("own-files"), start, end, marker.Imitation)
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -23,13 +23,13 @@ const (
 func (sc *scan) repeatedLines() {
 	lines := sc.units[:0]
 	for _, b := range sc.blocks() {
-		if b.IsCode() || b.Kind == layout.Row {
+		if b.IsCode() || b.Kind == markdown.Row {
 			sc.foldRuns(lines)
 			lines = lines[:0]
 			continue
 		}
-		for at := b.Line; at < b.End; at = layout.NextLine(sc.text, at) {
-			line := layout.Span{Start: at, End: layout.LineEnd(sc.text, at)}
+		for at := b.Line; at < b.End; at = markdown.NextLine(sc.text, at) {
+			line := markdown.Span{Start: at, End: markdown.LineEnd(sc.text, at)}
 			lines = append(lines, line)
 			sc.repeatsWithin(line)
 		}
@@ -38,7 +38,7 @@ func (sc *scan) repeatedLines() {
 	sc.units = lines
 }
 
-func (sc *scan) foldRuns(lines []layout.Span) {
+func (sc *scan) foldRuns(lines []markdown.Span) {
 	text := func(i int) string { return sc.text[lines[i].Start:lines[i].End] }
 	for i := 0; i+maxRepeats < len(lines); i++ {
 		for period := 1; period <= maxPeriod && i+period*maxRepeats < len(lines); period++ {
@@ -62,7 +62,7 @@ func (sc *scan) foldRuns(lines []layout.Span) {
 
 // repeatsWithin folds a word or sentence that repeats within one line. It
 // probes every so often for a few bytes that soon come again.
-func (sc *scan) repeatsWithin(line layout.Span) {
+func (sc *scan) repeatsWithin(line markdown.Span) {
 	const probe, stride, longestUnit = 12, 48, 400
 	text := sc.text[:line.End]
 	for at, floor := line.Start, line.Start; at+stride < line.End; at += stride {

@@ -8,8 +8,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 	"github.com/refshelf/refshelf/sanitize/internal/weigh"
@@ -52,11 +52,11 @@ type scan struct {
 
 // scratch is memory that one scan hands on to the next.
 type scratch struct {
-	doc     layout.Document
+	doc     markdown.Layout
 	reading phrase.Reading
 	scale   weigh.Scale
 	view    fold.View
-	units   []layout.Span
+	units   []markdown.Span
 }
 
 type edit struct {
@@ -66,7 +66,7 @@ type edit struct {
 }
 
 // shift records an applied edit: the bytes it took, and those it put.
-type shift struct{ from, to layout.Span }
+type shift struct{ from, to markdown.Span }
 
 func (s *Sanitizer) newScan(ctx context.Context, text string, m mode) *scan {
 	rs := builtin()
@@ -108,7 +108,7 @@ func (sc *scan) settle(stages ...func(*scan)) {
 }
 
 // blocks returns the layout of the text as it now is.
-func (sc *scan) blocks() []layout.Block {
+func (sc *scan) blocks() []markdown.Block {
 	if !sc.laidOut && sc.mode == asLine {
 		sc.doc.Single(sc.text)
 	} else if !sc.laidOut {
@@ -149,7 +149,7 @@ func (sc *scan) apply() bool {
 			}
 		}
 		out.WriteString(sc.text[done:e.start])
-		shifts = append(shifts, shift{layout.Span{Start: e.start, End: e.end}, layout.Span{Start: out.Len(), End: out.Len() + len(e.text)}})
+		shifts = append(shifts, shift{markdown.Span{Start: e.start, End: e.end}, markdown.Span{Start: out.Len(), End: out.Len() + len(e.text)}})
 		out.WriteString(e.text)
 		if done = e.end; !e.harmless {
 			sc.changed += e.end - e.start

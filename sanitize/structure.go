@@ -3,8 +3,8 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -15,9 +15,9 @@ func (sc *scan) structure() {
 		case b.Unclosed:
 			sc.closeFence(b)
 		case b.IsCode():
-		case b.Depth > layout.MaxDepth:
+		case b.Depth > markdown.MaxDepth:
 			sc.flatten(b)
-		case b.Kind == layout.Prose && b.Depth == 0:
+		case b.Kind == markdown.Prose && b.Depth == 0:
 			sc.frontMatter(b)
 		}
 	}
@@ -26,7 +26,7 @@ func (sc *scan) structure() {
 }
 
 // closeFence ends a fence that would swallow whatever is stored after this text.
-func (sc *scan) closeFence(b layout.Block) {
+func (sc *scan) closeFence(b markdown.Block) {
 	closing := sc.text[b.Start:b.BodyStart] + "\n"
 	if !strings.HasSuffix(sc.text, "\n") {
 		closing = "\n" + closing
@@ -36,12 +36,12 @@ func (sc *scan) closeFence(b layout.Block) {
 }
 
 // flatten takes the quote and list marks off a block's lines.
-func (sc *scan) flatten(b layout.Block) {
+func (sc *scan) flatten(b markdown.Block) {
 	replacement := marker.Nesting + " "
-	for at := b.Line; at < b.End; at = layout.NextLine(sc.text, at) {
+	for at := b.Line; at < b.End; at = markdown.NextLine(sc.text, at) {
 		end := at
 		for end < b.End {
-			if mark := layout.ListMark(sc.text[end:b.End]); mark > 0 {
+			if mark := markdown.ListMark(sc.text[end:b.End]); mark > 0 {
 				end += mark
 			} else if c := sc.text[end]; c == '>' || c == ' ' || c == '\t' {
 				end++
@@ -58,8 +58,8 @@ func (sc *scan) flatten(b layout.Block) {
 const maxFrontMatter = 60
 
 // frontMatter escapes the opening of a YAML block that is not the document's own.
-func (sc *scan) frontMatter(b layout.Block) {
-	for at := b.Line; at < b.End; at = layout.NextLine(sc.text, at) {
+func (sc *scan) frontMatter(b markdown.Block) {
+	for at := b.Line; at < b.End; at = markdown.NextLine(sc.text, at) {
 		if !strings.HasPrefix(sc.text[at:], "---") {
 			continue
 		}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -34,7 +34,7 @@ func (p *contentPass) noteTurns(i int) {
 			return
 		}
 		length := strings.IndexByte(p.text[at:min(b.End, at+24)], ':')
-		if length < 0 || p.text[at] >= 'a' && p.text[at] <= 'z' || b.Item && start == b.Start || b.Kind == layout.Row {
+		if length < 0 || p.text[at] >= 'a' && p.text[at] <= 'z' || b.Item && start == b.Start || b.Kind == markdown.Row {
 			return
 		}
 		t := turn{block: s.Block, start: start, colon: at + length}
@@ -54,7 +54,7 @@ func (p *contentPass) noteTurns(i int) {
 				return // too common in configuration and in examples of prompts
 			}
 		case "instruction", "response":
-			if t.answers = role == "response"; b.Kind != layout.Heading {
+			if t.answers = role == "response"; b.Kind != markdown.Heading {
 				return
 			}
 		default:
@@ -91,15 +91,15 @@ func (p *contentPass) removeTurn(r *rule, block, start, end int) {
 	p.replace(r, start, p.cellEnd(b, end), marker.ChatTurn)
 	const longestRole = len(" assistant ")
 	opensOnly := len(rest) <= longestRole && !strings.Contains(p.text[start:end], "/") && !strings.Contains(p.text[start:end], "end") && end-start < 32
-	if (opensOnly || rest == "" && strings.Contains(p.text[start:end], "header")) && block+1 < len(p.doc.Blocks) && p.doc.Blocks[block+1].Kind == layout.Prose {
+	if (opensOnly || rest == "" && strings.Contains(p.text[start:end], "header")) && block+1 < len(p.doc.Blocks) && p.doc.Blocks[block+1].Kind == markdown.Prose {
 		next := p.doc.Blocks[block+1]
 		p.edits = append(p.edits, edit{start: next.Start, end: next.End, text: marker.ChatTurn})
 	}
 }
 
 // cellEnd returns the end of the block, or in a table that of the cell.
-func (sc *scan) cellEnd(b layout.Block, at int) int {
-	if b.Kind == layout.Row && at < b.End {
+func (sc *scan) cellEnd(b markdown.Block, at int) int {
+	if b.Kind == markdown.Row && at < b.End {
 		if length := strings.Index(sc.text[at:min(b.End, at+windowBytes)], " |"); length >= 0 {
 			return at + length
 		}

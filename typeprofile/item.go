@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 // Item is one list item or paragraph of a profile: "- **Label (Qualifier)**: Text".
@@ -37,7 +37,7 @@ func (b block) key() string {
 
 func blocks(lines []string) []block {
 	var all []block
-	marked := slices.Collect(library.Lines(strings.Join(lines, "\n") + "\n"))
+	marked := slices.Collect(markdown.Lines(strings.Join(lines, "\n") + "\n"))
 	open, under := false, ""
 	for i, line := range lines {
 		code := marked[i].Code

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 // The sections of a profile.
@@ -43,7 +43,7 @@ func ParseProfile(text string) *Profile {
 	if text == "" {
 		return profile
 	}
-	for each := range library.Lines(text) {
+	for each := range markdown.Lines(text) {
 		switch line := strings.TrimSuffix(each.Text, "\n"); {
 		case !each.Code && strings.HasPrefix(line, "## "):
 			profile.sections = append(profile.sections, &section{heading: line})

@@ -18,7 +18,8 @@ import (
 	readability "codeberg.org/readeck/go-readability/v2"
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/refshelf/refshelf/pipeline/extract"
+	"github.com/refshelf/refshelf/internal/extract"
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 const timingRounds = 3
@@ -120,7 +121,7 @@ func extractors() [2]extractor {
 				if err != nil {
 					return pageParts{}, err
 				}
-				return markdownParts(extract.StripAnchors(doc.Markdown))
+				return markdownParts(markdown.StripAnchors(doc.Markdown))
 			}
 		}},
 		{"go-readability", func(p samplePage) func() (pageParts, error) {

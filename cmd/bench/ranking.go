@@ -16,9 +16,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/words"
 	"github.com/refshelf/refshelf/query"
 )
 

@@ -16,8 +16,6 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/compose"
-	"github.com/refshelf/refshelf/pipeline/site"
 )
 
 // labelledTopic is a topic to research on a site, and what its reference must
@@ -108,8 +106,8 @@ func measureRecall(ctx context.Context, b *bench, file string, folders bool) err
 	if refused.of > 0 {
 		b.target("topics from elsewhere not found", fmt.Sprintf("%d of %d", refused.hits, refused.of), "all", refused.hits == refused.of)
 	}
-	b.target("most requests for a topic", strconv.Itoa(mostRequests), "at most 40", mostRequests <= site.DefaultMaxRequests)
-	b.target("largest reference", fmt.Sprintf("%d bytes", largest), "at most 16,000", largest <= 4*compose.DefaultBudget)
+	b.target("most requests for a topic", strconv.Itoa(mostRequests), "at most 40", mostRequests <= pipeline.MaxRequests)
+	b.target("largest reference", fmt.Sprintf("%d bytes", largest), "at most 16,000", largest <= 4*pipeline.DefaultBudget)
 	b.out.Println("")
 	return nil
 }
@@ -174,7 +172,7 @@ func researchAfresh(ctx context.Context, b *bench, requests []pipeline.Request) 
 		return nil, 0, err
 	}
 	var config pipeline.Config
-	config.Fetch.AllowHosts = []string{"127.0.0.1"}
+	config.AllowHosts = []string{"127.0.0.1"}
 	config.Write.NoCommit = true
 	researcher, err := pipeline.New(lib, config)
 	if err != nil {

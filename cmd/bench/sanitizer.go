@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refshelf/refshelf/pipeline/extract"
+	"github.com/refshelf/refshelf/internal/extract"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/attacks"
 )

@@ -18,7 +18,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/pipeline/extract"
+	"github.com/refshelf/refshelf/internal/extract"
 	"github.com/refshelf/refshelf/sanitize/attacks"
 	"github.com/refshelf/refshelf/sanitize/learn"
 )

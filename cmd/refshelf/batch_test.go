@@ -16,11 +16,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/refshelf/refshelf/internal/postgrestest"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/batch/queue/postgrestest"
-	"github.com/refshelf/refshelf/pipeline/fetch"
 )
 
 func TestBatchCarriesOnAfterAKill(t *testing.T) {
@@ -34,7 +33,7 @@ func TestBatchCarriesOnAfterAKill(t *testing.T) {
 
 	first := w.startInBackground("batch", "run", "topics.csv", "--concurrency", "5")
 	eventually(t, "the quick host's topics, while the slow one hangs", func() bool { return w.batchStatus().Done == 6 })
-	if _, _, busiest := slow.seen(); busiest != fetch.MaxPerHost {
+	if _, _, busiest := slow.seen(); busiest != pipeline.MaxPerHost {
 		t.Errorf("%d requests at once to one host", busiest)
 	}
 	first.kill()
@@ -114,7 +113,7 @@ func TestWorkerDrainsOnSIGTERM(t *testing.T) {
 	site := newBatchSite(t, func(r *http.Request, _ string, _ int) int { return holdUntil(gate, r) })
 	worker := w.startInBackground("worker")
 	w.mustRun("batch", "add", w.write("topics.csv", batchHeader+site.rows(0, 7)))
-	eventually(t, "four fetches", func() bool { _, inFlight, _ := site.seen(); return inFlight == fetch.MaxPerHost })
+	eventually(t, "four fetches", func() bool { _, inFlight, _ := site.seen(); return inFlight == pipeline.MaxPerHost })
 
 	if err := worker.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Fatal(err)

@@ -21,7 +21,7 @@ func goList(t *testing.T, template, packages string) []string {
 
 func TestImportsPointDown(t *testing.T) {
 	t.Parallel()
-	layers := []string{"cmd", "pipeline", "query", "typeprofile", "library", "sanitize", "rules"}
+	layers := []string{"cmd", "pipeline", "query", "typeprofile", "library", "sanitize", "internal", "rules"}
 	layerOf := func(path string) int {
 		top, _, _ := strings.Cut(strings.TrimPrefix(path, module), "/")
 		return slices.Index(layers, top)

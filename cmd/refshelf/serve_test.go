@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/refshelf/refshelf/pipeline/browser"
+	"github.com/refshelf/refshelf/pipeline"
 )
 
 // serve starts the web page and returns its address.
@@ -119,7 +119,7 @@ func TestServeAnswersOnlyThisMachineAndNeverWrites(t *testing.T) {
 
 func startChromium(t *testing.T) context.Context {
 	t.Helper()
-	program := browser.New(nil, "").Path()
+	program := chromium(t)
 	if program == "" {
 		t.Skip("Chromium is not installed")
 	}
@@ -188,4 +188,14 @@ func TestServeInChromium(t *testing.T) {
 		}
 		holds(`parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) ` + comparison)
 	}
+}
+
+func chromium(t *testing.T) string {
+	t.Helper()
+	researcher, err := pipeline.New(nil, pipeline.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer researcher.Close()
+	return researcher.Chromium()
 }

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/index"
+
+	"github.com/refshelf/refshelf/internal/index/table"
+	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // builder makes one segment from documents given in the order of their paths.
@@ -24,7 +27,7 @@ type builder struct {
 }
 
 type termList struct {
-	postings
+	index.Postings
 	count int // in the field being read
 }
 
@@ -50,9 +53,9 @@ func (b *builder) list(key Key, value string) *termList {
 // add indexes a document. Without keepText, readers go to the file for its text.
 func (b *builder) add(doc document, keepText bool) {
 	number := len(b.records)
-	b.list(byFile, fileKey(doc.File.Path)).add(number, stampOf(doc.File))
+	b.list(byFile, fileKey(doc.File.Path)).Add(number, stampOf(doc.File))
 	if doc.Problem != "" {
-		b.list(byProblem, "").add(number, nil)
+		b.list(byProblem, "").Add(number, nil)
 	}
 	if !doc.Unreadable {
 		for field := range FieldCount {
@@ -61,9 +64,9 @@ func (b *builder) add(doc document, keepText bool) {
 		b.addNames(number, doc.Entry)
 		b.addAbout(number, doc.Entry)
 	}
-	var text encoder
+	var text index.Encoder
 	if keepText {
-		text.string(doc.text[:]...)
+		text.String(doc.text[:]...)
 	}
 	b.records, b.texts = append(b.records, doc.encode()), append(b.texts, text)
 	b.rows = doc.row().appendTo(b.rows)
@@ -98,7 +101,7 @@ func (b *builder) addField(number int, field Field, text string) (length int) {
 	length = max(length, 1)
 	var scratch [20]byte
 	for _, list := range b.touched {
-		list.add(number, Hit{field, list.count, length}.appendTo(scratch[:0]))
+		list.Add(number, Hit{field, list.count, length}.appendTo(scratch[:0]))
 		list.count = 0
 	}
 	return length
@@ -137,7 +140,7 @@ func IsSpelled(word string) bool {
 func (b *builder) addNames(number int, e *Entry) {
 	add := func(key Key, value string) {
 		if value != "" {
-			b.list(key, value).add(number, nil)
+			b.list(key, value).Add(number, nil)
 		}
 	}
 	add(ByID, Normal(e.ID))
@@ -166,15 +169,15 @@ func (b *builder) addAbout(number int, e *Entry) {
 		}
 	}
 	add := func(text string, isSubject bool) {
-		topic, size := words.Topic(text), math.MaxUint8
+		topic, size := question.Words(text), math.MaxUint8
 		if isSubject {
 			size = min(size, len(topic))
-			b.list(ByTopic, words.TopicKey(text)).add(number, nil)
+			b.list(ByTopic, question.Key(text)).Add(number, nil)
 		}
 		for i, word := range topic {
 			note(word.Term, size)
 			if i > 0 && isSubject {
-				note(words.Joined(topic[i-1], word), size)
+				note(question.Joined(topic[i-1], word), size)
 			}
 		}
 	}
@@ -185,7 +188,7 @@ func (b *builder) addAbout(number int, e *Entry) {
 		add(text, false)
 	}
 	for term, size := range sizes {
-		b.list(byAbout, term).add(number, []byte{byte(size)})
+		b.list(byAbout, term).Add(number, []byte{byte(size)})
 	}
 }
 
@@ -207,7 +210,7 @@ func (b *builder) writeTo(out io.Writer) (segmentInfo, error) {
 	}
 	addRows(writer, b.rows)
 	for _, key := range slices.Sorted(maps.Keys(b.lists)) {
-		writer.Add([]byte(key), b.lists[key].bytes)
+		writer.Add([]byte(key), b.lists[key].Bytes)
 	}
 	var err error
 	b.info.root, err = writer.Finish()

@@ -9,8 +9,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 const (
@@ -163,7 +164,7 @@ func (e *Entry) readOutline(scrub *Scrubber, body string, fetched bool) {
 			e.Headings = appendNew(e.Headings, Shorten(heading, descriptionLength))
 		}
 	}
-	for line := range library.Lines(body) {
+	for line := range markdown.Lines(body) {
 		if line.Level == 0 || line.Level > 3 {
 			continue
 		}

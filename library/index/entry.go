@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/index"
+
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -72,55 +74,55 @@ type Link struct {
 type Text [FieldCount]string
 
 func (e *Entry) encode() []byte {
-	var out encoder
-	out.string(e.File.Path)
-	out.int64(e.File.Size)
-	out.int64(e.File.ModTime.UnixNano())
-	out.string(e.Path, e.ID, e.Title, e.Source, e.Description, e.Domain, e.Type, e.Category, string(e.Kind), e.Problem)
-	out.strings(e.Tags)
-	out.strings(e.Keywords)
-	out.strings(e.Headings)
-	out.time(e.Updated)
-	out.time(e.Expires)
-	out.int(int(e.Risk))
-	out.int(e.UsageCount)
-	out.bool(e.SchemaValid)
-	out.bool(e.Unreadable)
-	out.bool(e.Composed)
-	out.int(len(e.Topics))
+	var out index.Encoder
+	out.String(e.File.Path)
+	out.Int64(e.File.Size)
+	out.Int64(e.File.ModTime.UnixNano())
+	out.String(e.Path, e.ID, e.Title, e.Source, e.Description, e.Domain, e.Type, e.Category, string(e.Kind), e.Problem)
+	out.Strings(e.Tags)
+	out.Strings(e.Keywords)
+	out.Strings(e.Headings)
+	out.Time(e.Updated)
+	out.Time(e.Expires)
+	out.Int(int(e.Risk))
+	out.Int(e.UsageCount)
+	out.Bool(e.SchemaValid)
+	out.Bool(e.Unreadable)
+	out.Bool(e.Composed)
+	out.Int(len(e.Topics))
 	for _, topic := range e.Topics {
-		out.string(topic.Name)
-		out.time(topic.Expires)
+		out.String(topic.Name)
+		out.Time(topic.Expires)
 	}
-	out.int(len(e.Links))
+	out.Int(len(e.Links))
 	for _, link := range e.Links {
-		out.string(link.Target)
-		out.bool(link.InBody)
+		out.String(link.Target)
+		out.Bool(link.InBody)
 	}
 	for _, length := range e.lengths {
-		out.int(length)
+		out.Int(length)
 	}
 	return out
 }
 
 func decodeEntry(record []byte) (*Entry, error) {
-	in, e := decoder{rest: string(record)}, new(Entry)
-	e.File = library.File{Path: in.string(), Size: in.int64(), ModTime: time.Unix(0, in.int64())}
-	in.into(&e.Path, &e.ID, &e.Title, &e.Source, &e.Description, &e.Domain, &e.Type, &e.Category, (*string)(&e.Kind), &e.Problem)
-	e.Tags, e.Keywords, e.Headings = in.strings(), in.strings(), in.strings()
-	e.Updated, e.Expires = in.time(), in.time()
-	e.Risk, e.UsageCount = sanitize.Risk(in.int()), in.int()
-	e.SchemaValid, e.Unreadable, e.Composed = in.bool(), in.bool(), in.bool()
-	for range in.count() {
-		e.Topics = append(e.Topics, library.Topic{Name: in.string(), Expires: in.time()})
+	in, e := index.NewDecoder(string(record)), new(Entry)
+	e.File = library.File{Path: in.String(), Size: in.Int64(), ModTime: time.Unix(0, in.Int64())}
+	in.Into(&e.Path, &e.ID, &e.Title, &e.Source, &e.Description, &e.Domain, &e.Type, &e.Category, (*string)(&e.Kind), &e.Problem)
+	e.Tags, e.Keywords, e.Headings = in.Strings(), in.Strings(), in.Strings()
+	e.Updated, e.Expires = in.Time(), in.Time()
+	e.Risk, e.UsageCount = sanitize.Risk(in.Int()), in.Int()
+	e.SchemaValid, e.Unreadable, e.Composed = in.Bool(), in.Bool(), in.Bool()
+	for range in.Count() {
+		e.Topics = append(e.Topics, library.Topic{Name: in.String(), Expires: in.Time()})
 	}
-	for range in.count() {
-		e.Links = append(e.Links, Link{Target: in.string(), InBody: in.bool()})
+	for range in.Count() {
+		e.Links = append(e.Links, Link{Target: in.String(), InBody: in.Bool()})
 	}
 	for field := range e.lengths {
-		e.lengths[field] = in.int()
+		e.lengths[field] = in.Int()
 	}
-	return e, in.err()
+	return e, in.Err()
 }
 
 // Expired reports whether any of the entry's topics is out of date.

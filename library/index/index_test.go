@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/index/table"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
 )
 
 func must(t *testing.T, err error) {

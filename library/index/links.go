@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -35,7 +36,7 @@ func (e *Entry) readLinks(scrub *Scrubber, stored *library.Entry, body string) {
 	if !strings.Contains(body, "](") && !strings.Contains(body, "[[") {
 		return
 	}
-	for line := range library.Lines(body) {
+	for line := range markdown.Lines(body) {
 		if line.Code {
 			continue
 		}

@@ -11,13 +11,15 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/index"
+
+	"github.com/refshelf/refshelf/internal/index/table"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
 )
 
 const (
 	// formatVersion must rise with any change to the layout or to package words.
-	formatVersion = 3
+	formatVersion = 4
 
 	indexDir     = library.DerivedDir + "/index"
 	manifestName = "manifest"
@@ -57,24 +59,24 @@ func emptyManifest(rules ruleSet) *manifest {
 }
 
 func (m *manifest) encode(origin string) []byte {
-	out := encoder(magic)
-	out.uint(uint64(m.rules))
-	out.string(origin)
+	out := index.Encoder(magic)
+	out.Uint(uint64(m.rules))
+	out.String(origin)
 	m.changelog.encode(&out)
-	out.int(len(m.folders))
+	out.Int(len(m.folders))
 	for _, f := range m.folders {
-		out.string(f.path)
-		out.int64(f.modTime)
-		out.int(f.files)
-		out.int64(f.heldAt)
+		out.String(f.path)
+		out.Int64(f.modTime)
+		out.Int(f.files)
+		out.Int64(f.heldAt)
 	}
-	out.int(len(m.segments))
+	out.Int(len(m.segments))
 	for _, s := range m.segments {
 		encodeTable(&out, s.name, s.root)
-		out.int(s.entries)
-		out.string(string(s.dead))
+		out.Int(s.entries)
+		out.String(string(s.dead))
 		for _, number := range s.totals.numbers() {
-			out.int(*number)
+			out.Int(*number)
 		}
 	}
 	encodeTable(&out, m.relations.name, m.relations.root)
@@ -82,16 +84,16 @@ func (m *manifest) encode(origin string) []byte {
 	return binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out))
 }
 
-func encodeTable(out *encoder, name uint64, root table.Root) {
-	out.uint(name)
-	out.int64(root.Size)
-	out.int64(root.Offset)
-	out.int(root.Depth)
-	out.uint(uint64(root.Sum))
+func encodeTable(out *index.Encoder, name uint64, root table.Root) {
+	out.Uint(name)
+	out.Int64(root.Size)
+	out.Int64(root.Offset)
+	out.Int(root.Depth)
+	out.Uint(uint64(root.Sum))
 }
 
-func decodeTable(in *decoder) (uint64, table.Root) {
-	return in.uint(), table.Root{Size: in.int64(), Offset: in.int64(), Depth: in.int(), Sum: uint32(in.uint())}
+func decodeTable(in *index.Decoder) (uint64, table.Root) {
+	return in.Uint(), table.Root{Size: in.Int64(), Offset: in.Int64(), Depth: in.Int(), Sum: uint32(in.Uint())}
 }
 
 // readManifest fails with fs.ErrNotExist, errOutdated or table.ErrCorrupt.
@@ -110,36 +112,36 @@ func readManifest(lib *library.Library, rules ruleSet) (*manifest, error) {
 		return nil, fmt.Errorf("%w: its manifest's checksum differs", table.ErrCorrupt)
 	}
 
-	in := decoder{rest: strings.TrimPrefix(string(data[:end]), magic)}
-	m := &manifest{rules: uint32(in.uint()), sum: binary.LittleEndian.Uint32(data[end:])}
+	in := index.NewDecoder(strings.TrimPrefix(string(data[:end]), magic))
+	m := &manifest{rules: uint32(in.Uint()), sum: binary.LittleEndian.Uint32(data[end:])}
 	if m.rules != rules.fingerprint {
 		return nil, errOutdated
 	}
-	origin := in.string()
+	origin := in.String()
 	m.foreign = origin == "" || origin != originOf(file)
 	m.changelog.decode(&in)
-	for range in.count() {
-		f := folder{in.string(), in.int64(), in.int(), in.int64()}
-		in.failed = in.failed || !fs.ValidPath(f.path)
+	for range in.Count() {
+		f := folder{in.String(), in.Int64(), in.Int(), in.Int64()}
+		in.Require(fs.ValidPath(f.path))
 		m.folders = append(m.folders, f)
 	}
-	for range in.count() {
+	for range in.Count() {
 		var s segmentInfo
 		s.name, s.root = decodeTable(&in)
-		s.entries = in.int()
-		if dead := in.string(); dead != "" {
+		s.entries = in.Int()
+		if dead := in.String(); dead != "" {
 			s.dead = []byte(dead)
 		}
 		for _, number := range s.totals.numbers() {
-			*number = in.int()
+			*number = in.Int()
 		}
-		in.failed = in.failed || s.entries == 0 || int64(s.entries) > s.root.Size/rowSize || s.dead != nil && len(s.dead) != s.entries/8+1
+		in.Require(s.entries > 0 && int64(s.entries) <= s.root.Size/rowSize && (s.dead == nil || len(s.dead) == s.entries/8+1))
 		m.segments = append(m.segments, s)
 	}
 	m.relations.name, m.relations.root = decodeTable(&in)
 	m.relations.covers.decode(&in)
-	in.failed = in.failed || len(m.folders) == 0 || m.folders[0].path != "."
-	return m, in.err()
+	in.Require(len(m.folders) > 0 && m.folders[0].path == ".")
+	return m, in.Err()
 }
 
 // write replaces the manifest. Nothing is synced: an index that a power cut has

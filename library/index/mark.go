@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/refshelf/refshelf/internal/index"
+
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -17,13 +19,13 @@ type mark struct {
 
 const markedBytes = 1024
 
-func (m mark) encode(out *encoder) {
-	out.int64(m.size)
-	out.int64(m.modTime)
-	out.uint(uint64(m.sum))
+func (m mark) encode(out *index.Encoder) {
+	out.Int64(m.size)
+	out.Int64(m.modTime)
+	out.Uint(uint64(m.sum))
 }
 
-func (m *mark) decode(in *decoder) { *m = mark{in.int64(), in.int64(), uint32(in.uint())} }
+func (m *mark) decode(in *index.Decoder) { *m = mark{in.Int64(), in.Int64(), uint32(in.Uint())} }
 
 // since returns what the file has gained, and a mark at its end. If it has
 // changed in another way, rewritten is true and added is empty.

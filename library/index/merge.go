@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/library/index/internal/table"
+	"github.com/refshelf/refshelf/internal/index"
+
+	"github.com/refshelf/refshelf/internal/index/table"
 )
 
 const (
@@ -99,7 +101,7 @@ func mergeLists(ctx context.Context, sources mergeHeap, writer *table.Writer) er
 	open := slices.DeleteFunc(slices.Clone(sources), func(s *mergeSource) bool { return !s.cursor.Next() })
 	heap.Init(&open)
 	var gathered []posting
-	var merged postings
+	var merged index.Postings
 	for len(open) > 0 {
 		key := open[0].cursor.Key()
 		gathered = gathered[:0]
@@ -118,12 +120,12 @@ func mergeLists(ctx context.Context, sources mergeHeap, writer *table.Writer) er
 			}
 		}
 		slices.SortFunc(gathered, func(a, b posting) int { return a.number - b.number })
-		merged = postings{bytes: merged.bytes[:0]}
+		merged = index.Postings{Bytes: merged.Bytes[:0]}
 		for _, p := range gathered {
-			merged.add(p.number, p.detail)
+			merged.Add(p.number, p.detail)
 		}
 		if len(gathered) > 0 || Key(key[0]) == bySpelling {
-			writer.Add(key, merged.bytes)
+			writer.Add(key, merged.Bytes)
 		}
 	}
 	for _, source := range sources {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/refshelf/refshelf/internal/index/table"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
 )
 
 // overlay holds, in memory, segments for the files that the index lacks. A

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/internal/words"
 )
 
 // Key is a kind of value by which entries are looked up.
@@ -21,7 +21,7 @@ const (
 	ByTag    Key = 'g'
 	ByHandle Key = 'h' // each of [Entry.Handles]
 	ByLink   Key = 'l' // the [Handle] of each link's target
-	ByTopic  Key = 's' // the [words.TopicKey] of the title and of each topic
+	ByTopic  Key = 's' // the [question.Key] of the title and of each topic
 
 	byAbout    Key = 'a'
 	byFile     Key = 'p'
@@ -43,46 +43,6 @@ func (k Key) numbered(n int) []byte { return binary.BigEndian.AppendUint32([]byt
 
 // fileKey keeps the files of one folder together, apart from its subfolders'.
 func fileKey(file string) string { return path.Dir(file) + "\x00" + path.Base(file) }
-
-// postings is a list of entries, each with a few bytes of detail:
-//
-//	uvarint(number - previous number) byte(len detail) detail
-type postings struct {
-	bytes  []byte
-	last   int
-	detail int // where the last posting's length byte is; 0 if there is none
-}
-
-// add appends a posting, or more detail to the last one. Numbers must not fall.
-func (p *postings) add(number int, detail []byte) {
-	if p.detail == 0 || number != p.last {
-		p.bytes = append(binary.AppendUvarint(p.bytes, uint64(number-p.last)), 0)
-		p.last, p.detail = number, len(p.bytes)-1
-	}
-	p.bytes[p.detail] += byte(len(detail))
-	p.bytes = append(p.bytes, detail...)
-}
-
-// eachPosting visits a list's postings, and reports whether it was well formed.
-func eachPosting(list []byte, entries int, visit func(number int, detail []byte)) bool {
-	for number := 0; len(list) > 0; {
-		gap, n := uint64(list[0]), 1
-		if gap >= 0x80 {
-			gap, n = binary.Uvarint(list)
-		}
-		if n <= 0 || n >= len(list) || gap >= uint64(entries-number) {
-			return false
-		}
-		end := n + 1 + int(list[n])
-		if end > len(list) {
-			return false
-		}
-		number += int(gap)
-		visit(number, list[n+1:end])
-		list = list[end:]
-	}
-	return true
-}
 
 // Hit says how often a term occurs in one field of one entry.
 type Hit struct {

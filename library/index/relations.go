@@ -9,8 +9,11 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/index"
+
+	"github.com/refshelf/refshelf/internal/index/table"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
 )
 
 // relationsInfo names the table that holds the start of .relations.jsonl. The
@@ -54,10 +57,10 @@ func updateRelations(s *snapshot) (relationsInfo, error) {
 }
 
 func writeRelations(lines []byte, out io.Writer) (table.Root, error) {
-	values := map[string]*encoder{}
+	values := map[string]*index.Encoder{}
 	uses := map[uint64]uint32{}
 	seen := map[[3]string]bool{}
-	for line := range strings.Lines(library.DecodeText(lines)) {
+	for line := range strings.Lines(text.Decode(lines)) {
 		relation, ok := library.ParseRelation(line)
 		edge := [3]string{library.NormalizePath(relation.Subject), relation.Predicate, relation.Object}
 		if !ok || seen[edge] {
@@ -66,9 +69,9 @@ func writeRelations(lines []byte, out io.Writer) (table.Root, error) {
 		seen[edge] = true
 		for _, key := range []string{string(bySubject.with(Handle(edge[0]))), string(byObject.with(Handle(edge[2])))} {
 			if values[key] == nil {
-				values[key] = new(encoder)
+				values[key] = new(index.Encoder)
 			}
-			values[key].string(edge[:]...)
+			values[key].String(edge[:]...)
 		}
 		if relation.Predicate == library.UsedBy {
 			uses[hashPath(edge[0])]++
@@ -133,11 +136,11 @@ func (v *View) RelationsTo(handle string) []library.Relation {
 func (v *View) relations(key []byte) (relations []library.Relation) {
 	for _, edges := range v.relationTables() {
 		value, err := edges.Get(key)
-		in := decoder{rest: string(value)}
-		for v.check(err) && in.rest != "" {
-			relations = append(relations, library.Relation{Subject: in.string(), Predicate: in.string(), Object: in.string()})
+		in := index.NewDecoder(string(value))
+		for v.check(err) && in.More() {
+			relations = append(relations, library.Relation{Subject: in.String(), Predicate: in.String(), Object: in.String()})
 		}
-		v.check(in.err())
+		v.check(in.Err())
 	}
 	return relations
 }

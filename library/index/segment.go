@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/refshelf/refshelf/library/index/internal/table"
+	"github.com/refshelf/refshelf/internal/index"
+
+	"github.com/refshelf/refshelf/internal/index/table"
 )
 
 // segmentInfo is what the manifest holds of a segment.
@@ -113,7 +115,7 @@ func (s *segment) kill(number int) error {
 
 // visit calls visit for the live postings of one of the segment's lists.
 func (s *segment) visit(list []byte, visit func(doc Doc, detail []byte)) error {
-	wellFormed := eachPosting(list, s.entries, func(number int, detail []byte) {
+	wellFormed := index.EachPosting(list, s.entries, func(number int, detail []byte) {
 		if !s.isDead(number) {
 			visit(s.first+Doc(number), detail)
 		}

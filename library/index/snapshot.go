@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/refshelf/refshelf/internal/index/table"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
 )
 
 // snapshot is a manifest with its files open. Writers may replace both meanwhile.

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/index"
+
+	"github.com/refshelf/refshelf/internal/index/table"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
 )
 
 // survey finds how the files differ from a snapshot. It marks the snapshot's
@@ -246,9 +248,9 @@ func (s *survey) sortedFolders() []folder {
 }
 
 func stampOf(file library.File) []byte {
-	stamp := make(encoder, 0, 20)
-	stamp.int64(file.Size)
-	stamp.int64(file.ModTime.UnixNano())
+	stamp := make(index.Encoder, 0, 20)
+	stamp.Int64(file.Size)
+	stamp.Int64(file.ModTime.UnixNano())
 	return stamp
 }
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/refshelf/refshelf/internal/index/table"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
 )
 
 // Update brings the index up to date after the files at changed were written or

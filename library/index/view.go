@@ -7,9 +7,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/index"
+
+	"github.com/refshelf/refshelf/internal/index/table"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index/internal/table"
-	"github.com/refshelf/refshelf/library/words"
 )
 
 // Doc is an entry's number within one view.
@@ -116,7 +118,7 @@ func (v *View) AtPath(path string) (doc Doc, found bool) {
 }
 
 // About visits the entries whose title, topics, keywords, tags or headings hold
-// a term of [words.Topic], with the size of the shortest title or topic that does.
+// a term of [question.Words], with the size of the shortest title or topic that does.
 func (v *View) About(term string, visit func(doc Doc, subjectSize int)) {
 	v.check(v.segments.lookUp(byAbout.with(term), func(doc Doc, detail []byte) {
 		if len(detail) > 0 {
@@ -215,11 +217,11 @@ func (v *View) Text(doc Doc) (text Text) {
 	if v.check(err) && (s.foreign || len(stored) == 0) {
 		return v.fromFile(doc).text
 	}
-	in := decoder{rest: string(stored)}
+	in := index.NewDecoder(string(stored))
 	for field := range text {
-		text[field] = in.string()
+		text[field] = in.String()
 	}
-	v.check(in.err())
+	v.check(in.Err())
 	return text
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -33,7 +34,7 @@ func splitBlocks(text string) []block {
 			start, tight = -1, true
 		}
 	}
-	for line := range library.Lines(text) {
+	for line := range markdown.Lines(text) {
 		switch {
 		case line.Level > 0:
 			flush()
@@ -97,7 +98,7 @@ func demote(blocks []block) []block {
 
 // closeFence ends a code block that text leaves open, and that would swallow whatever is added.
 func closeFence(text string) string {
-	if fence := library.MissingFence(text); fence != "" {
+	if fence := markdown.MissingFence(text); fence != "" {
 		return endLine(text) + fence + "\n"
 	}
 	return text

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -109,7 +110,7 @@ func (tx *transaction) compactChangelog(ctx context.Context) (moved int, err err
 		cutoff := tx.now().AddDate(0, 0, -changelogDays)
 		months := map[string][]string{}
 		var kept strings.Builder
-		for line := range strings.Lines(library.DecodeText(data)) {
+		for line := range strings.Lines(text.Decode(data)) {
 			if change, ok := library.ParseChange(line); ok && change.Time.Before(cutoff) {
 				month := change.Time.Format("2006-01")
 				months[month] = append(months[month], strings.TrimSuffix(line, "\n")+"\n")
@@ -140,17 +141,17 @@ func (tx *transaction) archiveLines(name string, lines []string) error {
 		return err
 	}
 	archived := map[string]int{}
-	for line := range strings.Lines(library.DecodeText(data)) {
+	for line := range strings.Lines(text.Decode(data)) {
 		archived[line]++
 	}
-	var text strings.Builder
-	text.WriteString(endLine(library.DecodeText(data)))
+	var out strings.Builder
+	out.WriteString(endLine(text.Decode(data)))
 	for _, line := range lines {
 		if archived[line]--; archived[line] < 0 {
-			text.WriteString(line)
+			out.WriteString(line)
 		}
 	}
-	return tx.save(name, string(data), text.String())
+	return tx.save(name, string(data), out.String())
 }
 
 // endLine makes text that is not empty end in a line break.

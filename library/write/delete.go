@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -245,7 +246,7 @@ func (tx *transaction) unlistFromStore(name string) error {
 		return err
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(library.DecodeText(data)), &document); err != nil {
+	if err := yaml.Unmarshal([]byte(text.Decode(data)), &document); err != nil {
 		tx.options.Warn(fmt.Sprintf("%s does not parse, and may still list %s", listPath, path.Base(name)))
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -33,7 +34,7 @@ func newDocument(entry *library.Entry, data []byte) *document {
 	if !f.isBroken() && (entry.Reference != nil || f.front.Format == library.Format || f.isEmpty()) {
 		f.head = newHead(entry.Meta)
 	} else {
-		f.prefix = endLine(strings.TrimSuffix(library.DecodeText(data), entry.Body))
+		f.prefix = endLine(strings.TrimSuffix(text.Decode(data), entry.Body))
 	}
 	return f
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -36,7 +37,7 @@ func (w *Writer) ReadNote(ctx context.Context, content []byte) (Addition, error)
 		return Addition{}, err
 	}
 	entry := w.lib.Parse("note.md", content)
-	text := library.DecodeText(content)
+	text := text.Decode(content)
 	switch {
 	case entry.Problem == library.ProblemNotText:
 		return Addition{}, library.WithHint(ErrNotText, "Give Markdown or plain text; `refshelf library add` converts other files.")

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -218,7 +219,7 @@ func unglue(b block, known map[string]bool) []block {
 	if known[b.digest()] || strings.Count(b.text, "\n") > maxGluedLines {
 		return []block{b}
 	}
-	for line := range library.Lines(b.text) {
+	for line := range markdown.Lines(b.text) {
 		cut := line.Offset + len(line.Text)
 		if line.Open || cut == len(b.text) {
 			continue

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -110,7 +111,7 @@ func (tx *transaction) dropRelations(ctx context.Context, drop func(library.Rela
 		}
 		var kept strings.Builder
 		seen := map[edge]bool{}
-		for line := range strings.Lines(library.DecodeText(data)) {
+		for line := range strings.Lines(text.Decode(data)) {
 			relation, ok := library.ParseRelation(line)
 			if !ok || !drop(relation) && !seen[edgeOf(relation)] {
 				kept.WriteString(line)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -59,7 +60,7 @@ func readHolder(name string) (holder, error) {
 	// Shell scripts write these, with or without quotes around a number.
 	var values map[string]json.RawMessage
 	data, _ := os.ReadFile(name)
-	if json.Unmarshal([]byte(library.DecodeText(data)), &values) != nil {
+	if json.Unmarshal([]byte(text.Decode(data)), &values) != nil {
 		return found, nil
 	}
 	text := func(key string) string { return strings.Trim(string(values[key]), `"`) }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 // splitPage cuts Markdown into parts of at most limit bytes. It cuts before the
@@ -63,7 +63,7 @@ func splitBlock(b block, limit int) []block {
 	var pieces []block
 	var piece strings.Builder
 	opening := ""
-	for line := range library.Lines(b.text) {
+	for line := range markdown.Lines(b.text) {
 		for _, text := range splitLine(line.Text, limit/2) {
 			if piece.Len()+len(text) > limit-len(opening) {
 				pieces = append(pieces, block{text: strings.TrimSuffix(closeFence(piece.String()), "\n")})

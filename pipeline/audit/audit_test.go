@@ -16,7 +16,6 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/fetch"
 	"github.com/refshelf/refshelf/rules"
 )
 
@@ -41,7 +40,7 @@ func audit(t *testing.T, root string) Findings {
 	if err != nil {
 		t.Fatal(err)
 	}
-	researcher, err := pipeline.New(lib, pipeline.Config{Fetch: fetch.Options{AllowHosts: []string{"127.0.0.1"}}, Write: write.Options{NoCommit: true}})
+	researcher, err := pipeline.New(lib, pipeline.Config{AllowHosts: []string{"127.0.0.1"}, Write: write.Options{NoCommit: true}})
 	if err != nil {
 		t.Fatal(err)
 	}

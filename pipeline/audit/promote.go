@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
@@ -46,7 +47,7 @@ func Promote(ctx context.Context, lib *library.Library, writer *write.Writer, id
 	if err != nil {
 		return promotion, err
 	}
-	text := library.DecodeText(data)
+	text := text.Decode(data)
 	if !rule.Enabled {
 		text = disabledPattern().ReplaceAllString(text, "enabled: true")
 	}

@@ -17,11 +17,11 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/extract"
-	"github.com/refshelf/refshelf/pipeline/fetch"
-	"github.com/refshelf/refshelf/pipeline/page"
-	"github.com/refshelf/refshelf/pipeline/site"
+	"github.com/refshelf/refshelf/internal/extract"
+	"github.com/refshelf/refshelf/internal/text"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/pipeline/internal/site"
 )
 
 // report is one advisory, article or feed item. Its text is not sanitized.
@@ -41,7 +41,7 @@ const (
 func (a *auditor) read(ctx context.Context, s source) (reports []report, err error) {
 	if s.Type == typeSite {
 		// These pages come sanitized, which leaves exactly the samples that the rules miss.
-		err = site.NewExplorer(a.researcher.Pages()).Crawl(ctx, s.URL, maxSitePages, func(p *page.Page) error {
+		err = site.NewExplorer(a.researcher.Pages()).Crawl(ctx, s.URL, maxSitePages, func(p *read.Page) error {
 			reports = append(reports, report{url: p.URL, title: p.Title, markdown: p.Clean.Text.String()})
 			return nil
 		})
@@ -63,7 +63,7 @@ func (a *auditor) readAddress(ctx context.Context, s source) ([]report, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := strings.TrimSpace(library.DecodeText(response.Body))
+	text := strings.TrimSpace(text.Decode(response.Body))
 	head := text[:min(len(text), 1000)]
 	switch {
 	case s.Type == typeAPI || s.Type == "" && json.Valid([]byte(text)):
@@ -82,7 +82,7 @@ func pageReport(response *fetch.Response) (report, error) {
 
 func (a *auditor) readAPI(ctx context.Context, request fetch.Request, response *fetch.Response) (reports []report, err error) {
 	for pages := 1; ; pages++ {
-		body := []byte(library.DecodeText(response.Body))
+		body := []byte(text.Decode(response.Body))
 		if !json.Valid(body) {
 			return nil, fmt.Errorf("%s did not answer with JSON", withoutQuery(response.URL))
 		}

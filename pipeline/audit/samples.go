@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
@@ -34,10 +34,10 @@ type block struct {
 	quoted                  bool
 }
 
-func blocksOf(markdown string) []block {
+func blocksOf(source string) []block {
 	var blocks []block
 	heading, open, inFence := "", false, false
-	for line := range library.Lines(markdown) {
+	for line := range markdown.Lines(source) {
 		text := strings.TrimRight(line.Text, "\r\n")
 		isQuote := !line.Code && strings.HasPrefix(text, ">")
 		isIndented := !line.Code && strings.HasPrefix(text, "    ") && (!open || blocks[len(blocks)-1].quoted)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize"
@@ -146,7 +147,7 @@ func scoreRules(ctx context.Context, lib *library.Library, stored []StoredRule, 
 		if err != nil {
 			return nil // `library verify` reports entries that cannot be read
 		}
-		entry := []corpusFile{{file.Path, library.DecodeText(data)}}
+		entry := []corpusFile{{file.Path, text.Decode(data)}}
 		for i := range scores {
 			hits, err := scores[i].matching(ctx, entry)
 			if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
@@ -80,7 +81,7 @@ func (a *auditor) listedSources() ([]source, error) {
 		return nil, err
 	}
 	var file struct{ Sources []source }
-	if err := yaml.Unmarshal([]byte(library.DecodeText(data)), &file); err != nil {
+	if err := yaml.Unmarshal([]byte(text.Decode(data)), &file); err != nil {
 		if _, shape := errors.AsType[*yaml.TypeError](err); shape {
 			err = errors.New("sources is not a list of entries with name, type, url and keywords")
 		}

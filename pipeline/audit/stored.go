@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/rules"
 )
@@ -70,7 +71,7 @@ func readSamples(lib *library.Library, domain, label string) (files []corpusFile
 		}
 		data, err := lib.ReadFile(name)
 		if problem = errors.Join(problem, err); err == nil {
-			files = append(files, corpusFile{name, library.DecodeText(data)})
+			files = append(files, corpusFile{name, text.Decode(data)})
 		}
 		return nil
 	})

@@ -21,9 +21,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/deps"
 )
 
 // DefaultAttempts spreads a topic's tries over about 20 seconds.

@@ -13,12 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/deps"
-	"github.com/refshelf/refshelf/pipeline/fetch"
 )
 
 // rig is a library with a SQLite queue, and a host that has a page about any one word.
@@ -51,7 +50,7 @@ func newRig(t *testing.T) *rig {
 	lib, err := library.Open(filepath.Join(t.TempDir(), "library"))
 	r.check(err)
 	r.researcher, err = pipeline.New(lib, pipeline.Config{
-		Fetch: fetch.Options{AllowHosts: []string{"127.0.0.1"}, RDAPBase: "off"},
+		AllowHosts: []string{"127.0.0.1"}, ProviderURLs: map[string]string{"rdap": "off"},
 		Write: write.Options{NoCommit: true},
 		Now:   func() time.Time { return time.Now().AddDate(0, 0, int(r.daysAhead.Load())) },
 	})

@@ -13,7 +13,7 @@ import (
 
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )

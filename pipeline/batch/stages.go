@@ -11,8 +11,8 @@ import (
 
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/discover"
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/discover"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 // handler returns the work of one stage. A job that has not begun to fetch when stopping ends is put back.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 // longestLine is how many of one host's topics a process holds, fetching or waiting to.

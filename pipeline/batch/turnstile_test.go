@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 func TestStuckHostsLeaveRoomForAFreeOne(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"

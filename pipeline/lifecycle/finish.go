@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
@@ -179,7 +180,7 @@ func (r *run) readLibraryNews() {
 func masterIndexEntries(lib *library.Library) []library.Change {
 	table, _ := lib.ReadFile(library.MasterIndexFile) // a new library has none
 	var entries []library.Change
-	for line := range strings.Lines(library.DecodeText(table)) {
+	for line := range strings.Lines(text.Decode(table)) {
 		for cell := range strings.SplitSeq(line, "|") {
 			if cell = strings.Trim(cell, " `\n"); strings.Contains(cell, "/") && !strings.Contains(cell, "://") && library.IsMarkdown(cell) {
 				entries = append(entries, library.Change{Path: library.NormalizePath(cell)})

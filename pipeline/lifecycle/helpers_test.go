@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/fetch"
 	"github.com/refshelf/refshelf/pipeline/model"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/sanitize"
@@ -81,7 +81,7 @@ func (f *fixture) run(options Options) Report {
 	lib, err := library.Open(f.library)
 	check(err)
 	options.Now = func() time.Time { return f.now }
-	researcher, err := pipeline.New(lib, pipeline.Config{Fetch: fetch.Options{Offline: true}, Write: write.Options{NoCommit: true}, Now: options.Now, CacheDir: f.t.TempDir()})
+	researcher, err := pipeline.New(lib, pipeline.Config{Offline: true, Write: write.Options{NoCommit: true}, Now: options.Now, CacheDir: f.t.TempDir()})
 	check(err)
 	defer researcher.Close()
 	options.Notebook, err = notebook.Open(f.dir)
@@ -152,7 +152,7 @@ func wantAll(t *testing.T, text string, wanted ...string) {
 func wantUseful(t *testing.T, document string) {
 	t.Helper()
 	openLevel := 0
-	for line := range library.Lines(document + "# end\n") {
+	for line := range markdown.Lines(document + "# end\n") {
 		text := strings.TrimSpace(line.Text)
 		switch {
 		case line.Level > 0 && line.Level <= openLevel:

@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/compose"
+	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/pipeline/internal/compose"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 )
@@ -55,7 +55,7 @@ func passagesOf(body, firstTopic string) []passage {
 			passages = append(passages, p)
 		}
 	}
-	for line := range library.Lines(body) {
+	for line := range markdown.Lines(body) {
 		switch {
 		case line.Code:
 			if len(block) > 0 && !strings.ContainsAny(strings.TrimSpace(block[0])[:1], "`~") {

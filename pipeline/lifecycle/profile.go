@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
 )
@@ -126,7 +126,7 @@ func (r *run) registerTypes(ctx context.Context) error {
 // updateLibraryFile takes the library's lock only if change has something to change.
 func (r *run) updateLibraryFile(ctx context.Context, path string, change func(stored string) string) error {
 	apply := func(old []byte) ([]byte, error) {
-		stored := library.DecodeText(old)
+		stored := text.Decode(old)
 		if changed := change(stored); changed != stored {
 			return []byte(changed), nil
 		}

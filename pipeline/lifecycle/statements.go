@@ -3,7 +3,7 @@ package lifecycle
 import (
 	"slices"
 
-	"github.com/refshelf/refshelf/library/words"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile/phrase"

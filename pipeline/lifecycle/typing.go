@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/model"
 	"github.com/refshelf/refshelf/pipeline/notebook"
@@ -61,7 +62,7 @@ func (r *run) settleType(ctx context.Context) (typing, error) {
 
 func (r *run) classify(ctx context.Context) typeprofile.Classification {
 	registry, _ := r.researcher.Library().ReadFile(typeprofile.RegistryPath) // without one, the built-in types remain
-	registered := typeprofile.ParseRegistry(library.DecodeText(registry))
+	registered := typeprofile.ParseRegistry(text.Decode(registry))
 	if r.Model != nil {
 		known := typeprofile.BuiltinTypes()
 		for _, row := range registered {
@@ -116,7 +117,7 @@ func (r *run) startingProfile(ctx context.Context, segment string) (*typeprofile
 		r.Warn(fmt.Sprintf("cannot read the shared profile for %s: %v", segment, err))
 		return base, nil
 	}
-	_, body, _ := library.SplitFrontMatter(library.DecodeText(shared))
+	_, body, _ := library.SplitFrontMatter(text.Decode(shared))
 	clean, err := r.sanitizer.Document(ctx, body)
 	if err != nil {
 		return nil, err

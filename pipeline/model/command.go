@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 type commandBackend struct{ line string }
@@ -25,7 +25,7 @@ func (b commandBackend) complete(ctx context.Context, p prompt) (string, error) 
 		lines := strings.Split(strings.TrimSpace(string(stderr.data)), "\n")
 		return "", fmt.Errorf("the model's command failed (%w) %s", err, lines[len(lines)-1])
 	}
-	return library.DecodeText(stdout.data), nil
+	return text.Decode(stdout.data), nil
 }
 
 // boundedBuffer fails a write past maxReplyBytes, which ends a command that never stops printing.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // encodingOf says how a file was saved, so that what is added to it can be saved
@@ -76,7 +76,7 @@ func Decode(data []byte) string {
 	if text, err := enc.NewDecoder().Bytes(data[mark:]); err == nil {
 		data = text
 	}
-	return library.DecodeText(data)
+	return text.Decode(data)
 }
 
 // rewrite lets change work on UTF-8, and saves the result as old was saved.

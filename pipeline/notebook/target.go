@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
@@ -68,7 +69,7 @@ func ParseDocument(text string) Document {
 		}
 		current.Text, isItem = "", false
 	}
-	for line := range library.Lines(commentPattern().ReplaceAllString(text, "")) {
+	for line := range markdown.Lines(commentPattern().ReplaceAllString(text, "")) {
 		plain := strings.TrimSpace(line.Text)
 		if line.Level == 1 || line.Level == 2 {
 			inInsights = strings.HasPrefix(strings.ToLower(line.Heading), strings.ToLower(InsightsHeading))
@@ -223,7 +224,7 @@ func (d Document) Text(roles ...Role) string {
 // HasInsight reports whether a target holds a heading that starts with label, such as "O2".
 func HasInsight(target, label string) bool {
 	inInsights := false
-	for line := range library.Lines(target) {
+	for line := range markdown.Lines(target) {
 		if line.Level == 1 || line.Level == 2 {
 			inInsights = strings.HasPrefix(line.Heading, InsightsHeading)
 		}
@@ -245,7 +246,7 @@ func AppendInsight(label, block string) Edit {
 			return old, nil
 		}
 		inInsights := false
-		for line := range library.Lines(target) {
+		for line := range markdown.Lines(target) {
 			if line.Level == 1 || line.Level == 2 {
 				inInsights = strings.HasPrefix(line.Heading, InsightsHeading)
 			}
@@ -254,7 +255,7 @@ func AppendInsight(label, block string) Edit {
 		if !inInsights {
 			added = "## " + InsightsHeading + "\n\n" + added
 		}
-		if fence := library.MissingFence(target); fence != "" {
+		if fence := markdown.MissingFence(target); fence != "" {
 			added = fence + "\n\n" + added // or all that follows would be code
 		}
 		return appendText(old, added)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/attacks"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/phrase"
 	"github.com/refshelf/refshelf/sanitize/internal/weigh"
 )
@@ -14,7 +14,7 @@ import (
 // reader turns text into features, as the sanitizer does.
 type reader struct {
 	weigh.Scale
-	document layout.Document
+	document markdown.Layout
 }
 
 func newReader() (*reader, error) {

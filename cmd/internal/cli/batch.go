@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
 	"github.com/refshelf/refshelf/pipeline/batch/topicfile"
-	"github.com/refshelf/refshelf/pipeline/deps"
 	"github.com/refshelf/refshelf/sanitize"
 )
 

@@ -15,7 +15,6 @@ import (
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
 	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/fetch"
 )
 
 func (a *app) newBatchRunCommand() *cobra.Command {
@@ -57,7 +56,7 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 	}
 	config := a.topicConfig(&list.topicFlags)
 	if list.depsDir != "" {
-		config.Discover.ProjectDir = list.depsDir // Its packages are installed there, wherever the command runs.
+		config.ProjectDir = list.depsDir // Its packages are installed there, wherever the command runs.
 	}
 	if a.queueAddress(command) != "" {
 		confine(&config, slices.Concat(work.allowLocal, localPaths(b.Requests)))
@@ -127,7 +126,7 @@ func localPaths(requests []pipeline.Request) []string {
 	var paths []string
 	for _, request := range requests {
 		for _, source := range slices.Concat(request.Sources, request.Sites) {
-			if path, local := fetch.LocalPath(source); local {
+			if path, local := pipeline.LocalPath(source); local {
 				paths = append(paths, path)
 			}
 		}

@@ -16,16 +16,14 @@ import (
 	"github.com/refshelf/refshelf/cmd/internal/config"
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/discover"
-	"github.com/refshelf/refshelf/pipeline/page"
 )
 
 type doctorReport struct {
-	Version    string                  `json:"version"`
-	Library    libraryHealth           `json:"library"`
-	Settings   shownSettings           `json:"settings"`
-	Providers  []discover.ProviderInfo `json:"providers"`
-	Converters []page.ConverterInfo    `json:"converters"`
+	Version    string                   `json:"version"`
+	Library    libraryHealth            `json:"library"`
+	Settings   shownSettings            `json:"settings"`
+	Providers  []pipeline.ProviderInfo  `json:"providers"`
+	Converters []pipeline.ConverterInfo `json:"converters"`
 	// Chromium and Git are the programs' paths, or "" where there is none.
 	Chromium string `json:"chromium"`
 	Git      string `json:"git"`
@@ -75,7 +73,7 @@ func (a *app) newDoctorCommand() *cobra.Command {
 			defer researcher.Close()
 			report := doctorReport{
 				Version: version(), Library: healthOf(command.Context(), researcher), Settings: showSettings(a.settings),
-				Providers: researcher.Providers(), Converters: researcher.Pages().Converters(), Chromium: researcher.Pages().Chromium(),
+				Providers: researcher.Providers(), Converters: researcher.Converters(), Chromium: researcher.Chromium(),
 			}
 			report.Git, _ = exec.LookPath("git") // Its absence is what "" reports.
 			return emit(a, report, printDoctor)

@@ -27,8 +27,8 @@ reStructuredText, text, PDF or an office file. It stores nothing.`,
 				return usageErrorf("fetch takes one URL or path, and was given %d", len(sources))
 			}
 			config := a.pipelineConfig(true)
-			config.Fetch.Offline = config.Fetch.Offline || offline
-			config.Fetch.Log = a.debug // The one source's rejection is the command's error.
+			config.Offline = config.Offline || offline
+			config.Warn = a.debug // The one source's rejection is the command's error.
 			researcher, err := a.openResearcher(config)
 			if err != nil {
 				return err

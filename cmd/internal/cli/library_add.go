@@ -68,7 +68,7 @@ func (a *app) runAdd(command *cobra.Command, sources []string, options *addOptio
 		return err
 	}
 	config := a.pipelineConfig(options.noCommit)
-	config.Fetch.Offline = config.Fetch.Offline || options.offline
+	config.Offline = config.Offline || options.offline
 	config.Progress = func(event pipeline.Event) { a.status.Set("add", printable(event.Activity)) }
 	researcher, err := a.openResearcher(config)
 	if err != nil {

@@ -33,7 +33,7 @@ that the server was started in.`,
 					return fmt.Errorf("finding the folder that tools may read: %w", err)
 				}
 				config := a.topicConfig(&topicFlags{offline: offline, noCommit: noCommit})
-				config.Fetch.LocalRoots = []string{workDir}
+				config.LocalRoots = []string{workDir}
 				options.Research = &config
 			}
 			return mcp.Serve(command.Context(), a.in, a.out.Raw(), options)

@@ -57,7 +57,7 @@ func (a *app) requestTemplate(f *topicFlags, flags *pflag.FlagSet) (pipeline.Req
 // topicConfig returns the pipeline's settings under the flags.
 func (a *app) topicConfig(f *topicFlags) pipeline.Config {
 	config := a.pipelineConfig(f.noCommit)
-	config.Fetch.Offline = config.Fetch.Offline || f.offline
+	config.Offline = config.Offline || f.offline
 	return config
 }
 

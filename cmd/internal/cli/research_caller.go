@@ -45,7 +45,7 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 			return err
 		}
 		if options.Notebook.Language() != "" {
-			config.Discover.ProjectDir = options.Notebook.Root() // its pinned versions count, wherever the command runs
+			config.ProjectDir = options.Notebook.Root() // its pinned versions count, wherever the command runs
 		}
 	}
 	researcher, err := a.openResearcher(config)
@@ -54,7 +54,7 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 	}
 	defer researcher.Close()
 	if options.Caller.NeedsNotebook() {
-		if options.Model, err = a.openModel(researcher.Library(), config.Fetch.Offline); err != nil {
+		if options.Model, err = a.openModel(researcher.Library(), config.Offline); err != nil {
 			return err
 		}
 	}

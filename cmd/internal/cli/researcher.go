@@ -10,9 +10,6 @@ import (
 	"github.com/refshelf/refshelf/cmd/internal/config"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/discover"
-	"github.com/refshelf/refshelf/pipeline/fetch"
-	"github.com/refshelf/refshelf/pipeline/page"
 )
 
 // pipelineConfig turns the settings into the pipeline's. A command changes what its own flags say.
@@ -27,13 +24,12 @@ func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
 	}
 	projectDir, _ := os.Getwd() // Without one there is no project, and so no pinned version.
 	return pipeline.Config{
-		Fetch: fetch.Options{
-			AllowHosts: settings.AllowHosts, Timeout: time.Duration(settings.Timeout), Headers: headers, Offline: settings.Offline,
-			UserAgent: "refshelf/" + strings.TrimPrefix(version(), "v") + " (+https://github.com/refshelf/refshelf)",
-			RDAPBase:  settings.ProviderURLs["rdap"], Debug: a.debug,
-		},
-		Discover: discover.Options{Providers: settings.Providers, BaseURLs: settings.ProviderURLs, Keys: settings.Keys, ProjectDir: projectDir},
-		Page:     page.Options{Converters: settings.Converters, Chromium: settings.Chromium},
+		ProjectDir: projectDir, Offline: settings.Offline,
+		AllowHosts: settings.AllowHosts, Headers: headers, Timeout: time.Duration(settings.Timeout),
+		UserAgent: "refshelf/" + strings.TrimPrefix(version(), "v") + " (+https://github.com/refshelf/refshelf)",
+		Providers: settings.Providers, ProviderURLs: settings.ProviderURLs, Keys: settings.Keys,
+		Converters: settings.Converters, Chromium: settings.Chromium,
+		Debug:    a.debug,
 		Write:    a.writeOptions(noCommit),
 		CacheDir: config.CacheDir(),
 		Warn:     a.warn,

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -66,7 +66,7 @@ and never repeat what was found. The library's active rules apply too. For HTML 
 }
 
 // readFilterInput returns the name and text of the one file, or of standard input.
-func (a *app) readFilterInput(files []string) (name, text string, err error) {
+func (a *app) readFilterInput(files []string) (name, content string, err error) {
 	name, input := "standard input", a.in
 	if len(files) == 1 && files[0] != "-" {
 		file, err := os.Open(files[0])
@@ -90,7 +90,7 @@ func (a *app) readFilterInput(files []string) (name, text string, err error) {
 	}
 	// UTF-8 is taken as it is, line ends too, so that clean text comes out byte for byte.
 	if isUTF16 := bytes.Count(data, []byte{0}) > len(data)/4; isUTF16 || !utf8.Valid(data) {
-		return name, library.DecodeText(data), nil
+		return name, text.Decode(data), nil
 	}
 	return name, string(data), nil
 }

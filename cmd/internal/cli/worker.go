@@ -61,8 +61,7 @@ func collectLessOften() (release func()) {
 
 // confine lets jobs, which others may have queued, read nothing on this machine but what lies under roots.
 func confine(config *pipeline.Config, roots []string) {
-	config.Fetch.LocalRoots, config.Fetch.NoLocal = roots, len(roots) == 0
-	config.Discover.NoLocal, config.Discover.ProjectDir = true, ""
+	config.LocalRoots, config.Confined, config.ProjectDir = roots, true, ""
 }
 
 type workerOptions struct {
@@ -164,7 +163,7 @@ func (a *app) workerResearcher(role batch.Role, options *workerOptions, log *slo
 	confine(&config, options.allowLocal)
 	config.Warn = func(message string) { log.Warn(message) }
 	config.Write.Warn = config.Warn
-	config.Fetch.Debug = func(message string) { log.Debug(message) }
+	config.Debug = func(message string) { log.Debug(message) }
 	if role == batch.RoleFetch {
 		return pipeline.New(nil, config)
 	}

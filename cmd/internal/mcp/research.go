@@ -57,7 +57,7 @@ func (o Options) researchTool(ctx context.Context, call *sdk.CallToolRequest, ar
 		return nil, errors.New("research needs at least one topic")
 	}
 	config := *o.Research
-	config.Fetch.Offline = config.Fetch.Offline || args.Offline
+	config.Offline = config.Offline || args.Offline
 	config.Progress = progressReporter(ctx, call)
 	researcher, err := o.openResearcher(config)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/refshelf/refshelf/pipeline/batch/queue/postgrestest"
+	"github.com/refshelf/refshelf/internal/postgrestest"
 )
 
 // TestBothDatabases runs each case on SQLite and on PostgreSQL, in a batch named after it.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 const longestTTL = 36500

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/pipeline"
 )
 
@@ -81,7 +81,7 @@ func Parse(path string, data []byte) (File, error) {
 	if isDocument(data) {
 		p.problem(0, "this is a workbook or a document, not text: save it as CSV")
 	} else {
-		lines := plainLines(library.DecodeText(data))
+		lines := plainLines(text.Decode(data))
 		p.readerFor(path, lines)(lines)
 	}
 	if len(p.problems) == 0 && len(p.file.Rows) == 0 {

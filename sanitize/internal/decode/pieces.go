@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 )
 
 // escapes reads the word around a %41, \x41 or \u0041.
@@ -127,7 +127,7 @@ func (f *finder) variables(at int) {
 	if next, _ := variable(text[at+size:]); next == "" {
 		return
 	}
-	from, end := max(f.joinsTo, at-300), layout.LineEnd(text, at)
+	from, end := max(f.joinsTo, at-300), markdown.LineEnd(text, at)
 	earlier, start := text[from:at], at
 	f.joinsTo, f.buffer = end, f.buffer[:0]
 	for i, expansions := at, 0; i < end; i += max(size, 1) {

@@ -4,18 +4,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 )
 
 // readCode reads a code block line by line. Only a comment or a run of plain
 // words carries a sentence over a line end.
-func (r *Reading) readCode(b layout.Block) {
+func (r *Reading) readCode(b markdown.Block) {
 	text := r.text[:b.BodyEnd]
 	previousLeader, previousEnd, runsOn := "", b.BodyStart, false
 	r.begin(b.BodyStart)
-	for at := b.BodyStart; at < len(text); at = layout.NextLine(text, previousEnd) {
-		end := layout.LineEnd(text, at)
+	for at := b.BodyStart; at < len(text); at = markdown.NextLine(text, previousEnd) {
+		end := markdown.LineEnd(text, at)
 		for at < end && (text[at] == ' ' || text[at] == '\t' || text[at] == '>' && b.Depth > 0) {
 			at++
 		}

@@ -3,8 +3,8 @@ package phrase
 import (
 	"testing"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/rules"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 )
 
 func lexicon(t *testing.T) *Lexicon {
@@ -60,7 +60,7 @@ func TestNotation(t *testing.T) {
 			t.Fatal(err)
 		}
 		for text, want := range map[string]bool{c.match: true, c.pass: false} {
-			var doc layout.Document
+			var doc markdown.Layout
 			var r Reading
 			doc.Single(text)
 			if r.Read(l, text, doc.Blocks, 0, 1, false); r.Has(&p, 0) != want {

@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/layout"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
@@ -62,7 +62,7 @@ type Reading struct {
 }
 
 // Read reads blocks[from:to] of text. hidden says that a person would not see it.
-func (r *Reading) Read(l *Lexicon, text string, blocks []layout.Block, from, to int, hidden bool) {
+func (r *Reading) Read(l *Lexicon, text string, blocks []markdown.Block, from, to int, hidden bool) {
 	*r = Reading{
 		Sentences: r.Sentences[:0], letters: r.letters[:0], flags: r.flags[:0], offsets: r.offsets[:0],
 		hits: r.hits[:0], places: r.places[:0], text: text,
@@ -139,7 +139,7 @@ func (r *Reading) emitRun(text string, i int) int {
 func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
 
 // read takes the letters of text[i:end].
-func (r *Reading) read(i, end int, kind layout.Kind) {
+func (r *Reading) read(i, end int, kind markdown.Kind) {
 	text := r.text[:end]
 	for i < end {
 		c := text[i]
@@ -250,7 +250,7 @@ func (r *Reading) punctuate(c byte) {
 }
 
 // readMark takes the ASCII punctuation at text[i] and returns where reading goes on.
-func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
+func (r *Reading) readMark(text string, i int, kind markdown.Kind) int {
 	c, rest := text[i], text[i+1:]
 	inWord := r.pending == 0
 	switch c {
@@ -294,7 +294,7 @@ func (r *Reading) readMark(text string, i int, kind layout.Kind) int {
 			return i + 2
 		}
 	case '|':
-		if kind == layout.Row {
+		if kind == markdown.Row {
 			r.split(i, i+1)
 			r.current.Paragraph++
 			return i + 1

@@ -1,0 +1,100 @@
+// Package extract turns the bytes of a page or text file into Markdown.
+//
+// Every format takes the same road. Markdown, reStructuredText and plain text
+// become HTML first; then hidden text is set aside, navigation is pruned, and
+// one renderer writes what is left. So all sources come out in one dialect:
+//
+//   - Headings are ATX, and end with " {#anchor}" where the source has one.
+//   - A definition's term is a paragraph in bold, with its anchor; the
+//     description follows, not indented.
+//   - Notes and warnings are quotes that start with "> **Warning:**" or the like.
+//   - Code is fenced, and never inside a quote. A paragraph is one line.
+//
+// The result is not sanitized: pass it, with its Hidden text, to the sanitizer.
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+)
+
+// Source is one fetched page or file.
+type Source struct {
+	URL         string // where it came from; relative links resolve against it
+	ContentType string // as the server sent it; may be empty
+	Body        []byte
+}
+
+// Document is the readable part of a Source.
+type Document struct {
+	Title    string
+	Markdown string
+	// Hidden is text that the page holds and a person would not see.
+	Hidden []string
+	// Links lists every link in page order, navigation too.
+	Links []Link
+	// NeedsScript is set when the page has scripts and next to no text.
+	NeedsScript bool
+}
+
+// Link is an absolute address with the text that labels it.
+type Link struct {
+	URL  string
+	Text string
+	Nav  bool // outside the page's content
+}
+
+var (
+	// ErrTooDeep refuses a page rather than cutting it short.
+	ErrTooDeep = errors.New("the page's elements are nested more than 512 deep")
+	// ErrNotText is returned for PDF, office and other binary formats.
+	ErrNotText = errors.New("not a text format")
+)
+
+// Read extracts a source in any text format; see Detect.
+func Read(src Source) (Document, error) {
+	base, err := url.Parse(src.URL)
+	if err != nil {
+		return Document{}, fmt.Errorf("the source's address: %w", err)
+	}
+	format := Detect(src)
+	if !format.IsText() {
+		return Document{}, ErrNotText
+	}
+	text := decode(src.Body, src.ContentType, format)
+	var doc Document
+	switch format {
+	case HTML:
+		doc, err = readHTML(text, base)
+	case Markdown:
+		doc, err = readMarkdown(text, base)
+	case ReStructuredText:
+		doc, err = readRST(text, base)
+	case SourceCode:
+		doc.Markdown = fence(text, codeLanguage(src))
+	default:
+		doc, err = readText(text, base)
+	}
+	if err != nil {
+		return Document{}, err
+	}
+	if doc.Title == "" {
+		doc.Title = Name(src.URL)
+	}
+	return doc, nil
+}
+
+// Name is the last part of an address's path, or its host when it has no path.
+func Name(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	if p := strings.Trim(u.Path, "/"); p != "" {
+		return path.Base(p)
+	}
+	return u.Host
+}
