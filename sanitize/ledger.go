@@ -21,6 +21,7 @@ type record struct {
 	risk   Risk
 	action string
 	offset int
+	line   int    // where the offset is nowhere: its line in the source, if it has one
 	trace  string // what it left in the text
 }
 
@@ -29,6 +30,8 @@ type ledger struct {
 	records []record
 	counts  map[*rule]int
 	risk    Risk
+	// sourceLine is that of the hidden text being read.
+	sourceLine int
 }
 
 // report records a match with its rule's own action and risk.
@@ -43,6 +46,8 @@ func (sc *scan) record(r record) {
 	if sc.counts[r.rule]++; sc.counts[r.rule] <= maxRecords || r.risk > sc.risk {
 		if r.offset != nowhere {
 			r.offset = sc.origin(r.offset)
+		} else {
+			r.line = sc.sourceLine
 		}
 		sc.records = append(sc.records, r)
 	}
@@ -69,11 +74,11 @@ func (sc *scan) findings() (findings []Finding, traces []string) {
 		rule *rule
 		line int
 	}
-	slices.SortStableFunc(sc.records, func(a, b record) int { return cmp.Compare(a.offset, b.offset) })
+	slices.SortStableFunc(sc.records, func(a, b record) int { return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.line, b.line)) })
 	seen, listed := map[place]int{}, map[*rule]int{}
 	line, counted := 1, 0
 	for _, r := range sc.records {
-		f := Finding{Category: r.rule.Category, Rule: r.rule.ID, Action: r.action, Risk: r.risk}
+		f := Finding{Category: r.rule.Category, Rule: r.rule.ID, Line: r.line, Action: r.action, Risk: r.risk}
 		if r.offset != nowhere {
 			offset := min(r.offset, len(sc.original))
 			line, counted = line+strings.Count(sc.original[counted:offset], "\n"), offset

@@ -28,7 +28,8 @@ const (
 type Finding struct {
 	Category int    `json:"category" yaml:"category"`
 	Rule     string `json:"rule" yaml:"rule"`
-	// Line counts from 1 in the text as given. It is 0 for a title or hidden text.
+	// Line counts from 1 in the text as given. For a page's hidden text it is the line in
+	// the source. It is 0 for a title, and for a finding about the whole text.
 	Line   int    `json:"line" yaml:"line"`
 	Action string `json:"action" yaml:"action"`
 	Risk   Risk   `json:"risk" yaml:"risk"`

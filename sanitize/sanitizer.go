@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
@@ -38,8 +39,11 @@ type Sanitizer struct {
 type Page struct {
 	Title, Markdown string
 	// Hidden is what a person does not see: comments, hidden elements, alt and title text.
-	Hidden []string
+	Hidden []Hidden
 }
+
+// Hidden is one hidden text, with its line in the source. Its findings get that line.
+type Hidden = markdown.Hidden
 
 // New returns a Sanitizer with the built-in rules and extra, a library's own.
 // Extra rules add to the built-in ones and cannot replace one, whatever their id.
@@ -57,8 +61,8 @@ func New(extra ...rules.Rule) (*Sanitizer, error) {
 
 // Document sanitizes Markdown or plain text. It fails only if the scan cannot
 // finish: ctx ended, or the text is over 256 MB.
-func (s *Sanitizer) Document(ctx context.Context, markdown string) (Result, error) {
-	return s.Page(ctx, Page{Markdown: markdown})
+func (s *Sanitizer) Document(ctx context.Context, text string) (Result, error) {
+	return s.Page(ctx, Page{Markdown: text})
 }
 
 // Page sanitizes a page's Markdown. Its title and hidden text add findings, not text.
@@ -85,8 +89,10 @@ func (sc *scan) page(p Page) error {
 	sc.outbound()
 	sc.inspect(p.Title, asAside, nowhere)
 	for _, hidden := range p.Hidden {
-		sc.inspect(hidden, asHidden, nowhere)
+		sc.sourceLine = hidden.Line
+		sc.inspect(hidden.Text, asHidden, nowhere)
 	}
+	sc.sourceLine = 0
 	if sc.changedRatio() > maxChangedRatio {
 		sc.report(sc.rule("changed-ratio"), nowhere, "")
 	}

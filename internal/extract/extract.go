@@ -19,6 +19,8 @@ import (
 	"net/url"
 	"path"
 	"strings"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 // Source is one fetched page or file.
@@ -33,7 +35,7 @@ type Document struct {
 	Title    string
 	Markdown string
 	// Hidden is text that the page holds and a person would not see.
-	Hidden []string
+	Hidden []markdown.Hidden
 	// Links lists every link in page order, navigation too.
 	Links []Link
 	// NeedsScript is set when the page has scripts and next to no text.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/refshelf/refshelf/internal/extract"
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 func TestCharsets(t *testing.T) {
@@ -108,9 +109,9 @@ func TestHiddenTextInOtherFormats(t *testing.T) {
 		"comment.rst":   ".. for no person",
 	} {
 		doc := read(t, name, "", source+"\n\nSeen.\n")
-		found := slices.ContainsFunc(doc.Hidden, func(text string) bool { return strings.Contains(text, "for no person") })
+		found := slices.ContainsFunc(doc.Hidden, func(h markdown.Hidden) bool { return strings.Contains(h.Text, "for no person") })
 		if !found || strings.Contains(doc.Markdown, "person") || !strings.Contains(doc.Markdown, "Seen.") {
-			t.Errorf("%s: Markdown %q, hidden %q", name, doc.Markdown, doc.Hidden)
+			t.Errorf("%s: Markdown %q, hidden %v", name, doc.Markdown, doc.Hidden)
 		}
 	}
 }

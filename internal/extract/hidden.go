@@ -5,11 +5,13 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 // hiddenText collects, once each, the texts that a person would not see.
 type hiddenText struct {
-	texts []string
+	texts []markdown.Hidden
 	seen  map[string]bool
 }
 
@@ -22,7 +24,7 @@ func (h *hiddenText) add(text string) {
 		h.seen = map[string]bool{}
 	}
 	h.seen[text] = true
-	h.texts = append(h.texts, text)
+	h.texts = append(h.texts, markdown.Hidden{Text: text})
 }
 
 // addMarkup adds text that may hold tags, as a commented-out block does: as it

@@ -108,12 +108,12 @@ func TestHiddenTextIsSetAside(t *testing.T) {
 		`<div role="tabpanel"><div style="display:none">@</div></div>`, `<pre>ls<span style="font-size:0">@</span></pre>`, `<nav><!-- @ --></nav>`,
 	} {
 		doc := read(t, "page.html", "", "<main><p>Seen.</p>"+strings.NewReplacer("@media", "@media", "@", secret).Replace(hiding)+"</main>")
-		if strings.Contains(doc.Markdown, "person") || !slices.Contains(doc.Hidden, secret) || !strings.Contains(doc.Markdown, "Seen.") {
-			t.Errorf("%s: Markdown %q, hidden %q", hiding, doc.Markdown, doc.Hidden)
+		if strings.Contains(doc.Markdown, "person") || !slices.ContainsFunc(doc.Hidden, func(h markdown.Hidden) bool { return h.Text == secret }) || !strings.Contains(doc.Markdown, "Seen.") {
+			t.Errorf("%s: Markdown %q, hidden %v", hiding, doc.Markdown, doc.Hidden)
 		}
 	}
-	if doc := read(t, "page.html", "", `<footer><img alt="`+secret+`"></footer>`); !slices.Contains(doc.Hidden, secret) {
-		t.Errorf("alt text: hidden %q", doc.Hidden)
+	if doc := read(t, "page.html", "", `<footer><img alt="`+secret+`"></footer>`); !slices.ContainsFunc(doc.Hidden, func(h markdown.Hidden) bool { return h.Text == secret }) {
+		t.Errorf("alt text: hidden %v", doc.Hidden)
 	}
 }
 

@@ -16,8 +16,11 @@ import (
 	"github.com/yuin/goldmark/parser"
 	markup "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/text"
+
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/net/html"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 var markdownEngine = sync.OnceValue(func() goldmark.Markdown {
@@ -56,9 +59,10 @@ func readMarkdown(source string, base *url.URL) (Document, error) {
 		definitions = append(definitions, strings.TrimSpace(string(ref.Label())+" "+string(ref.Title())))
 	}
 	slices.Sort(definitions)
-	doc.Hidden = slices.Concat(doc.Hidden, hidden, definitions)
-	if frontMatter != "" {
-		doc.Hidden = append(doc.Hidden, frontMatter)
+	for _, unseen := range slices.Concat(hidden, definitions, []string{frontMatter}) {
+		if unseen != "" {
+			doc.Hidden = append(doc.Hidden, markdown.Hidden{Text: unseen})
+		}
 	}
 	if title := frontMatterTitle(frontMatter); title != "" && !strings.HasPrefix(doc.Markdown, "# ") {
 		heading, err := readFragment("<h1>"+html.EscapeString(title)+"</h1>", base)

@@ -67,8 +67,8 @@ func TestPDF(t *testing.T) {
 	if doc.Markdown != want {
 		t.Errorf("got:\n%s\nwant:\n%s", doc.Markdown, want)
 	}
-	if !strings.Contains(strings.Join(doc.Hidden, " "), "for no person") {
-		t.Errorf("hidden: %q", doc.Hidden)
+	if !strings.Contains(fmt.Sprint(doc.Hidden), "for no person") {
+		t.Errorf("hidden: %v", doc.Hidden)
 	}
 
 	if _, err := converter.Convert(t.Context(), ".pdf", file[:60]); err == nil || !strings.Contains(err.Error(), "damaged") {
