@@ -40,6 +40,7 @@ type Document struct {
 	Links []Link
 	// NeedsScript is set when the page has scripts and next to no text.
 	NeedsScript bool
+	Metadata
 }
 
 // Link is an absolute address with the text that labels it.

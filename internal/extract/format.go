@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
+	"sync"
+
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // Format is the kind of content that a Source holds.
@@ -59,6 +63,55 @@ func Detect(src Source) Format {
 		return SourceCode
 	}
 	return sniffMarkup(decode(src.Body[:min(len(src.Body), 64<<10)], src.ContentType, Text))
+}
+
+// Rank orders the formats in which one document may be published: read the copy of the highest.
+type Rank int
+
+// The ranks. One of Converted needs the PDF reader or a converter.
+const (
+	NoDocument Rank = iota
+	Converted
+	plainRank
+	markupRank
+	htmlRank
+	markdownRank
+)
+
+// DocumentRank says by a file's name or address whether it is a document, and how its format ranks.
+// It calls opening, for about the first 4 KB, only of JSON and YAML files, which count if they describe an API.
+func DocumentRank(name string, opening func() []byte) Rank {
+	name = strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(name, `\`, "/"))), ".gz")
+	switch extension := path.Ext(name); extension {
+	case ".html", ".htm", ".xhtml":
+		return htmlRank
+	case ".rst", ".rest", ".adoc", ".asciidoc", ".org", ".ipynb":
+		return markupRank
+	case ".txt", ".text":
+		return plainRank
+	case ".pdf", ".docx", ".odt", ".pptx", ".xlsx":
+		return Converted
+	case ".json", ".yaml", ".yml":
+		if opening != nil && describesAPI(text.Decode(opening())) {
+			return markupRank
+		}
+	default:
+		if isMarkdownName(extension) {
+			return markdownRank
+		} else if name == "readme" {
+			return plainRank
+		}
+	}
+	return NoDocument
+}
+
+var apiMark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(?:^|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?(?:2\.0|3\.\d)`)
+})
+
+// describesAPI reports whether JSON or YAML says that it is OpenAPI or Swagger.
+func describesAPI(source string) bool {
+	return (strings.Contains(source, "openapi") || strings.Contains(source, "swagger")) && apiMark().MatchString(source)
 }
 
 // Extension is the lower-case ending of an address's file name, ".gz" aside.

@@ -137,3 +137,22 @@ func TestAREADMEIsNotNamedForItsFirstSection(t *testing.T) {
 		}
 	}
 }
+
+func TestDocumentRank(t *testing.T) {
+	rank := func(name, opening string) extract.Rank {
+		return extract.DocumentRank(name, func() []byte { return []byte(opening) })
+	}
+	best := []string{"a/guide.MD", "guide.html.gz", "guide.adoc", "README", "guide.pdf", "guide.png"}
+	for i, name := range best[1:] {
+		if rank(best[i], "") <= rank(name, "") {
+			t.Errorf("%s ranks no higher than %s", best[i], name)
+		}
+	}
+	for opening, want := range map[string]bool{
+		`{"openapi":"3.1.0"`: true, "# API\r\nswagger: '2.0'": true, `{"dependencies": {"swagger": "^2.0.1"}}`: false, "tools:\n  openapi: 3.0.1": false,
+	} {
+		if got := rank("api.yaml", opening) != extract.NoDocument; got != want {
+			t.Errorf("%q: a document: %t", opening, got)
+		}
+	}
+}

@@ -13,6 +13,7 @@ const shellText = 200
 
 // page is a parsed HTML document on its way to Markdown.
 type page struct {
+	Metadata
 	body   *html.Node
 	title  string
 	links  *linkTable
@@ -33,13 +34,14 @@ func readHTML(source string, base *url.URL) (Document, error) {
 	root := p.selectContent()
 	if text, ok := preformattedDocument(root); ok {
 		doc, err := readText(text, base)
-		doc.Hidden, doc.Links = p.hidden.texts, p.links.list
+		doc.Hidden, doc.Links, doc.Metadata = p.hidden.texts, p.links.list, p.Metadata
 		if p.title != "" {
 			doc.Title = p.title
 		}
 		return doc, err
 	}
 	doc := p.document(root)
+	doc.Metadata = p.Metadata
 	doc.NeedsScript = p.scripts && looksLikeShell(root)
 	if doc.NeedsScript {
 		return p.withoutScripts(doc, base)
@@ -69,27 +71,6 @@ func parsePage(source string, base *url.URL) (*page, error) {
 		p.body = newElement(atom.Body, "")
 	}
 	return p, nil
-}
-
-// readHead gathers what governs the whole page, wherever it stands.
-func (p *page) readHead(root *html.Node) {
-	find(root, func(n *html.Node) bool {
-		switch n.DataAtom {
-		case atom.Title:
-			if p.title == "" && n.Namespace == "" {
-				p.title = collapse(textOf(n))
-			}
-		case atom.Base:
-			p.links.rebase(attr(n, "href"))
-		case atom.Style:
-			if appliesToScreen(attr(n, "media")) {
-				p.styles.parse(textOf(n))
-			}
-		case atom.Link:
-			p.styles.incomplete = p.styles.incomplete || strings.Contains(attr(n, "rel"), "stylesheet")
-		}
-		return false
-	})
 }
 
 func (p *page) document(root *html.Node) Document {
@@ -122,6 +103,7 @@ func (p *page) withoutScripts(shell Document, base *url.URL) (Document, error) {
 	if fallback.Title == "" {
 		fallback.Title = shell.Title
 	}
+	fallback.Metadata = shell.Metadata
 	fallback.Hidden = append(fallback.Hidden, shell.Hidden...)
 	fallback.Links = append(fallback.Links, shell.Links...)
 	return fallback, nil

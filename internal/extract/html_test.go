@@ -2,6 +2,7 @@ package extract_test
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -182,5 +183,19 @@ func TestTitleLeavesOutTheManualsName(t *testing.T) {
 	doc := read(t, "page.html", "text/html", "<title>Dials (Widget Manual (version 7))</title><h4>2.1.2 Dials</h4><p>A dial turns.</p>")
 	if doc.Title != "Dials" {
 		t.Errorf("the title is %q", doc.Title)
+	}
+}
+
+func TestMetadata(t *testing.T) {
+	doc := read(t, "page.html", "", `<html lang="pt-BR"><link rel=canonical href="/v2/page.html"><link rel=alternate hreflang=de href="de/page.html">
+<link rel=alternate type="text/markdown" href="page.md"><link rel=stylesheet href=a.css><script src="file:///b.js"></script><script src=c.js></script>
+<meta name="docsearch:version" content="2.1,latest"><form><input type=PASSWORD></form>`)
+	const base = "https://docs.example/v1/"
+	want := extract.Metadata{
+		Language: "pt-BR", Canonical: "https://docs.example/v2/page.html", Alternates: []extract.Alternate{{Language: "de", URL: base + "de/page.html"}},
+		Version: "2.1", Twin: base + "page.md", Assets: []string{base + "a.css", base + "c.js"}, PasswordField: true,
+	}
+	if !reflect.DeepEqual(doc.Metadata, want) {
+		t.Errorf("got  %+v\nwant %+v", doc.Metadata, want)
 	}
 }
