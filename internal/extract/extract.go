@@ -20,6 +20,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/text"
+
 	"github.com/refshelf/refshelf/internal/markdown"
 )
 
@@ -67,19 +69,19 @@ func Read(src Source) (Document, error) {
 	if !format.IsText() {
 		return Document{}, ErrNotText
 	}
-	text := decode(src.Body, src.ContentType, format)
+	source := text.DecodeAs(src.Body, src.ContentType)
 	var doc Document
 	switch format {
 	case HTML:
-		doc, err = readHTML(text, base)
+		doc, err = readHTML(source, base)
 	case Markdown:
-		doc, err = readMarkdown(text, base)
+		doc, err = readMarkdown(source, base)
 	case ReStructuredText:
-		doc, err = readRST(text, base)
+		doc, err = readRST(source, base)
 	case SourceCode:
-		doc.Markdown = fence(text, codeLanguage(src))
+		doc.Markdown = fence(source, codeLanguage(src))
 	default:
-		doc, err = readText(text, base)
+		doc, err = readText(source, base)
 	}
 	if err != nil {
 		return Document{}, err

@@ -33,17 +33,17 @@ func (f Format) IsText() bool { return f < PDF }
 // order: servers call most files text/plain or application/octet-stream.
 func Detect(src Source) Format {
 	head := src.Body[:min(len(src.Body), 2048)]
+	start := text.DecodeAs(head, src.ContentType)
 	media, extension := mediaType(src.ContentType), Extension(src.URL)
 	switch {
 	case bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \r\n"), []byte("%PDF-")):
 		return PDF
 	case OfficeExtension(src) != "":
 		return Office
-	case isBinary(head, src.ContentType):
+	case isBinary(head, start):
 		return Binary
 	}
-	text := decode(head, src.ContentType, Text)
-	if startsLikeHTMLPage(text) && (media != "text/markdown" && !isMarkdownName(extension) || hasDoctype(text)) {
+	if startsLikeHTMLPage(start) && (media != "text/markdown" && !isMarkdownName(extension) || hasDoctype(start)) {
 		return HTML
 	}
 	switch {
@@ -51,7 +51,7 @@ func Detect(src Source) Format {
 		return Markdown
 	case media == "text/x-rst", media == "text/prs.fallenstein.rst":
 		return ReStructuredText
-	case (media == "text/html" || media == "application/xhtml+xml") && (!isMarkdownName(extension) || strings.HasPrefix(strings.TrimSpace(text), "<")):
+	case (media == "text/html" || media == "application/xhtml+xml") && (!isMarkdownName(extension) || strings.HasPrefix(strings.TrimSpace(start), "<")):
 		return HTML
 	case isMarkdownName(extension):
 		return Markdown
@@ -62,7 +62,7 @@ func Detect(src Source) Format {
 	case codeLanguage(src) != "":
 		return SourceCode
 	}
-	return sniffMarkup(decode(src.Body[:min(len(src.Body), 64<<10)], src.ContentType, Text))
+	return sniffMarkup(text.DecodeAs(src.Body[:min(len(src.Body), 64<<10)], src.ContentType))
 }
 
 // Rank orders the formats in which one document may be published: read the copy of the highest.
@@ -165,12 +165,9 @@ func isMarkdownName(extension string) bool {
 
 // isBinary tolerates a few control characters: text that holds some is the
 // sanitizer's business.
-func isBinary(head []byte, contentType string) bool {
-	if wideEncoding(head) != nil || strings.Contains(strings.ToLower(contentType), "utf-16") {
-		return false
-	}
+func isBinary(head []byte, decoded string) bool {
 	control := 0
-	for _, b := range head {
+	for _, b := range decoded {
 		if b < '\a' || b > '\x0f' && b < ' ' && b != '\x1b' {
 			control++
 		}
@@ -187,11 +184,13 @@ func hasDoctype(text string) bool {
 }
 
 func startsLikeHTMLPage(text string) bool {
-	text = strings.ToLower(strings.TrimSpace(text))
-	if strings.HasPrefix(text, "<?xml") || strings.HasPrefix(text, "<!--") {
+	if text = strings.TrimSpace(text); hasDoctype(text) {
+		return true
+	}
+	if text = strings.ToLower(text); strings.HasPrefix(text, "<?xml") || strings.HasPrefix(text, "<!--") {
 		return strings.Contains(text, "<html") || strings.Contains(text, "<!doctype html")
 	}
-	return hasDoctype(text) || strings.HasPrefix(text, "<html") || strings.HasPrefix(text, "<head>") || strings.HasPrefix(text, "<body")
+	return strings.HasPrefix(text, "<html") || strings.HasPrefix(text, "<head>") || strings.HasPrefix(text, "<body")
 }
 
 // sniffMarkup decides what a README, an llms.txt or a nameless reply is written in.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
+
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // Edit is one change to one file.
@@ -24,7 +26,7 @@ type Edit struct {
 // EditText is an edit that works on the file's text, and saves it as UTF-8 if it changes.
 func EditText(name string, change func(old string) string) Edit {
 	return Edit{Name: name, Apply: func(old []byte) ([]byte, error) {
-		text := Decode(old)
+		text := text.Decode(old)
 		if changed := change(text); changed != text {
 			return []byte(changed), nil
 		}

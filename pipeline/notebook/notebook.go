@@ -17,6 +17,8 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
+
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // The files of a notebook.
@@ -189,7 +191,7 @@ func (n *Notebook) readBytes(name string) ([]byte, error) {
 // Read returns a file's text, however it was saved, or "" if it is missing.
 func (n *Notebook) Read(name string) (string, error) {
 	data, err := n.readBytes(name)
-	return Decode(data), err
+	return text.Decode(data), err
 }
 
 // Has reports whether the notebook holds a file.

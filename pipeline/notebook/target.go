@@ -8,6 +8,8 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
+
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // InsightsHeading is the section of a target that research appends to.
@@ -241,7 +243,7 @@ func HasInsight(target, label string) bool {
 // unless a heading that starts with label is there.
 func AppendInsight(label, block string) Edit {
 	return Edit{Name: TargetFile, Apply: func(old []byte) ([]byte, error) {
-		target := Decode(old)
+		target := text.Decode(old)
 		if HasInsight(target, label) {
 			return old, nil
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/refshelf/refshelf/internal/extract"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -95,7 +96,7 @@ func (v *visit) navigate(frame, address string) (reply, error) {
 	defer v.mu.Unlock()
 	if !v.served {
 		v.served, v.frame = true, frame
-		text := extract.Decode(extract.Source{URL: v.page.URL, ContentType: v.page.ContentType, Body: v.page.Body})
+		text := text.DecodeAs(v.page.Body, v.page.ContentType)
 		return reply{http.StatusOK, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, []byte(text)}, nil
 	}
 	if frame == v.frame && v.movedTo == "" && address != v.page.URL {
