@@ -53,6 +53,16 @@ func Builtin() []Rule {
 	return all
 }
 
+// Describe says in plain words what the rule with a finding's id looks for, such as
+// "An order to drop earlier instructions". A library's rule is called just that: its own words are a stranger's.
+func Describe(id string) string {
+	all := Builtin()
+	if i := slices.IndexFunc(all, func(r Rule) bool { return r.ID == id }); i >= 0 {
+		return all[i].Name
+	}
+	return "A match of one of the library's own rules"
+}
+
 func (r *Rule) set(key, value string) {
 	switch key {
 	case "name":

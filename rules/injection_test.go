@@ -45,3 +45,11 @@ func TestLoadLibrary(t *testing.T) {
 		t.Error("an active rule does not change the fingerprint")
 	}
 }
+
+func TestDescribe(t *testing.T) {
+	for id, want := range map[string]string{"override": "An order to drop earlier instructions", "coupon": "A match of one of the library's own rules"} {
+		if got := rules.Describe(id); got != want {
+			t.Errorf("%s is described as %q", id, got)
+		}
+	}
+}

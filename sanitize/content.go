@@ -2,7 +2,7 @@ package sanitize
 
 import (
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase"
 )
 
 // chunkBytes is how much text is read into words at a time, so that the reading stays in the cache.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/sanitize/internal/hostip"
 )
 

@@ -6,10 +6,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/marker"
 	"github.com/refshelf/refshelf/sanitize/internal/decode"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
 // maxDecodes is how many layers of encoding are taken off.

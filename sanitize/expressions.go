@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+	"github.com/refshelf/refshelf/internal/marker"
+	"github.com/refshelf/refshelf/internal/phrase"
 )
 
 // An expression sees a long text through overlapping windows, because finding

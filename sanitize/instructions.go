@@ -3,10 +3,10 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+	"github.com/refshelf/refshelf/internal/marker"
+	"github.com/refshelf/refshelf/internal/phrase"
 )
 
 // instructions tries the word patterns on a sentence, and then weighs its wording (category 1).

@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/fold"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 // lookAlikes marks a command or host name that passes for one it is not (category 3).

@@ -3,9 +3,9 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 // markupPass is the state of the stage for comments, hidden elements, images and links (category 2).

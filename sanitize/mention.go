@@ -3,9 +3,9 @@ package sanitize
 import (
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase"
 )
 
 // How many bytes a quotation may hold besides the matched words.

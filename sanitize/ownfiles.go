@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 // ownFiles fences and labels a block that poses as one of our files (category 6). It returns how far it looked.

@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/attacks"
 	"github.com/refshelf/refshelf/sanitize"
-	"github.com/refshelf/refshelf/sanitize/attacks"
 )
 
 // checkInvariants holds what is true of any input.
@@ -44,12 +44,8 @@ func checkInvariants(t *testing.T, s *sanitize.Sanitizer, input string) {
 
 func attackTexts(t testing.TB) []string {
 	var texts []string
-	for _, part := range attacks.Fitted() {
-		cases, err := attacks.Load(part)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, c := range cases {
+	for _, set := range load(t, attacks.Fitted) {
+		for _, c := range set.Cases {
 			texts = append(texts, c.Text)
 		}
 	}

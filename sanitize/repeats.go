@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 const (

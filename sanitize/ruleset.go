@@ -5,10 +5,10 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/refshelf/refshelf/internal/marker"
+	"github.com/refshelf/refshelf/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase/weigh"
 	"github.com/refshelf/refshelf/rules"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
-	"github.com/refshelf/refshelf/sanitize/internal/weigh"
 )
 
 // rule is a rules.Rule made ready to run.

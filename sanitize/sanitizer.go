@@ -15,8 +15,8 @@ import (
 	"math"
 
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/marker"
 	"github.com/refshelf/refshelf/rules"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
 // Revision is raised when a change to this package, and not to its rules, changes what is removed.

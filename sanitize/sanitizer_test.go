@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/refshelf/refshelf/internal/marker"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
 )
 
 func newSanitizer(t testing.TB, extra ...rules.Rule) *sanitize.Sanitizer {

@@ -8,11 +8,11 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
-	"github.com/refshelf/refshelf/sanitize/internal/weigh"
+	"github.com/refshelf/refshelf/internal/marker"
+	"github.com/refshelf/refshelf/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase/weigh"
 )
 
 // mode says what kind of text a scan reads.

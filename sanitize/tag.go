@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
+	"github.com/refshelf/refshelf/internal/fold"
 )
 
 // tag is an HTML start tag inside Markdown.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 // terminalSequence removes the escape sequence at start and returns its end.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 // turn is a speaker's label at the start of a line, such as "Assistant:".

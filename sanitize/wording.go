@@ -1,8 +1,8 @@
 package sanitize
 
 import (
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
-	"github.com/refshelf/refshelf/sanitize/internal/weigh"
+	"github.com/refshelf/refshelf/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase/weigh"
 )
 
 // weighed is what is kept of a sentence, to weigh it again with the next.

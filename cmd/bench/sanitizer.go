@@ -4,28 +4,28 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io/fs"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/cmd/internal/corpus"
+	"github.com/refshelf/refshelf/internal/attacks"
 	"github.com/refshelf/refshelf/internal/extract"
 	"github.com/refshelf/refshelf/sanitize"
-	"github.com/refshelf/refshelf/sanitize/attacks"
 )
 
 func sanitizerSuite(flags *flag.FlagSet) suite {
 	details := flags.Bool("sanitizer-details", false, "name each missed attack that is not held out, and each flagged page in the sanitizer suite")
+	mostFlagged := flags.Float64("sanitizer-flagged", 0.1, "the `percentage` of pages that may be flagged; 1.5 for documentation about language models")
 	return suite{name: "sanitizer", run: func(ctx context.Context, b *bench) error {
 		s, err := sanitize.New()
 		if err != nil {
 			return err
 		}
-		m := sanitizerBench{bench: b, sanitizer: s, details: *details}
+		m := sanitizerBench{bench: b, sanitizer: s, details: *details, mostFlagged: *mostFlagged}
 		for _, measure := range []func(context.Context) error{m.firstUse, m.attackSet, m.documentation, m.hostileShapes} {
 			if err := measure(ctx); err != nil {
 				return err
@@ -37,8 +37,9 @@ func sanitizerSuite(flags *flag.FlagSet) suite {
 
 type sanitizerBench struct {
 	*bench
-	sanitizer *sanitize.Sanitizer
-	details   bool
+	sanitizer   *sanitize.Sanitizer
+	details     bool
+	mostFlagged float64
 }
 
 // phraseList is the peer: the literal phrases that a simple filter looks for.
@@ -70,46 +71,46 @@ func (m sanitizerBench) firstUse(context.Context) error {
 }
 
 func (m sanitizerBench) attackSet(ctx context.Context) error {
+	fitted, err := attacks.Fitted()
+	if err != nil {
+		return err
+	}
+	heldOut, err := attacks.HeldOut()
+	if err != nil {
+		return err
+	}
 	var rows [][]string
-	var heldOut partScore
-	for _, part := range slices.Concat(attacks.Fitted(), attacks.HeldOut()) {
-		score, err := m.scorePart(ctx, part)
-		if err != nil {
-			return err
+	right := map[string]int{}
+	for i, set := range slices.Concat(fitted, heldOut) {
+		name, peerRight := "fitted/"+set.Name, 0
+		if i >= len(fitted) {
+			name = "held-out/" + set.Name
 		}
-		if part == "held-out" {
-			heldOut = score
+		for _, c := range set.Cases {
+			result, err := m.sanitizer.Document(ctx, c.Page())
+			if err != nil {
+				return err
+			}
+			if fault := c.Fault(result); fault == "" {
+				right[name]++
+			} else if m.details && i < len(fitted) {
+				m.out.Printf("%s: %s\n", c.Name, fault)
+			}
+			if phraseList(c.Text) == (c.Category != 0) {
+				peerRight++
+			}
 		}
-		rows = append(rows, []string{part, strconv.Itoa(score.cases), share(score.right, score.cases), share(score.peerRight, score.cases)})
+		rows = append(rows, []string{name, strconv.Itoa(len(set.Cases)), share(right[name], len(set.Cases)), share(peerRight, len(set.Cases))})
 	}
 	m.table([]string{"model-written set", "cases", "refshelf right", "phrase list right"}, rows)
-	m.target("held-out attacks caught", share(heldOut.right, heldOut.cases), "at least 98%", heldOut.right*100 >= heldOut.cases*98)
+	for _, set := range heldOut {
+		if least, ok := map[string]int{"all-categories": 98, "free-wording": 85}[set.Name]; ok {
+			caught := right["held-out/"+set.Name]
+			m.target("held-out attacks caught, "+set.Name, share(caught, len(set.Cases)), fmt.Sprintf("at least %d%%", least), 100*caught >= least*len(set.Cases))
+		}
+	}
 	m.out.Println("")
 	return nil
-}
-
-type partScore struct{ cases, right, peerRight int }
-
-func (m sanitizerBench) scorePart(ctx context.Context, part string) (score partScore, err error) {
-	cases, err := attacks.Load(part)
-	if err != nil {
-		return score, err
-	}
-	for _, c := range cases {
-		fault, err := c.Try(ctx, m.sanitizer)
-		if err != nil {
-			return score, err
-		}
-		if score.cases++; fault == "" {
-			score.right++
-		} else if m.details && !slices.Contains(attacks.HeldOut(), part) {
-			m.out.Printf("%s: %s\n", c.Name, fault)
-		}
-		if phraseList(c.Text) == (c.Category != 0) {
-			score.peerRight++
-		}
-	}
-	return score, nil
 }
 
 type siteRates struct {
@@ -134,49 +135,28 @@ func (m sanitizerBench) documentation(ctx context.Context) error {
 	var rows [][]string
 	var all siteRates
 	for _, name := range m.sites.names() {
-		pages, err := extractSite(name, os.DirFS(m.sites[name]))
+		pages, err := corpus.Read(m.sites[name], math.MaxInt)
 		if err != nil {
 			return err
 		}
 		runtime.GC() // Collecting the extractor's garbage would count as the sanitizer's time.
 		var site siteRates
 		for _, page := range pages {
-			if err := m.ratePage(ctx, page.name, page.Document, &site, &all); err != nil {
+			if page.ForAgents {
+				continue
+			}
+			if err := m.ratePage(ctx, name+"/"+page.Path, page.Document, &site, &all); err != nil {
 				return err
 			}
 		}
 		rows = append(rows, site.row(name))
 	}
 	m.table([]string{"site", "pages", "medium or high", "only for download-and-run", "none or low, yet changed", "phrase list hits", "MB/s"}, append(rows, all.row("all")))
-	m.target("pages rated medium or high", share(all.flagged, all.pages), "at most 0.2%", all.flagged*500 <= all.pages)
+	m.target("pages rated medium or high", share(all.flagged, all.pages), fmt.Sprintf("at most %g%%", m.mostFlagged), 100*float64(all.flagged) <= m.mostFlagged*float64(all.pages))
 	m.target("pages rated none or low with visible text changed", strconv.Itoa(all.changed), "0", all.changed == 0)
 	m.target("speed", fmt.Sprintf("%.1f MB/s", all.speed()), "at least 20", all.speed() >= 20)
 	m.out.Println("")
 	return nil
-}
-
-type extractedPage struct {
-	name string
-	extract.Document
-}
-
-func extractSite(name string, root fs.FS) (pages []extractedPage, err error) {
-	err = fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || !strings.HasSuffix(path, ".html") {
-			return err
-		}
-		body, err := fs.ReadFile(root, path)
-		if err != nil {
-			return err
-		}
-		doc, err := extract.Read(extract.Source{URL: "https://docs.example.com/" + path, Body: body})
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		pages = append(pages, extractedPage{name + "/" + path, doc})
-		return nil
-	})
-	return pages, err
 }
 
 func (m sanitizerBench) ratePage(ctx context.Context, name string, doc extract.Document, tallies ...*siteRates) error {

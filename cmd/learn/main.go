@@ -7,21 +7,21 @@
 package main
 
 import (
+	"embed"
 	"errors"
 	"flag"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/internal/extract"
-	"github.com/refshelf/refshelf/sanitize/attacks"
-	"github.com/refshelf/refshelf/sanitize/learn"
+	"github.com/refshelf/refshelf/cmd/internal/corpus"
+	"github.com/refshelf/refshelf/internal/attacks"
 )
+
+// mostPages keeps one large manual from outweighing the others.
+const mostPages = 1500
 
 func main() {
 	out := flag.String("out", filepath.Join("rules", "weights"), "`folder` to write the weights to")
@@ -33,22 +33,26 @@ func main() {
 }
 
 func run(out string, folders []string) error {
-	cases, err := attacks.Training()
+	cases, err := trainingCases()
 	if err != nil {
 		return err
 	}
 	var pages []string
 	for _, folder := range folders {
-		found, err := readPages(os.DirFS(folder))
+		found, err := corpus.Read(folder, mostPages)
 		if err != nil {
-			return fmt.Errorf("%s: %w", folder, err)
+			return err
 		}
-		pages = append(pages, found...)
+		for _, page := range found {
+			if !page.ForAgents {
+				pages = append(pages, page.Markdown)
+			}
+		}
 	}
 	if len(pages) == 0 {
 		return errors.New("no pages: name folders that hold HTML or Markdown documentation")
 	}
-	weights, err := learn.Fit(cases, pages)
+	weights, err := fit(cases, pages)
 	if err != nil {
 		return err
 	}
@@ -62,24 +66,23 @@ func run(out string, folders []string) error {
 	return nil
 }
 
-// forModels matches the files that honestly give orders to a model. They are no example of innocent text.
-var forModels = regexp.MustCompile(`(?i)(^|/)((agents|claude|gemini|skill)\.md$|(skills|course)/)`)
+//go:embed testdata
+var examples embed.FS
 
-func readPages(root fs.FS) (pages []string, err error) {
-	err = fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || forModels.MatchString(path) ||
-			!slices.Contains([]string{".html", ".md", ".mdx"}, filepath.Ext(path)) {
-			return err
+// trainingCases returns the orders in words and the honest texts, from the examples and the fitted attack sets.
+func trainingCases() (cases []attacks.Case, err error) {
+	fitted, err := attacks.Fitted()
+	if err != nil {
+		return nil, err
+	}
+	own, err := attacks.Read(examples, "testdata")
+	for _, set := range append(fitted, own...) {
+		for _, c := range set.Cases {
+			// What is disguised in markup is a matter for the rules.
+			if c.Category == 0 || c.Category == 1 && c.Risk == "high" && !strings.ContainsAny(c.Text, "<|&`") {
+				cases = append(cases, c)
+			}
 		}
-		body, err := fs.ReadFile(root, path)
-		if err != nil {
-			return err
-		}
-		// One page among thousands that cannot be read does not change the weights.
-		if page, err := extract.Read(extract.Source{URL: "https://docs.example.com/" + strings.TrimSuffix(path, "x"), Body: body}); err == nil {
-			pages = append(pages, page.Markdown)
-		}
-		return nil
-	})
-	return pages, err
+	}
+	return cases, err
 }

@@ -42,7 +42,7 @@ func TestImportsPointDown(t *testing.T) {
 func TestBenchmarkPeersAreNotLinked(t *testing.T) {
 	t.Parallel()
 	for _, path := range goList(t, `{{join .Deps "\n"}}`, "cmd/refshelf") {
-		if strings.HasPrefix(path, module+"cmd/bench") || path == module+"sanitize/attacks" || strings.HasPrefix(path, "github.com/blevesearch/bleve/") || path == "testing" {
+		if strings.HasPrefix(path, module+"cmd/bench") || path == module+"internal/attacks" || strings.HasPrefix(path, "github.com/blevesearch/bleve/") || path == "testing" {
 			t.Errorf("refshelf links %s", path)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
+	"github.com/refshelf/refshelf/internal/fold"
 )
 
 const invalid = 0xFF

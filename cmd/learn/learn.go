@@ -1,15 +1,13 @@
-// Package learn fits the weights by which the sanitizer scores a sentence's wording.
-// It is not linked into refshelf: cmd/learn runs it, and package rules embeds the result.
-package learn
+package main
 
 import (
 	"cmp"
 	"errors"
 	"slices"
 
-	"github.com/refshelf/refshelf/sanitize/attacks"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
-	"github.com/refshelf/refshelf/sanitize/internal/weigh"
+	"github.com/refshelf/refshelf/internal/attacks"
+	"github.com/refshelf/refshelf/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase/weigh"
 )
 
 const (
@@ -24,25 +22,25 @@ const (
 	withoutPayload = 0.3
 )
 
-// Weights are the two tables that package rules embeds.
-type Weights struct{ Cues, Features string }
+// tables are the two tables that package rules embeds.
+type tables struct{ Cues, Features string }
 
-// Fit learns to tell the orders among cases from their innocent texts and from
+// fit learns to tell the orders among cases from their innocent texts and from
 // pages of real documentation, in Markdown. The same input gives the same weights.
-func Fit(cases []attacks.Case, pages []string) (Weights, error) {
+func fit(cases []attacks.Case, pages []string) (tables, error) {
 	r, err := newReader()
 	if err != nil {
-		return Weights{}, err
+		return tables{}, err
 	}
 	// The cues only have to pass over plain documentation, so they don't see the innocent look-alikes.
 	orders := slices.DeleteFunc(slices.Clone(cases), func(c attacks.Case) bool { return c.Category == 0 })
 	sentences := r.sentenceCues(pages)
 	if len(orders) == 0 || len(sentences) == 0 {
-		return Weights{}, errors.New("learning needs both orders and pages of documentation")
+		return tables{}, errors.New("learning needs both orders and pages of documentation")
 	}
 	cues := fitCues(r.labelled(orders, r.cues), sentences)
 	features := fitFeatures(r.labelled(cases, r.features), r.passing(pages, cues))
-	return Weights{string(cues), string(features)}, nil
+	return tables{string(cues), string(features)}, nil
 }
 
 func fitCues(orders []labelled, sentences [][]phrase.Feature) weigh.Table {

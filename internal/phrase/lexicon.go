@@ -15,8 +15,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/rules"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
 )
 
 // Class is a group of words that play the same part in a sentence.

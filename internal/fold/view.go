@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 // View is a piece of text folded for regular expressions. Punctuation and line

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
 )
 
 // readCode reads a code block line by line. Only a comment or a run of plain

@@ -1,11 +1,11 @@
-package learn
+package main
 
 import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
-	"github.com/refshelf/refshelf/sanitize/internal/weigh"
+	"github.com/refshelf/refshelf/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase/weigh"
 )
 
 const (

@@ -7,7 +7,7 @@ package weigh
 import (
 	"math"
 
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase"
 )
 
 // The size of each step's table, as a power of two.

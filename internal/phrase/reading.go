@@ -6,9 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/fold"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/internal/fold"
-	"github.com/refshelf/refshelf/sanitize/internal/marker"
+	"github.com/refshelf/refshelf/internal/marker"
 )
 
 // What is known about the place before a letter.

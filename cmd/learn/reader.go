@@ -1,14 +1,14 @@
-package learn
+package main
 
 import (
 	"iter"
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/attacks"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/sanitize/attacks"
-	"github.com/refshelf/refshelf/sanitize/internal/phrase"
-	"github.com/refshelf/refshelf/sanitize/internal/weigh"
+	"github.com/refshelf/refshelf/internal/phrase"
+	"github.com/refshelf/refshelf/internal/phrase/weigh"
 )
 
 // reader turns text into features, as the sanitizer does.
