@@ -99,6 +99,6 @@ func (c *Config) readOptions() read.Options {
 
 func (c *Config) discoverOptions() discover.Options {
 	return discover.Options{
-		Providers: c.Providers, BaseURLs: c.ProviderURLs, Keys: c.Keys, Offline: c.Offline, NoLocal: c.Confined, ProjectDir: c.ProjectDir, Warn: c.Warn,
+		Providers: c.Providers, BaseURLs: c.ProviderURLs, Keys: c.Keys, Offline: c.Offline, NoLocal: c.Confined, ProjectDir: c.ProjectDir, CacheDir: c.CacheDir, Warn: c.Warn,
 	}
 }

@@ -24,7 +24,7 @@ const (
 // discover looks on this machine, then in official sources if that is not
 // enough, then for background and pitfalls.
 func (g *gathering) discover(ctx context.Context) {
-	q := discover.Query{Question: question.Parse(g.topic), Phase: g.phase, Package: g.request.Package}
+	q := discover.Query{Question: question.Parse(g.topic), Phase: g.phase, Package: g.request.Package, Derived: g.request.Derived}
 	g.progress("looking on this machine")
 	g.follow(ctx, g.finder.Local(ctx, q), nil)
 	remote := g.remoteProviders()

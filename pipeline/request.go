@@ -44,6 +44,9 @@ type Request struct {
 	Sites   []string `json:"sites,omitempty"`
 	// Package pins the topic to one version of a package.
 	Package *Package `json:"package,omitempty"`
+	// Derived says that the user did not give these words as a topic: they come from a task's
+	// files or a manifest. Only a known technology or a public dependency among them leaves the machine.
+	Derived bool `json:"derived,omitempty"`
 	// MaxRisk passes over riskier sources.
 	MaxRisk *sanitize.Risk `json:"max_risk,omitempty"`
 	// Budget is the size of what is stored, in tokens.

@@ -2,197 +2,164 @@ package deps
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/mod/semver"
 )
 
-// cargoTable maps a name to a version requirement or to a table of details;
-// cargoEntry tells the two apart.
-type cargoTable map[string]any
+// table maps a package's name to what is wanted of it: a range, a table of details, or in Poetry a list of those.
+type table map[string]any
+
+// details returns one line of a table as its string fields, with "true" for a flag. A bare range is under "version".
+func (t table) details(name string) map[string]string {
+	fields := map[string]string{}
+	value := t[name]
+	if list, ok := value.([]any); ok && len(list) > 0 {
+		value = list[len(list)-1]
+	}
+	switch value := value.(type) {
+	case string:
+		fields["version"] = value
+	case map[string]any:
+		for key, field := range value {
+			if fields[key], _ = field.(string); field == true {
+				fields[key] = "true"
+			}
+		}
+	}
+	return fields
+}
 
 type cargoTables struct {
-	Dependencies cargoTable `toml:"dependencies"`
-	Dev          cargoTable `toml:"dev-dependencies"`
-	Build        cargoTable `toml:"build-dependencies"`
+	Dependencies table `toml:"dependencies"`
+	Dev          table `toml:"dev-dependencies"`
+	Build        table `toml:"build-dependencies"`
 }
 
 type cargoManifest struct {
 	cargoTables
 	Package   struct{ Name string }
 	Target    map[string]cargoTables
-	Workspace *cargoWorkspace
-}
-
-type cargoWorkspace struct {
-	Members, Exclude []string
-	Dependencies     cargoTable
-}
-
-type cargoLock struct {
-	Package []struct {
-		Name, Version, Source string
-		Dependencies          []string
+	Patch     map[string]table
+	Workspace *struct {
+		Members, Exclude []string
+		Dependencies     table
 	}
 }
 
-func readCargo(dir string) ([]Dependency, error) {
-	var top cargoManifest
-	if found, err := decodeFile(filepath.Join(dir, "Cargo.toml"), unmarshalTOML, &top); !found {
-		return nil, err
+// cargoProject is a package with the workspace around it, if any.
+type cargoProject struct {
+	root string
+	top  cargoManifest
+	lock []locked
+}
+
+func readCargo(f *files, s *settings, dir string) (list []Dependency) {
+	manifest := func(dir string) cargoManifest {
+		return decode[cargoManifest](f, filepath.Join(dir, "Cargo.toml"), unmarshalTOML)
 	}
-	var lock cargoLock
-	if path, found := findUp(dir, "Cargo.lock"); found {
-		if _, err := decodeFile(path, unmarshalTOML, &lock); err != nil {
-			return nil, err
+	p, folders := cargoProject{root: dir, top: manifest(dir)}, []string{dir}
+	for root := range upward(dir) {
+		if top := manifest(root); top.Workspace != nil {
+			p.root, p.top = root, top
+			break
 		}
 	}
-	manifests, inherited, err := cargoFamily(dir, top)
-	if err != nil {
-		return nil, err
+	if workspace := p.top.Workspace; workspace != nil && p.root == dir {
+		folders = append(folders, f.members(dir, "Cargo.toml", withExclusions(workspace.Members, workspace.Exclude))...)
 	}
-
-	var list []Dependency
-	for _, m := range manifests {
-		for _, table := range m.tables() {
-			for alias, value := range table {
-				if name, wanted, ok := cargoEntry(alias, value, inherited); ok {
-					list = append(list, Dependency{Ecosystem: Crates, Name: name, Version: lock.version(m.Package.Name, name, wanted), Direct: true})
-				}
+	p.lock = f.lockfile(filepath.Join(p.root, "Cargo.lock"), parseCargoLock)
+	// Whatever address the lockfile has for a crate without a `registry` key is the public registry's.
+	public := map[string]bool{}
+	own := manifest(dir).Package.Name
+	for _, folder := range folders {
+		m := manifest(folder)
+		tables := []table{m.Dependencies, m.Dev, m.Build}
+		for _, t := range m.Target {
+			tables = append(tables, t.Dependencies, t.Dev, t.Build)
+		}
+		for _, t := range tables {
+			for alias := range t {
+				d, source := p.resolve(s, m.Package.Name, folder, alias, t.details(alias))
+				list, public[source] = append(list, d), public[source] || d.origin == ""
 			}
 		}
 	}
+	for _, entry := range p.lock {
+		if d := (Dependency{Ecosystem: Crates, Name: entry.name, Version: entry.version, origin: entry.origin}); entry.key == "" && entry.name != own {
+			if public[d.origin] {
+				d.origin = ""
+			}
+			if !slices.ContainsFunc(list, func(other Dependency) bool { return other.Dir != "" && other.Name == d.Name }) {
+				list = append(list, d)
+			}
+		}
+	}
+	return list
+}
+
+func withExclusions(members, excluded []string) []string {
+	for _, pattern := range excluded {
+		members = append(members, "!"+pattern)
+	}
+	return members
+}
+
+// resolve returns the crate behind one line of owner's manifest, and where the lockfile has it from.
+func (p cargoProject) resolve(s *settings, owner, folder, alias string, fields map[string]string) (d Dependency, source string) {
+	if fields["workspace"] != "" && p.top.Workspace != nil {
+		folder, fields = p.root, p.top.Workspace.Dependencies.details(alias)
+	}
+	d = Dependency{Ecosystem: Crates, Name: cmp.Or(fields["package"], alias), Direct: true}.Wanting(fields["version"])
+	if patch := p.top.Patch["crates-io"].details(d.Name); len(patch) > 0 {
+		folder, fields = p.root, patch
+	}
+	if fields["path"] != "" {
+		return Dependency{Ecosystem: Crates, Name: d.Name, Direct: true, Dir: within(folder, fields["path"]), origin: noRegistry}, ""
+	}
+	var all, owned []string
+	sources := map[string]string{}
+	for _, entry := range p.lock {
+		if entry.name == d.Name && entry.key == "" {
+			all, sources[entry.version] = append(all, entry.version), entry.origin
+		} else if entry.name == d.Name && entry.key == owner {
+			owned = append(owned, entry.version)
+		}
+	}
+	if version := cmp.Or(d.Newest(owned), d.Newest(all)); version != "" {
+		d.Version, d.Range, source = version, "", sources[version]
+	}
+	switch registry := fields["registry"]; {
+	case fields["git"] != "" || source == noRegistry:
+		d.origin = noRegistry
+	case registry != "" && registry != "crates-io":
+		d.origin = cmp.Or(s.cargo[FoldName(registry)].URL, source, noRegistry)
+	}
+	return d, source
+}
+
+// parseCargoLock also gives an entry, keyed by the project's own package, for each crate of which that has to name a version.
+func parseCargoLock(content string) (entries []locked, err error) {
+	var lock struct {
+		Package []struct {
+			Name, Version, Source string
+			Dependencies          []string
+		}
+	}
+	err = unmarshalTOML([]byte(content), &lock)
 	for _, p := range lock.Package {
-		if fromRegistry(p.Source) {
-			list = append(list, Dependency{Ecosystem: Crates, Name: p.Name, Version: p.Version})
+		origin := noRegistry
+		if kind, address, _ := strings.Cut(p.Source, "+"); strings.HasSuffix(address, "/crates.io-index") {
+			origin = ""
+		} else if kind == "registry" || kind == "sparse" {
+			origin = withoutLogin(address)
 		}
-	}
-	return list, nil
-}
-
-// cargoFamily returns top and its members if it is a workspace's root, and
-// the workspace's table that "workspace = true" refers to.
-func cargoFamily(dir string, top cargoManifest) ([]cargoManifest, cargoTable, error) {
-	manifests := []cargoManifest{top}
-	if top.Workspace == nil {
-		inherited, err := enclosingWorkspace(dir)
-		return manifests, inherited, err
-	}
-	excluded := members(dir, top.Workspace.Exclude)
-	for _, member := range members(dir, top.Workspace.Members) {
-		if slices.Contains(excluded, member) {
-			continue
-		}
-		var m cargoManifest
-		if _, err := decodeFile(filepath.Join(member, "Cargo.toml"), unmarshalTOML, &m); err != nil {
-			return nil, nil, err
-		}
-		manifests = append(manifests, m)
-	}
-	return manifests, top.Workspace.Dependencies, nil
-}
-
-func enclosingWorkspace(dir string) (cargoTable, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	for dir != filepath.Dir(dir) && !exists(filepath.Join(dir, ".git")) {
-		dir = filepath.Dir(dir)
-		var m cargoManifest
-		if _, err := decodeFile(filepath.Join(dir, "Cargo.toml"), unmarshalTOML, &m); err != nil {
-			return nil, err
-		}
-		if m.Workspace != nil {
-			return m.Workspace.Dependencies, nil
-		}
-	}
-	return nil, nil
-}
-
-func (m cargoManifest) tables() []cargoTable {
-	tables := []cargoTable{m.Dependencies, m.Dev, m.Build}
-	for _, t := range m.Target {
-		tables = append(tables, t.Dependencies, t.Dev, t.Build)
-	}
-	return tables
-}
-
-// cargoEntry returns the crate and the requirement behind one line of a
-// table; ok is false if it does not come from the default registry.
-func cargoEntry(alias string, value any, inherited cargoTable) (name, wanted string, ok bool) {
-	details, isTable := value.(map[string]any)
-	if !isTable {
-		wanted, ok = value.(string)
-		return alias, wanted, ok
-	}
-	if details["workspace"] == true {
-		return cargoEntry(alias, inherited[alias], nil)
-	}
-	name, _ = details["package"].(string)
-	wanted, _ = details["version"].(string)
-	return cmp.Or(name, alias), wanted, details["path"] == nil && details["git"] == nil && details["registry"] == nil
-}
-
-// version returns the version of crate that the package owner is locked to.
-func (l cargoLock) version(owner, crate, wanted string) string {
-	var versions, owned []string
-	for _, p := range l.Package {
-		if p.Name == crate && fromRegistry(p.Source) {
-			versions = append(versions, p.Version)
-		}
-		if p.Name != owner || p.Source != "" {
-			continue
-		}
-		// An entry names the version only where the lockfile holds several.
-		for _, entry := range p.Dependencies {
-			if fields := strings.Fields(entry); len(fields) > 1 && fields[0] == crate {
-				owned = append(owned, fields[1])
+		entries = append(entries, locked{name: p.Name, version: p.Version, origin: origin})
+		for _, needed := range p.Dependencies {
+			if fields := strings.Fields(needed); len(fields) > 1 && p.Source == "" {
+				entries = append(entries, locked{key: p.Name, name: fields[0], version: fields[1]})
 			}
 		}
 	}
-	if len(owned) > 0 {
-		versions = owned
-	}
-	if len(versions) == 0 {
-		if strings.HasPrefix(wanted, "=") { // A bare "1.2.3" is a range to Cargo.
-			return exactSemver(wanted)
-		}
-		return ""
-	}
-	for _, version := range versions {
-		if cargoSeries(version) == cargoSeries(wanted) {
-			return version
-		}
-	}
-	return slices.MaxFunc(versions, func(a, b string) int { return semver.Compare("v"+a, "v"+b) })
-}
-
-// cargoSeries is the part of a version that compatible releases share: "1" of 1.4.2, "0.8" of 0.8.5.
-func cargoSeries(version string) string {
-	major, rest, _ := strings.Cut(strings.TrimLeft(version, "^~=> "), ".")
-	if major != "0" {
-		return major
-	}
-	minor, _, _ := strings.Cut(rest, ".")
-	return "0." + minor
-}
-
-func fromRegistry(source string) bool {
-	return strings.HasPrefix(source, "registry+") || strings.HasPrefix(source, "sparse+")
-}
-
-// unmarshalTOML adds the line, which the parser's message lacks.
-func unmarshalTOML(data []byte, into any) error {
-	err := toml.Unmarshal(data, into)
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return fmt.Errorf("line %d: %w", line, err)
-	}
-	return err
+	return entries, err
 }

@@ -1,23 +1,14 @@
-// Package deps reads which packages a project depends on, and at which
-// versions, from its manifests and lockfiles: go.mod, package.json with npm's
-// lockfile, requirements.txt, and Cargo.toml with Cargo.lock.
+// Package deps reads which packages a project depends on, at which versions, and which of them are private.
 //
-// It runs no package manager and makes no request. A dependency that does not
-// come from its ecosystem's registry (a path, a git address, a workspace
-// member) is left out, because the registry's package of that name may be a
-// stranger's.
+// Start with [Around]. It reads the manifests and lockfiles of Go, npm, pnpm, Yarn, Bun,
+// pip, uv, Poetry and Cargo, and those tools' settings. It runs no program and makes no request.
 package deps
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
-
-	"github.com/refshelf/refshelf/internal/text"
+	"strings"
 )
 
 // The values of Dependency.Ecosystem.
@@ -28,6 +19,9 @@ const (
 	Crates = "crates"
 )
 
+// Ecosystems lists the values of Dependency.Ecosystem.
+func Ecosystems() []string { return []string{Go, NPM, PyPI, Crates} }
+
 // Dependency is one package that a project uses.
 type Dependency struct {
 	Ecosystem string `json:"ecosystem"`
@@ -36,111 +30,88 @@ type Dependency struct {
 	// Version is exact and spelled as the ecosystem does ("v1.2.3" for Go).
 	// It is empty where the project allows a range and has no lockfile.
 	Version string `json:"version,omitempty"`
+	// Range is what the manifest allows, where Version is empty. See [Dependency.Allows].
+	Range string `json:"range,omitempty"`
 	// Direct is false for a package that only other dependencies need.
 	Direct bool `json:"direct,omitempty"`
+	// Private says that it is not known to come from the public registry, whose
+	// package of this name may be a stranger's.
+	Private bool `json:"private,omitempty"`
+	// Dir is the folder of a path or workspace dependency. It is never stored,
+	// so that nothing but this machine's own manifests can choose a folder.
+	Dir string `json:"-"`
+
+	// origin is the registry that the project's files name for it, or noRegistry; "" leaves it to the settings.
+	origin string
 }
 
-// Read returns the dependencies of the project in projectDir: the direct ones
-// first, then by ecosystem and name. A folder without a manifest has none.
-// Where a file cannot be read, the error names it, and the other ecosystems'
-// dependencies are still returned.
-func Read(projectDir string) ([]Dependency, error) {
-	var all []Dependency
-	var errs []error
-	for _, read := range []func(string) ([]Dependency, error){readGo, readNPM, readPython, readCargo} {
-		found, err := read(projectDir)
-		all = append(all, found...)
-		errs = append(errs, err)
+// noRegistry is the origin of what comes from a folder, a repository or a bare archive.
+const noRegistry = "-"
+
+// Is reports whether name is this package's, as its registry compares names.
+func (d Dependency) Is(ecosystem, name string) bool {
+	return d.Ecosystem == ecosystem && SameName(ecosystem, d.Name, name)
+}
+
+// Holds is [Dependency.Is], and also true for an import path within a Go module.
+func (d Dependency) Holds(ecosystem, name string) bool {
+	if rest, below := strings.CutPrefix(name, d.Name+"/"); below && ecosystem == Go && d.Ecosystem == Go {
+		first, _, _ := strings.Cut(rest, "/")
+		return !IsMajorSuffix(first)
 	}
-	return distinct(all), errors.Join(errs...)
+	return d.Is(ecosystem, name)
+}
+
+// SameName reports whether an ecosystem takes two names for one.
+func SameName(ecosystem, a, b string) bool {
+	if len(a) == 0 || len(b) == 0 || a[0]|0x20 != b[0]|0x20 {
+		return a == b
+	}
+	if ecosystem == PyPI || ecosystem == Crates {
+		return FoldName(a) == FoldName(b)
+	}
+	return strings.EqualFold(a, b)
+}
+
+// FoldName is the normal form of a Python or Rust package's name.
+func FoldName(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "-")
+}
+
+// IsMajorSuffix reports whether an element of a Go path is one such as "v2".
+func IsMajorSuffix(element string) bool {
+	return len(element) > 1 && element[0] == 'v' && strings.TrimLeft(element[1:], "0123456789") == ""
+}
+
+// WithoutMajor returns what all major versions of a Go module share: example.com/a for example.com/a/v2 and example.com/a.v2.
+func WithoutMajor(module string) string {
+	if at := strings.LastIndexAny(module, "/."); at > 0 && IsMajorSuffix(module[at+1:]) && path.Dir(module) != "." {
+		return module[:at]
+	}
+	return module
 }
 
 // distinct sorts the list and keeps one entry for each version of a package,
 // the direct one if there is one.
 func distinct(all []Dependency) []Dependency {
-	slices.SortFunc(all, func(a, b Dependency) int {
+	slices.SortStableFunc(all, func(a, b Dependency) int {
 		if a.Direct != b.Direct {
 			if a.Direct {
 				return -1
 			}
 			return 1
 		}
-		return cmp.Or(cmp.Compare(a.Ecosystem, b.Ecosystem), cmp.Compare(a.Name, b.Name), cmp.Compare(b.Version, a.Version))
+		if order := cmp.Or(cmp.Compare(a.Ecosystem, b.Ecosystem), cmp.Compare(a.Name, b.Name)); order != 0 {
+			return order
+		}
+		return cmp.Or(CompareVersions(b.Version, a.Version), cmp.Compare(b.Range, a.Range))
 	})
-	seen := map[Dependency]bool{}
+	type key struct{ ecosystem, name, version string }
+	seen := make(map[key]bool, 2*len(all))
 	return slices.DeleteFunc(all, func(d Dependency) bool {
-		d.Direct = false
-		repeated := seen[d]
-		seen[d] = true
-		d.Version = "" // A pinned entry sorts first and stands for an unpinned one too.
-		seen[d] = true
+		repeated := seen[key{d.Ecosystem, d.Name, d.Version}]
+		// A pinned entry sorts first and stands for an unpinned one too.
+		seen[key{d.Ecosystem, d.Name, d.Version}], seen[key{d.Ecosystem, d.Name, ""}] = true, true
 		return repeated
 	})
-}
-
-// readText returns a file as UTF-8, however it was saved. A missing file is
-// not found, and no error.
-func readText(path string) (content []byte, found bool, err error) {
-	raw, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, false, nil
-	}
-	if err != nil {
-		return nil, false, err
-	}
-	return []byte(text.Decode(raw)), true, nil
-}
-
-// decodeFile reads path into the value that into points at.
-func decodeFile[T any](path string, unmarshal func([]byte, any) error, into *T) (found bool, err error) {
-	text, found, err := readText(path)
-	if !found {
-		return false, err
-	}
-	if err := unmarshal(text, into); err != nil {
-		return false, fmt.Errorf("%s: %w", path, err)
-	}
-	return true, nil
-}
-
-// findUp returns the path of the first of names in dir or the nearest folder
-// above it, within the repository: a workspace's members share its lockfile.
-func findUp(dir string, names ...string) (string, bool) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", false
-	}
-	for {
-		for _, name := range names {
-			if path := filepath.Join(dir, name); exists(path) {
-				return path, true
-			}
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir || exists(filepath.Join(dir, ".git")) {
-			return "", false
-		}
-		dir = parent
-	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// members returns the folders under root that a workspace's patterns name.
-func members(root string, patterns []string) []string {
-	var dirs []string
-	for _, pattern := range patterns {
-		// The root's own name may hold pattern characters, so it is kept out of the pattern.
-		matches, _ := fs.Glob(os.DirFS(root), filepath.ToSlash(filepath.Clean(pattern)))
-		for _, match := range matches {
-			dir := filepath.Join(root, filepath.FromSlash(match))
-			if info, err := os.Stat(dir); err == nil && info.IsDir() {
-				dirs = append(dirs, dir)
-			}
-		}
-	}
-	return dirs
 }

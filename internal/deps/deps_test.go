@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-type files map[string]string
+type tree map[string]string
 
-func project(t *testing.T, content files) string {
+func project(t *testing.T, content tree) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "my [app]")
 	content[".git/HEAD"] = ""
@@ -28,7 +28,20 @@ func project(t *testing.T, content files) string {
 	return dir
 }
 
-// spell writes indirect dependencies in brackets.
+// TestMain keeps this machine's own settings out.
+func TestMain(m *testing.M) {
+	home, _ := os.MkdirTemp("", "home")
+	temp := os.Getenv("TMPDIR")
+	os.Clearenv()
+	os.Setenv("HOME", home)
+	os.Setenv("TMPDIR", temp)
+	defer os.RemoveAll(home)
+	m.Run()
+}
+
+func readDir(dir string) *Snapshot { return Around(dir, Options{}).Read() }
+
+// spell writes indirect dependencies in brackets, and marks private ones with "!" and those in a folder with its name.
 func spell(list []Dependency) string {
 	var words []string
 	for _, d := range list {
@@ -36,7 +49,7 @@ func spell(list []Dependency) string {
 		if d.Direct {
 			format = "%s@%s"
 		}
-		words = append(words, fmt.Sprintf(format, d.Name, d.Version))
+		words = append(words, fmt.Sprintf(format, d.Name, d.Version+d.Range+map[bool]string{true: "!"}[d.Private]+strings.Trim(filepath.Base(d.Dir), ".")))
 	}
 	return strings.Join(words, " ")
 }
@@ -72,7 +85,7 @@ source = "registry+https://index.example"
 `
 
 func TestRead(t *testing.T) {
-	npmWorkspace := files{
+	npmWorkspace := tree{
 		"package.json":              `{"workspaces": {"packages": ["packages/*"]}, "devDependencies": {"left": "^1"}}`,
 		"packages/notes.txt":        "",
 		"packages/web/package.json": `{"name": "web", "dependencies": {"left": "^2", "api": "*"}}`,
@@ -81,21 +94,21 @@ func TestRead(t *testing.T) {
 		"package-lock.json": `{"packages": {"": {}, "packages/web": {}, "packages/api": {}, "node_modules/api": {"link": true},
 			"node_modules/left": {"version": "1.1.0"}, "packages/web/node_modules/left": {"version": "2.2.0"}}}`,
 	}
-	cargoWorkspace := files{
+	cargoWorkspace := tree{
 		"Cargo.toml":            "[workspace]\nmembers = ['crates/*']\nexclude = ['crates/old']\n[workspace.dependencies]\nserde = { version = '1' }\n",
 		"crates/app/Cargo.toml": "[package]\nname = 'app'\nversion.workspace = true\n[dependencies]\nserde.workspace = true\n",
 		"crates/old/Cargo.toml": "[dependencies]\nancient = '1'\n",
 		"Cargo.lock":            cargoLockText,
 	}
-	const npmLocked = "@s/ui@2.1.4 exact@4.0.1 left@1.3.0 right@3.2.0 (deep@0.1.0)"
+	const npmLocked = "@s/ui@2.1.4 exact@4.0.1 fork@! left@1.3.0 mine@!mine right@3.2.0 (deep@0.1.0)"
 	const onlySerde = "serde@1.0.200 (rand@0.8.5) (rand@0.7.3) (syn@2.0.60) (syn@1.0.109)"
 	for _, c := range []struct {
 		name, folder string
-		files        files
+		files        tree
 		want         string
 	}{
-		{name: "no manifest", files: files{}},
-		{name: "go.mod", files: files{"go.mod": `module m
+		{name: "no manifest", files: tree{}},
+		{name: "go.mod", files: tree{"go.mod": `module m
 require (
 	a.example/a v1.2.3
 	a.example/b v0.1.0 // indirect
@@ -104,22 +117,37 @@ require (
 )
 replace a.example/local => ../local
 replace a.example/forked v1.0.0 => b.example/forked v1.0.1
-`}, want: "a.example/a@v1.2.3 b.example/forked@v1.0.1 (a.example/b@v0.1.0)"},
-		{name: "go.mod of a later Go", files: files{"go.mod": "module m\nnovelty on\nrequire a.example/a v1.2.3\n"}, want: "a.example/a@v1.2.3"},
-		{name: "npm without a lockfile", files: files{"package.json": npmManifestText}, want: "@s/ui@ exact@4.0.1 left@ right@"},
-		{name: "npm lockfile 1", files: files{"package.json": npmManifestText, "package-lock.json": `{"lockfileVersion": 1, "dependencies": {
+`}, want: "a.example/a@v1.2.3 a.example/local@!local b.example/forked@v1.0.1 (a.example/b@v0.1.0)"},
+		{name: "go.mod of a later Go", files: tree{"go.mod": "module m\nnovelty on\nrequire a.example/a v1.2.3\n"}, want: "a.example/a@v1.2.3"},
+		{name: "npm without a lockfile", files: tree{"package.json": npmManifestText}, want: "@s/ui@~2.1 exact@4.0.1 fork@! left@^1.0.0 mine@!mine right@^3"},
+		{name: "npm lockfile 1", files: tree{"package.json": npmManifestText, "package-lock.json": `{"lockfileVersion": 1, "dependencies": {
 			"left": {"version": "1.3.0", "dependencies": {"deep": {"version": "9.0.0"}}}, "@s/ui": {"version": "2.1.4"}, "old": {"version": "npm:right@3.2.0"},
 			"mine": {"version": "file:../mine"}, "deep": {"version": "0.1.0"}}}`}, want: npmLocked},
-		{name: "npm lockfile 2 and 3", files: files{"package.json": npmManifestText, "npm-shrinkwrap.json": `{"lockfileVersion": 3, "packages": {
+		{name: "npm lockfile 2 and 3", files: tree{"package.json": npmManifestText, "npm-shrinkwrap.json": `{"lockfileVersion": 3, "packages": {
 			"": {"dependencies": {"left": "^1.0.0"}}, "node_modules/left": {"version": "1.3.0"}, "node_modules/left/node_modules/deep": {"version": "9.0.0"},
 			"node_modules/@s/ui": {"version": "2.1.4"}, "node_modules/old": {"name": "right", "version": "3.2.0"}, "node_modules/deep": {"version": "0.1.0"},
-			"node_modules/fork": {"version": "1.0.0", "resolved": "git+ssh://git.example/fork"}}}`}, want: npmLocked},
-		{name: "npm workspace", files: npmWorkspace, want: "left@2.2.0 left@1.1.0"},
-		{name: "npm workspace member", files: npmWorkspace, folder: "packages/web", want: "left@2.2.0 (left@1.1.0)"},
-		{name: "npm project below another's lockfile", files: npmWorkspace, folder: "examples/one", want: "left@"},
-		{name: "requirements", files: files{
+			"node_modules/fork": {"resolved": "git+ssh://git.example/fork"}}}`}, want: npmLocked},
+		{name: "npm workspace", files: npmWorkspace, want: "api@!api left@2.2.0 left@1.1.0 (web@!web)"},
+		{name: "npm workspace member", files: npmWorkspace, folder: "packages/web", want: "api@!api left@2.2.0 (left@1.1.0)"},
+		{name: "npm project below another's lockfile", files: npmWorkspace, folder: "examples/one", want: "left@^9"},
+		{name: "npm lockfile left behind", files: tree{"package.json": `{"dependencies": {"left": "^2"}}`,
+			"package-lock.json": `{"packages": {"node_modules/left": {"version": "1.0.0"}}}`}, want: "left@^2 (left@1.0.0)"},
+		{name: "pnpm 9", files: monorepo("pnpm-lock.yaml", pnpm9), want: wholeMonorepo},
+		{name: "pnpm 9 member", files: monorepo("pnpm-lock.yaml", pnpm9), folder: "apps/web", want: "@s/ui@2.1.4 api@!api left@2.2.0 (deep@0.1.0) (left@1.1.0) (right@3.2.0)"},
+		{name: "pnpm 5", files: tree{"package.json": `{"dependencies": {"@s/ui": "^2", "old": "npm:right@^3"}}`, "pnpm-lock.yaml": pnpm5}, want: "@s/ui@2.1.4 right@3.2.0 (deep@0.1.0)"},
+		{name: "pnpm catalog", files: tree{"package.json": `{"dependencies": {"left": "catalog:"}}`, "a/package.json": "{}",
+			"pnpm-workspace.yaml": "packages: [a]\ncatalog: {left: ^2}\n"}, want: "left@^2"},
+		{name: "yarn 1", files: monorepo("yarn.lock", yarn1), want: wholeMonorepo},
+		{name: "yarn 4", files: monorepo("yarn.lock", yarn4), want: wholeMonorepo},
+		{name: "bun", files: monorepo("bun.lock", bunLock), want: wholeMonorepo},
+		{name: "go.work", files: goWork, want: "a.example/a@v1.3.0 corp.example/lib@!lib (corp.example/app@!app)"},
+		{name: "go.work member", files: goWork, folder: "app", want: "a.example/a@v1.3.0 corp.example/lib@!lib"},
+		{name: "uv", files: uvWorkspace, want: "core@!core corp-kit@3.0! forked@0.2! httpish@0.28.1 linter@>=1 numb@2.3.0 (anyish@4.0) (worker@!worker)"},
+		{name: "uv member", files: uvWorkspace, folder: "libs/worker", want: "core@!core (anyish@4.0) (app@!my [app]) (corp-kit@3.0!) (forked@0.2!) (httpish@0.28.1) (numb@2.3.0) (numb@1.26.4)"},
+		{name: "poetry", files: poetry, want: "corp-kit@3.0! exact@1.2 httpish@0.28.1 near@!near tester@^8 (anyish@4.0)"},
+		{name: "requirements", files: tree{
 			"requirements.txt": `# tools
---index-url https://index.example/simple
+--index-url https://pypi.org/simple
 -r more/base.txt
 --constraint=pins.txt
 Flask_Login[extra, two] == 0.6.3 ; python_version >= "3.8"  # café
@@ -138,8 +166,8 @@ git+https://git.example/x#egg=x
 `,
 			"more/base.txt": "base===7\n-r ../requirements.txt\n",
 			"pins.txt":      "ranged==2.5\nunused==1\n",
-		}, want: "base@7 bracketed@2.0 flask-login@0.6.3 hashed@1.0 marked@ ranged@2.5 wild@"},
-		{name: "compiled requirements", files: files{"requirements.txt": `app==1
+		}, want: "base@7 bracketed@2.0 built@! flask-login@0.6.3 hashed@1.0 marked@ ranged@2.5 remote@! thing@! wild@==1.* x@!"},
+		{name: "compiled requirements", files: tree{"requirements.txt": `app==1
     # via -r requirements.in
 both==2 \
     --hash=sha256:aa
@@ -152,7 +180,7 @@ inline==4  # via app
 project==5
     # via mine (pyproject.toml)
 `}, want: "app@1 both@2 project@5 (helper@3) (inline@4)"},
-		{name: "cargo", files: files{"Cargo.lock": cargoLockText, "Cargo.toml": `[package]
+		{name: "cargo", files: tree{"Cargo.lock": cargoLockText, "Cargo.toml": `[package]
 name = "app"
 [dependencies]
 rand = "0.8"
@@ -162,20 +190,20 @@ near = { path = "../near", version = "1" }
 version = "1"
 [target.'cfg(unix)'.build-dependencies]
 syn = "*"
-`}, want: "rand@0.8.5 rand@0.7.3 serde@1.0.200 syn@1.0.109 (syn@2.0.60)"},
-		{name: "cargo without a lockfile", files: files{"Cargo.toml": "[dependencies]\na = '1.2.3'\nb = '= 1.2.3'\n"}, want: "a@ b@1.2.3"},
-		{name: "cargo workspace", files: cargoWorkspace, want: onlySerde},
+`}, want: "near@!near rand@0.8.5 rand@0.7.3 serde@1.0.200 syn@1.0.109 (syn@2.0.60)"},
+		{name: "cargo without a lockfile", files: tree{"Cargo.toml": "[dependencies]\na = '1.2'\nb = '= 1.2.3'\n"}, want: "a@1.2 b@1.2.3"},
+		{name: "cargo workspace", files: cargoWorkspace, want: strings.Replace(onlySerde, " ", " (app@0.1.0!) ", 1)},
 		{name: "cargo workspace member", files: cargoWorkspace, folder: "crates/app", want: onlySerde},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			windows := files{}
+			windows := tree{}
 			for name, text := range c.files {
 				windows[name], _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
 			}
-			for _, saved := range []files{c.files, windows} {
-				list, err := Read(filepath.Join(project(t, saved), c.folder))
-				if got := spell(list); err != nil || got != c.want {
-					t.Errorf("got %s, %v\nwant %s", got, err, c.want)
+			for _, saved := range []tree{c.files, windows} {
+				s := readDir(filepath.Join(project(t, saved), c.folder))
+				if got := spell(s.Dependencies); s.Err != nil || got != c.want {
+					t.Errorf("got  %s, %v\nwant %s", got, s.Err, c.want)
 				}
 			}
 		})
@@ -188,8 +216,18 @@ func TestBrokenFileIsNamedAndTheRestIsRead(t *testing.T) {
 		{"Cargo.toml", "[package]\nname =\n", "Cargo.toml: line 2"},
 		{"requirements.txt", "\ntwo words\n", "requirements.txt:2: not a requirement"},
 		{"requirements.txt", "-r gone.txt\n", "gone.txt does not exist"},
+		{"pyproject.toml", "[project]\ndependencies = ['two words']\n", "pyproject.toml: not a requirement"},
+		{"pnpm-lock.yaml", "a: b\n", "pnpm-lock.yaml: it has no lockfileVersion"},
+		{"yarn.lock", "<<<<<<< HEAD\n", "yarn.lock: it is no Yarn lockfile"},
+		{"bun.lock", "{", "bun.lock: "},
+		{"bun.lockb", "\x00", "--save-text-lockfile"},
+		{"go.work", "use (", "go.work: "},
+		{"Pipfile", "[packages]\n", "Pipfile: refshelf does not read"},
 	} {
-		list, err := Read(project(t, files{c.name: c.text, "go.mod": "module m\nrequire a.example/a v1.0.0\n"}))
+		content := tree{"go.mod": "module m\nrequire a.example/a v1.0.0\n", "package.json": "{}"}
+		content[c.name] = c.text
+		s := readDir(project(t, content))
+		list, err := s.Dependencies, s.Err
 		if err == nil || !strings.Contains(err.Error(), c.want) || spell(list) != "a.example/a@v1.0.0" {
 			t.Errorf("%s: got %s, %v; want an error with %q", c.name, spell(list), err, c.want)
 		}

@@ -10,10 +10,10 @@ import (
 	"strings"
 )
 
-// GoImports counts, for each import path, the files of the Go module in
+// goImports counts, for each import path, the files of the Go module in
 // projectDir that import it. What cannot be read is passed over, and in a huge
 // module only the first files count.
-func GoImports(projectDir string) map[string]int {
+func goImports(projectDir string) map[string]int {
 	const mostEntries, mostBytes = 20_000, 1 << 20
 	counts, seen := map[string]int{}, 0
 	files := os.DirFS(projectDir)

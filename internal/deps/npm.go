@@ -3,11 +3,13 @@ package deps
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
+	"go.yaml.in/yaml/v3"
 )
 
 type npmManifest struct {
@@ -16,146 +18,147 @@ type npmManifest struct {
 	DevDependencies      map[string]string
 	OptionalDependencies map[string]string
 	PeerDependencies     map[string]string
-	Workspaces           npmWorkspaces
+	Workspaces           npmWorkspace
 }
 
-// npmWorkspaces is a list of patterns, bare or under "packages".
-type npmWorkspaces []string
+// npmWorkspace is pnpm-workspace.yaml, or the same in package.json, where it may be a bare list.
+type npmWorkspace struct {
+	Packages []string
+	Catalog  map[string]string
+	Catalogs map[string]map[string]string
+}
 
-func (w *npmWorkspaces) UnmarshalJSON(data []byte) error {
-	var nested struct{ Packages []string }
-	if json.Unmarshal(data, &nested) == nil {
-		*w = nested.Packages
+func (w *npmWorkspace) UnmarshalJSON(data []byte) error {
+	type fields npmWorkspace
+	if json.Unmarshal(data, &w.Packages) == nil {
 		return nil
 	}
-	return json.Unmarshal(data, (*[]string)(w))
+	return json.Unmarshal(data, (*fields)(w))
 }
 
-// npmLock is a lockfile. Version 1 has Dependencies, by name; version 3 has
-// Packages, by folder; version 2 has both.
-type npmLock struct {
-	Packages     map[string]npmInstalled
-	Dependencies map[string]npmInstalled
-	root         string
+// npmProject is a package with the workspace around it, if any.
+type npmProject struct {
+	root      string
+	workspace npmWorkspace
+	manifests map[string]npmManifest // by folder
+	own       map[string]string      // folders by name
+	lock      map[string]locked
 }
 
-type npmInstalled struct {
-	Name, Version, Resolved string
-	Link                    bool
-}
-
-func readNPM(dir string) ([]Dependency, error) {
-	var top npmManifest
-	if found, err := decodeFile(filepath.Join(dir, "package.json"), json.Unmarshal, &top); !found {
-		return nil, err
-	}
-	lock, err := readNPMLock(dir)
-	if err != nil {
-		return nil, err
-	}
-	manifests := map[string]npmManifest{dir: top}
-	own := map[string]bool{}
-	for _, member := range members(dir, top.Workspaces) {
-		var m npmManifest
-		if _, err := decodeFile(filepath.Join(member, "package.json"), json.Unmarshal, &m); err != nil {
-			return nil, err
-		}
-		manifests[member], own[m.Name] = m, true
-	}
-
-	var list []Dependency
-	for folder, m := range manifests {
-		for _, group := range []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies, m.PeerDependencies} {
-			for alias, spec := range group {
-				name, wanted, ok := npmSpec(alias, spec)
-				installed := lock.resolve(folder, alias)
-				if !ok || own[alias] || installed.Link {
-					continue
-				}
-				_, locked, _ := npmSpec(alias, installed.Version)
-				list = append(list, Dependency{Ecosystem: NPM, Name: name, Version: cmp.Or(exactSemver(locked), exactSemver(wanted)), Direct: true})
-			}
+func readNPM(f *files, _ *settings, dir string) (list []Dependency) {
+	p := findNPMProject(f, dir)
+	p.lock = map[string]locked{}
+	for _, entry := range p.readLock(f) {
+		if p.lock[entry.key] = entry; entry.name != "" && p.own[entry.name] == "" {
+			list = append(list, Dependency{Ecosystem: NPM, Name: entry.name, Version: entry.version, origin: entry.origin})
 		}
 	}
-	return append(list, lock.hoisted()...), nil
-}
-
-func readNPMLock(dir string) (npmLock, error) {
-	var lock npmLock
-	file, found := findUp(dir, "npm-shrinkwrap.json", "package-lock.json")
-	if !found {
-		return lock, nil
-	}
-	if _, err := decodeFile(file, json.Unmarshal, &lock); err != nil {
-		return npmLock{}, err
-	}
-	lock.root = filepath.Dir(file)
-	if lock.Packages == nil {
-		lock.Packages = map[string]npmInstalled{}
-		for name, installed := range lock.Dependencies {
-			lock.Packages["node_modules/"+name] = installed
+	for folder, m := range p.manifests {
+		if folder != dir && folder != p.root && m.Name != "" {
+			list = append(list, Dependency{Ecosystem: NPM, Name: m.Name, Dir: folder, origin: noRegistry})
 		}
-	}
-	// A lockfile further up belongs to another project unless it lists this folder as a member.
-	if folder := lock.folder(dir); folder != "." {
-		if _, member := lock.Packages[folder]; !member {
-			return npmLock{}, nil
-		}
-	}
-	return lock, nil
-}
-
-// folder spells dir as the lockfile does.
-func (l npmLock) folder(dir string) string {
-	abs, _ := filepath.Abs(dir)
-	rel, _ := filepath.Rel(l.root, abs)
-	return filepath.ToSlash(rel)
-}
-
-// resolve finds a package as Node does: in dir's node_modules, then further up.
-func (l npmLock) resolve(dir, name string) npmInstalled {
-	for folder := l.folder(dir); ; folder = path.Dir(folder) {
-		if installed, ok := l.Packages[path.Join(folder, "node_modules", name)]; ok || folder == "." {
-			return installed
-		}
-	}
-}
-
-// hoisted lists the registry packages in the top node_modules.
-func (l npmLock) hoisted() []Dependency {
-	var list []Dependency
-	for folder, installed := range l.Packages {
-		alias, top := strings.CutPrefix(folder, "node_modules/")
-		foreign := strings.HasPrefix(installed.Resolved, "git") || strings.HasPrefix(installed.Resolved, "file:")
-		if !top || foreign || strings.Contains(alias, "/node_modules/") {
+		if folder != dir && dir != p.root {
 			continue
 		}
-		if name, version, ok := npmSpec(alias, installed.Version); ok && exactSemver(version) != "" {
-			list = append(list, Dependency{Ecosystem: NPM, Name: cmp.Or(installed.Name, name), Version: version})
+		for _, group := range []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies, m.PeerDependencies} {
+			for alias, spec := range group {
+				list = append(list, p.resolve(folder, alias, spec))
+			}
 		}
 	}
 	return list
 }
 
-// npmSpec reads what a manifest asks for under a name: a range, or
-// "npm:other@range". Anything else with a colon or a slash is not from the
-// registry, but for a catalog, which holds a range elsewhere.
-func npmSpec(alias, spec string) (name, wanted string, ok bool) {
-	if target, aliased := strings.CutPrefix(spec, "npm:"); aliased {
-		if at := strings.LastIndex(target, "@"); at > 0 {
-			return target[:at], target[at+1:], true
-		}
-		return target, "", true
+// findNPMProject looks upward for a workspace that has dir as a member. Any other lockfile up there is another project's.
+func findNPMProject(f *files, dir string) npmProject {
+	manifest := func(dir string) npmManifest {
+		return decode[npmManifest](f, filepath.Join(dir, "package.json"), json.Unmarshal)
 	}
-	return alias, spec, strings.HasPrefix(spec, "catalog:") || !strings.ContainsAny(spec, ":/")
+	for root := range upward(dir) {
+		top := manifest(root)
+		p := npmProject{root: root, workspace: top.Workspaces, manifests: map[string]npmManifest{root: top}, own: map[string]string{}}
+		if path := f.first(root, "pnpm-workspace.yaml"); path != "" {
+			p.workspace = decode[npmWorkspace](f, path, yaml.Unmarshal)
+		}
+		members := f.members(root, "package.json", p.workspace.Packages)
+		if root == dir && len(members) > 0 || slices.Contains(members, dir) {
+			for _, member := range members {
+				p.manifests[member] = manifest(member)
+				p.own[p.manifests[member].Name] = member
+			}
+			return p
+		}
+	}
+	return npmProject{root: dir, manifests: map[string]npmManifest{dir: manifest(dir)}}
 }
 
-// exactSemver returns the one version that spec allows, or "" for a range.
-func exactSemver(spec string) string {
-	version := strings.TrimSpace(strings.TrimLeft(spec, "=v "))
-	release, _, _ := strings.Cut(version, "+")
-	if semver.Canonical("v"+release) != "v"+release {
-		return ""
+func (p npmProject) readLock(f *files) []locked {
+	parsers := map[string]func(string) ([]locked, error){
+		"pnpm-lock.yaml": parsePNPMLock, "yarn.lock": parseYarnLock, "bun.lock": parseBunLock,
+		"npm-shrinkwrap.json": parseNPMLock, "package-lock.json": parseNPMLock,
 	}
-	return version
+	// A project that changed tools may still hold the old one's lockfile.
+	newest := ""
+	for _, name := range []string{"pnpm-lock.yaml", "yarn.lock", "bun.lock", "npm-shrinkwrap.json package-lock.json"} {
+		const sameCheckout = 2e9
+		if path := f.first(p.root, name); path != "" && (newest == "" || f.seen[path].modified > f.seen[newest].modified+sameCheckout) {
+			newest = path
+		}
+	}
+	if binary := f.first(p.root, "bun.lockb"); newest == "" && binary != "" {
+		f.problem(binary, errors.New("refshelf cannot read this binary lockfile; `bun install --save-text-lockfile` writes one that it can"))
+	}
+	return f.lockfile(newest, parsers[filepath.Base(newest)])
+}
+
+// resolve returns what the manifest in folder means by one of its lines.
+func (p npmProject) resolve(folder, alias, spec string) Dependency {
+	entry := cmp.Or(p.lock[alias+"@"+spec], p.lock[alias+"@npm:"+spec])
+	relative, _ := filepath.Rel(p.root, folder)
+	// As Node does: in the folder's node_modules, then further up.
+	for at := filepath.ToSlash(relative); entry.key == ""; at = path.Dir(at) {
+		if entry = p.lock[path.Join(at, "node_modules", alias)]; at == path.Dir(at) {
+			break
+		}
+	}
+	if catalog, ok := strings.CutPrefix(spec, "catalog:"); ok {
+		spec = cmp.Or(p.workspace.Catalogs[catalog][alias], p.workspace.Catalog[alias])
+	}
+	d := Dependency{Ecosystem: NPM, Name: alias, Direct: true}
+	if target, aliased := strings.CutPrefix(spec, "npm:"); aliased {
+		if d.Name, spec = cutNPMName(target); spec == "" && strings.IndexAny(target, "^~<>=*0123456789") == 0 {
+			d.Name, spec = alias, target
+		}
+	}
+	switch protocol, place, _ := strings.Cut(spec, ":"); {
+	case p.own[d.Name] != "" && (entry.version == "" || entry.origin == noRegistry):
+		d.Dir, d.origin = p.own[d.Name], noRegistry
+	case protocol == "file" || protocol == "link" || protocol == "portal":
+		d.Dir, d.origin = within(folder, place), noRegistry
+	case protocol == "patch":
+		d.Version, d.origin = entry.version, entry.origin
+	case strings.ContainsAny(spec, ":/"):
+		d.Version, d.origin = entry.version, noRegistry
+	default:
+		// A lockfile that the manifest has left behind pins nothing.
+		if d = d.Wanting(spec); entry.version != "" && (d.Allows(entry.version) || !d.isAbove(entry.version)) {
+			d.Version, d.Range = entry.version, ""
+		}
+		d.origin = entry.origin
+	}
+	return d
+}
+
+// isAbove reports whether d asks for a later major version than the locked one. An override may lock others outside the range.
+func (d Dependency) isAbove(version string) bool {
+	all := comparators(d.Version + d.Range)
+	return len(all) > 0 && all[0].bound.compareFirst(parseVersion(version), 1) > 0
+}
+
+// cutNPMName cuts "@scope/name@rest" after the name.
+func cutNPMName(text string) (name, rest string) {
+	if at := strings.Index(text[min(1, len(text)):], "@"); at >= 0 {
+		return text[:at+1], text[at+2:]
+	}
+	return text, ""
 }

@@ -175,11 +175,11 @@ func readDependencies(dir string) (name string, requests []pipeline.Request, err
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", nil, withSuggestion(fmt.Errorf("--deps: %s is not a folder", dir), "Name the folder that holds "+manifests+".")
 	}
-	all, err := deps.Read(dir)
-	if err != nil {
-		return "", nil, withSuggestion(err, "Nothing was queued. Correct that file and run the command again.")
+	project := deps.Around(dir, deps.Options{}).Read()
+	if project.Err != nil {
+		return "", nil, withSuggestion(project.Err, "Nothing was queued. Correct that file and run the command again.")
 	}
-	if requests = batch.FromDependencies(all); len(requests) == 0 {
+	if requests = batch.FromDependencies(project.Dependencies); len(requests) == 0 {
 		return "", nil, withSuggestion(fmt.Errorf("no direct dependencies were found in %s", dir), "Name the folder that holds "+manifests+".")
 	}
 	dir, err = filepath.Abs(dir)

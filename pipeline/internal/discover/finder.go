@@ -35,7 +35,9 @@ type Options struct {
 	Offline, NoLocal bool
 	// ProjectDir is a folder in the project whose pinned versions count; "" means none.
 	ProjectDir string
-	Warn       func(string)
+	// CacheDir keeps what is slow to read; "" keeps nothing.
+	CacheDir string
+	Warn     func(string)
 }
 
 // Query is one topic.
@@ -44,6 +46,9 @@ type Query struct {
 	Phase    string
 	// Package, if set, is what the topic is about, whatever its words.
 	Package *deps.Dependency
+	// Derived says that the user did not give these words as a topic. They leave
+	// the machine only if they name a known technology or a public dependency.
+	Derived bool
 }
 
 // Lead is a source worth reading.
@@ -101,7 +106,7 @@ type Finder struct {
 // New returns a Finder. It reads nothing and runs nothing until it is asked.
 func New(c *fetch.Client, o Options) *Finder {
 	o.Offline = o.Offline || c.Offline()
-	f := &Finder{client: c, options: o, project: project{start: o.ProjectDir}, tools: newTools()}
+	f := &Finder{client: c, options: o, project: project{deps.Around(o.ProjectDir, deps.Options{CacheDir: o.CacheDir, Mirrors: []string{o.BaseURLs["npm"], o.BaseURLs["pypi"]}})}, tools: newTools()}
 	f.providers = f.allProviders()
 	for _, name := range o.Providers {
 		if name = strings.ToLower(name); name != "local" && name != "none" && f.provider(name) == nil {

@@ -27,7 +27,7 @@ func (f *Finder) eachPackage(p *provider, t *topic, ecosystem string, load func(
 	var faults []error
 	for _, c := range t.packages {
 		// Being installed is some evidence for an ordinary word; being in a registry is none.
-		if c.Ecosystem != ecosystem || !c.wellFormed() || c.certainty == doubtful && !c.used && p.kind != onMachine {
+		if c.Ecosystem != ecosystem || !c.wellFormed() || (c.Private || c.certainty == doubtful && !c.used) && p.kind != onMachine {
 			continue
 		}
 		leads, err := load(c)

@@ -25,7 +25,7 @@ func (f *Finder) pypi(ctx context.Context, p *provider, t *topic) ([]Lead, error
 	return f.eachPackage(p, t, deps.PyPI, func(c candidate) ([]Lead, error) {
 		release, _, err := callJSON[pypiRelease](ctx, f, p, fetch.Request{URL: endpoint(p.base, path.Join("/pypi", c.Name, c.Version, "json"), nil)})
 		info := release.Info
-		if err != nil || !isVersion(info.Version) || c.Version != "" && !sameVersion(c, info.Version) {
+		if err != nil || !isVersion(info.Version) || !c.Allows(info.Version) {
 			return nil, err
 		}
 		// The labels are free text.
