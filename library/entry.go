@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -80,7 +81,9 @@ type Entry struct {
 	// Meta is a mapping of every stored field, or nil. It holds no aliases.
 	Meta *yaml.Node
 	// Reference is set for every Markdown reference, with or without front matter.
-	Reference *FrontMatter
+	Reference *Reference
+
+	file *Reference // of any kind of entry
 }
 
 // Expired reports whether any of the entry's topics is out of date.
@@ -111,7 +114,6 @@ func (l *Library) Read(name string) (*Entry, error) {
 func (l *Library) Parse(name string, data []byte) *Entry {
 	entry := &Entry{Path: name, Hash: sanitize.Hash(data)}
 	text := text.Decode(data)
-	var front string
 	var err error
 	switch {
 	case strings.IndexByte(text, 0) >= 0 && strings.Count(text, "\x00") > len(text)/100:
@@ -121,18 +123,19 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 			entry.Problem, entry.Body = "the YAML does not parse: "+err.Error(), text
 		}
 	default:
-		front, entry.Body, _ = SplitFrontMatter(text)
-		if entry.Meta, err = parseMapping(front); err != nil {
+		if entry.file, err = ParseReference(text); err != nil {
 			entry.Problem = "the front matter does not parse: " + err.Error()
-			if strings.Contains("\n"+front, "\n<<<<<<< ") {
-				entry.Problem = "the front matter does not parse: it holds an unresolved merge conflict"
-			}
 		}
+		entry.Meta, entry.Body = entry.file.Head, entry.file.Body
+	}
+	if entry.file == nil {
+		entry.file = &Reference{*ReadFrontMatter(entry.Meta), entry.Meta, entry.Body}
 	}
 	stored := fields{entry.Meta}
 	entry.Kind = l.kindOf(name, stored)
 	if err != nil && (entry.Kind == KindSkill || entry.Kind == KindAgent) {
 		// Their tools accept "description: Use when: …", so it is common.
+		front, _, _ := markdown.CutFrontMatter(text, markdown.YAML)
 		stored = salvage(front)
 	}
 	entry.fill(stored)
@@ -216,7 +219,7 @@ func (e *Entry) fill(stored fields) {
 }
 
 func (e *Entry) fillReference() {
-	e.Reference = ReadFrontMatter(e.Meta)
+	e.Reference = e.file
 	for _, topic := range e.Topics() {
 		if e.Expires.IsZero() || !topic.Expires.IsZero() && topic.Expires.Before(e.Expires) {
 			e.Expires = topic.Expires

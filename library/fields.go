@@ -27,9 +27,6 @@ func parseYAML(text string) (*yaml.Node, error) {
 	if text == "" {
 		return nil, nil
 	}
-	if root := parseSimpleYAML(text); root != nil {
-		return root, nil
-	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))

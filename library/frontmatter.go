@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -40,6 +41,9 @@ type FrontMatter struct {
 	Provenance        []Provenance
 	Consulted         []Consulted
 	Sections          []SectionRecord
+	Quotations        []Quotation
+	// Adopted is true of another tool's file that refshelf has added to.
+	Adopted bool
 	// PagePart counts from 1 in a file that keeps a whole page, or a part of one.
 	// It is 0 in a file of chosen passages or notes.
 	PagePart int
@@ -75,8 +79,26 @@ type Consulted struct {
 type SectionRecord struct {
 	Topic string `yaml:"topic"`
 	Phase string `yaml:"phase,omitempty"`
+	// Budget is the size in tokens that the passages were chosen for; 0 is unknown.
+	Budget int `yaml:"budget,omitempty"`
 	// Blocks holds a short digest for each block, in order, with spaces between.
 	Blocks string `yaml:"blocks"`
+}
+
+// Quotation says which blocks of a note were found in the source that it cites.
+type Quotation struct {
+	URL    string `yaml:"url"`
+	Blocks string `yaml:"blocks"`
+}
+
+// BudgetOf returns the budget that a stored topic was researched with, or 0 if none is recorded.
+func (f *FrontMatter) BudgetOf(topic string) (tokens int) {
+	for _, record := range f.Sections {
+		if strings.EqualFold(record.Topic, topic) {
+			tokens = max(tokens, record.Budget)
+		}
+	}
+	return tokens
 }
 
 // Topic is one of the topics that a reference was written for.
@@ -168,6 +190,7 @@ func ReadFrontMatter(mapping *yaml.Node) *FrontMatter {
 		Type:              stored.text("type"),
 		Phase:             stored.text("phase"),
 		External:          stored.flag("external"),
+		Adopted:           stored.flag("adopted"),
 		SourceURL:         stored.text("source_url"),
 		FetchedAt:         stored.time("fetched_at"),
 		LastVerifiedAt:    stored.time("last_verified_at"),
@@ -214,7 +237,11 @@ func ReadFrontMatter(mapping *yaml.Node) *FrontMatter {
 		front.Consulted = append(front.Consulted, Consulted{Topic: record.text("topic"), Source: record.text("source")})
 	}
 	for _, record := range stored.records("sections") {
-		front.Sections = append(front.Sections, SectionRecord{Topic: record.text("topic"), Phase: record.text("phase"), Blocks: record.text("blocks")})
+		budget, _ := record.number("budget")
+		front.Sections = append(front.Sections, SectionRecord{record.text("topic"), record.text("phase"), budget, record.text("blocks")})
+	}
+	for _, record := range stored.records("quotations") {
+		front.Quotations = append(front.Quotations, Quotation{record.text("url"), record.text("blocks")})
 	}
 	return front
 }
@@ -222,29 +249,5 @@ func ReadFrontMatter(mapping *yaml.Node) *FrontMatter {
 // SplitFrontMatter cuts text into the YAML between its two "---" lines and the
 // body after them. Without front matter, the body is all of text.
 func SplitFrontMatter(text string) (front, body string, found bool) {
-	first, rest, _ := strings.Cut(text, "\n")
-	if strings.TrimRight(first, " \t\r") != "---" {
-		return "", text, false
-	}
-	offset := 0
-	for line := range strings.Lines(rest) {
-		if mark := strings.TrimRight(line, " \t\r\n"); mark == "---" || mark == "..." {
-			if !startsWithKey(rest[:offset]) {
-				break
-			}
-			return rest[:offset], rest[offset+len(line):], true
-		}
-		offset += len(line)
-	}
-	return "", text, false
-}
-
-// startsWithKey tells front matter, even broken, from prose between two rules.
-func startsWithKey(front string) bool {
-	for line := range strings.Lines(front) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return strings.Contains(line, ":") || line[0] == '{'
-		}
-	}
-	return strings.TrimSpace(front) == ""
+	return markdown.CutFrontMatter(text, markdown.YAML)
 }

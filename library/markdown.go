@@ -6,24 +6,6 @@ import (
 	"github.com/refshelf/refshelf/internal/markdown"
 )
 
-// Section returns the text under the first "## heading", up to the next heading
-// of that level or above. Case does not matter. It is "" if there is none.
-func Section(body, heading string) string {
-	start := -1
-	for line := range markdown.Lines(body) {
-		switch {
-		case start < 0 && line.Level == 2 && strings.EqualFold(line.Heading, heading):
-			start = line.Offset + len(line.Text)
-		case start >= 0 && (line.Level == 1 || line.Level == 2):
-			return strings.Trim(body[start:line.Offset], "\n")
-		}
-	}
-	if start < 0 {
-		return ""
-	}
-	return strings.Trim(body[start:], "\n")
-}
-
 // firstTitle returns the document's title: its first heading, if that is of level 1.
 func firstTitle(body string) string {
 	previous := ""
@@ -72,6 +54,3 @@ func firstParagraph(body string) string {
 func startsProse(line string) bool {
 	return line[0] != '|' && line[0] != '<' && !strings.HasPrefix(line, "![") && !strings.HasPrefix(line, "[![")
 }
-
-// NothingFound is the one line of a researched section that has no passage.
-const NothingFound = "Nothing found in the sources within the budget."

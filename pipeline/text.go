@@ -7,9 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -58,33 +55,13 @@ func (r *Researcher) textOf(ctx context.Context, topic *TopicResult, whole bool)
 		return "", "", err
 	}
 	topic.Risk = max(topic.Risk, entry.Risk, body.Risk)
-	text, source = body.Text.String(), entry.Source
+	served, _ := entry.Served(body.Text.String())
+	text, source = served.Body, entry.Source
 	if !whole {
-		text = overviewOf(text, topic.Topic)
+		text = served.Overview(topic.Topic)
 		if own := holdingOf(entry, topic.Topic, topic.Topic).sources; len(own) > 0 {
 			source = own[0].URL
 		}
 	}
 	return text, r.sanitizer.Line(source).String(), nil
-}
-
-// overviewOf prefers the Overview of the topic's own dated section to the file's.
-func overviewOf(body, topic string) string {
-	var overview strings.Builder
-	inTopic, inOverview := false, false
-	for line := range markdown.Lines(body) {
-		switch {
-		case line.Level == 2:
-			_, added, dated := strings.Cut(line.Heading, " · ")
-			inTopic, inOverview = dated && overview.Len() == 0 && query.SameTopic(added, topic), false
-		case line.Level == 3:
-			inOverview = inTopic && line.Heading == "Overview"
-		case inOverview:
-			overview.WriteString(line.Text)
-		}
-	}
-	if text := strings.TrimSpace(overview.String()); text != "" {
-		return text
-	}
-	return strings.TrimSpace(library.Section(body, "Overview"))
 }

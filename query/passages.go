@@ -6,7 +6,6 @@ import (
 
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index"
 )
 
 // passage is a piece of a body that makes sense alone: a paragraph with the
@@ -61,7 +60,7 @@ func passagesOf(body string) []passage {
 		block := strings.TrimRight(body[start:end], " \t\n")
 		start = -1
 		switch {
-		case strings.HasPrefix(block, index.CitationStart) && !strings.Contains(block, "\n"):
+		case strings.HasPrefix(block, library.CitationPrefix+"[") && !strings.Contains(block, "\n"):
 			_, address, _ := strings.Cut(block, "](")
 			for ; uncited < len(all); uncited++ {
 				all[uncited].source = strings.Trim(strings.TrimSuffix(address, ")"), "<>")

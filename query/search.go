@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/sanitize"
@@ -76,7 +77,9 @@ type Match struct {
 	SchemaValid bool          `json:"schema_valid"`
 	Risk        sanitize.Risk `json:"injection_risk"`
 	Expired     bool          `json:"expired"`
-	Explanation *Explanation  `json:"explain,omitempty"`
+	// HasNotes is true if some of the text was written by a person or a model, and not found in a source.
+	HasNotes    bool         `json:"unverified_notes"`
+	Explanation *Explanation `json:"explain,omitempty"`
 }
 
 // match describes an entry that is about to be returned.
@@ -84,7 +87,7 @@ func (r reading) match(e *index.Entry) Match {
 	r.Confirm(e)
 	return Match{ID: e.ID, Kind: e.Kind, Title: e.Title, Path: e.Path, Source: e.Source, Highlights: [][2]int{},
 		Description: e.Description, Tags: append([]string{}, e.Tags...), Domain: e.Domain, Type: e.Type, Category: e.Category,
-		Updated: inJSONRange(e.Updated), Expires: inJSONRange(e.Expires), SchemaValid: e.SchemaValid, Risk: e.Risk, Expired: e.Expired(r.now)}
+		Updated: inJSONRange(e.Updated), Expires: inJSONRange(e.Expires), SchemaValid: e.SchemaValid, Risk: e.Risk, Expired: e.Expired(r.now), HasNotes: e.HasNotes}
 }
 
 // inJSONRange drops a time whose year JSON can't hold.
@@ -177,6 +180,6 @@ func (r reading) noMatchHint(query string, filter Filter) string {
 		}
 		return ' '
 	}, query)
-	topic = cmp.Or(index.Shorten(strings.Join(strings.Fields(topic), " "), 80), "<topic>")
+	topic = cmp.Or(text.Shorten(strings.Join(strings.Fields(topic), " "), 80), "<topic>")
 	return cmp.Or(r.filterHint(filter), fmt.Sprintf("Nothing matches. Try other words or a prefix*, or collect it with `refshelf research \"%s\"`.", topic))
 }

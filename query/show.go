@@ -30,6 +30,8 @@ type ShowResult struct {
 	Expired     bool          `json:"expired"`
 	SchemaValid bool          `json:"schema_valid"`
 	Risk        sanitize.Risk `json:"injection_risk"`
+	// HasNotes is as in a [Match]. Where the entry names a source, Body marks them with [library.NoteMark].
+	HasNotes bool `json:"unverified_notes"`
 	// Similar are the entries that best match this one's title, keywords and tags.
 	Similar []Match `json:"similar"`
 	Status
@@ -57,8 +59,9 @@ func (r reading) show(e *index.Entry) (ShowResult, error) {
 		return ShowResult{}, err
 	}
 	scrub := r.Scrubber()
+	served, hasNotes := stored.Served(scrub.Document(stored.Body))
 	result := ShowResult{ID: e.ID, Kind: e.Kind, Title: e.Title, Path: e.Path, Source: e.Source, Hash: stored.Hash,
-		Meta: valueOf(scrub, stored.Meta), Body: scrub.Document(stored.Body), Updated: inJSONRange(stored.Updated),
+		Meta: valueOf(scrub, stored.Meta), Body: served.Body, HasNotes: hasNotes, Updated: inJSONRange(stored.Updated),
 		Expires: inJSONRange(stored.Expires), Expired: stored.Expired(r.now), SchemaValid: stored.SchemaValid}
 	result.Risk = max(e.Risk, stored.Risk, scrub.Risk)
 	if len(stored.Missing) > 0 && stored.Problem == "" {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/internal/words"
+	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 )
 
@@ -58,7 +59,7 @@ func (p *plan) snipper(literal string) *snipper {
 // snippet returns one line of an entry, and the byte ranges in it that match.
 func (s *snipper) snippet(hit ranked, text index.Text) (string, [][2]int) {
 	e := hit.entry
-	body := strings.TrimSpace(index.WithoutCitations(text[index.Body]))
+	body := strings.TrimSpace(library.WithoutCitations(text[index.Body]))
 	if strings.HasPrefix(body, "# ") { // The title is shown anyway.
 		_, body, _ = strings.Cut(body, "\n")
 	}
@@ -70,6 +71,9 @@ func (s *snipper) snippet(hit ranked, text index.Text) (string, [][2]int) {
 		for _, field := range fields {
 			if at := locate(field); at >= 0 {
 				line := excerpt(field, at)
+				if library.IsNote(field[strings.LastIndex(field[:at], "\n\n")+1:at]) && !library.IsNote(line) {
+					line = library.NoteMark + " " + line
+				}
 				if marks := s.highlights(line); len(marks) > 0 {
 					return line, marks
 				}

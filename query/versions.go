@@ -31,7 +31,8 @@ func (r *Reader) VersionBody(ctx context.Context, path string, number int) (stri
 			return "", err
 		}
 		clean, err := sanitizer.Document(ctx, archived.Body)
-		return clean.Text.String(), err
+		served, _ := archived.Served(clean.Text.String())
+		return served.Body, err
 	}
 	return "", fmt.Errorf("%w version %d of this reference", ErrNotFound, number)
 }

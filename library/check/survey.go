@@ -139,10 +139,7 @@ func (s *survey) add(entry *library.Entry) {
 		s.Expired = append(s.Expired, expired)
 	}
 
-	front := entry.Reference
-	if front == nil {
-		front = library.ReadFrontMatter(entry.Meta)
-	}
+	front := entry.AsReference()
 	if front.Format > library.Format && entry.Reference != nil {
 		s.warn(fmt.Sprintf("%s has format %d: it is read, but only a newer refshelf can change it", entry.Path, front.Format))
 	}

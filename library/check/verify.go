@@ -127,7 +127,7 @@ func (v *Verdict) checkEntry(entry *library.Entry) {
 		v.Problems = append(v.Problems, Problem{entry.Path, Unreadable, entry.Problem})
 	}
 	// Another tool's hash, or a newer format's, may cover other bytes.
-	front := cmp.Or(entry.Reference, library.ReadFrontMatter(entry.Meta))
+	front := entry.AsReference()
 	if front.Format != library.Format || entry.IsYAML() || front.SanitizedHash == "" && entry.Reference == nil {
 		return
 	}

@@ -59,7 +59,7 @@ func (b *builder) add(doc document, keepText bool) {
 	}
 	if !doc.Unreadable {
 		for field := range FieldCount {
-			doc.lengths[field] = b.addField(number, field, WithoutCitations(doc.text[field]))
+			doc.lengths[field] = b.addField(number, field, strings.ReplaceAll(library.WithoutCitations(doc.text[field]), library.NoteMark, ""))
 		}
 		b.addNames(number, doc.Entry)
 		b.addAbout(number, doc.Entry)
@@ -105,25 +105,6 @@ func (b *builder) addField(number int, field Field, text string) (length int) {
 		list.count = 0
 	}
 	return length
-}
-
-// CitationStart begins the line with which a reference cites a passage's source.
-const CitationStart = "Source: ["
-
-// WithoutCitations drops the lines that cite a source. They repeat one address
-// for every passage, which the list of sources holds once.
-func WithoutCitations(text string) string {
-	if !strings.Contains(text, "\n"+CitationStart) {
-		return text
-	}
-	var kept strings.Builder
-	kept.Grow(len(text))
-	for line := range strings.Lines(text) {
-		if !strings.HasPrefix(line, CitationStart) {
-			kept.WriteString(line)
-		}
-	}
-	return kept.String()
 }
 
 // IsSpelled reports whether a folded word is one that can be misspelled, and so

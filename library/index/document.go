@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
 )
@@ -44,7 +45,7 @@ func load(ctx context.Context, lib *library.Library, rules ruleSet, file library
 }
 
 func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry, detail detail) document {
-	name := func(text string) string { return Shorten(scrub.Line(text), nameLength) }
+	name := func(line string) string { return text.Shorten(scrub.Line(line), nameLength) }
 	e := &Entry{
 		Path: scrub.Path(stored.Path), ID: name(stored.ID), Title: name(stored.Title), Source: scrub.Line(stored.Source),
 		Domain: name(stored.Domain), Type: name(stored.Type), Category: name(stored.Category),
@@ -52,24 +53,25 @@ func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry, det
 		Kind: stored.Kind, Updated: stored.Updated, Expires: stored.Expires, UsageCount: stored.UsageCount,
 		SchemaValid: stored.SchemaValid, Problem: name(stored.Problem),
 	}
-	var text Text
+	var fields Text
 	body := stored.Body
 	if stored.IsYAML() && stored.Meta != nil {
 		body = outline(stored.Meta)
 	}
-	if text[Body] = body; detail != namesOnly {
-		text[Body] = scrub.Document(body)
+	if fields[Body] = body; detail != namesOnly {
+		served, hasNotes := stored.Served(scrub.Document(body))
+		fields[Body], e.HasNotes = served.Body, hasNotes
 	}
 
 	switch {
 	case stored.Described:
-		text[Description] = scrub.Line(stored.Description)
-		e.Description = Shorten(text[Description], descriptionLength)
-	case text[Body] != body && !stored.IsYAML():
+		fields[Description] = scrub.Line(stored.Description)
+		e.Description = text.Shorten(fields[Description], descriptionLength)
+	case fields[Body] != body && !stored.IsYAML():
 		// The first paragraph may have gone because of the one before it.
-		e.Description = Shorten(scrub.Line(lib.Parse(stored.Path, []byte(text[Body])).Description), descriptionLength)
+		e.Description = text.Shorten(scrub.Line(lib.Parse(stored.Path, []byte(fields[Body])).Description), descriptionLength)
 	default:
-		e.Description = Shorten(scrub.Line(Shorten(stored.Description, 2*descriptionLength)), descriptionLength)
+		e.Description = text.Shorten(scrub.Line(text.Shorten(stored.Description, 2*descriptionLength)), descriptionLength)
 	}
 
 	for _, topic := range stored.Topics() {
@@ -80,39 +82,26 @@ func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry, det
 		}
 		e.Topics = append(e.Topics, topic)
 	}
-	e.readOutline(scrub, text[Body], stored.Reference != nil && len(stored.Reference.Provenance) > 0)
-	e.readLinks(scrub, stored, text[Body])
+	e.readOutline(scrub, fields[Body], stored.Reference != nil && len(stored.Reference.Provenance) > 0)
+	e.readLinks(scrub, stored, fields[Body])
 
-	text[Title] = withNewWords(e.Title, e.ID)
-	text[Keywords] = strings.Join(e.Keywords, ", ")
+	fields[Title] = withNewWords(e.Title, e.ID)
+	fields[Keywords] = strings.Join(e.Keywords, ", ")
 	for _, topic := range e.Topics {
-		if !hasWordsOf(text[Title], topic.Name) {
-			text[Keywords] = withNewWords(text[Keywords], topic.Name)
+		if !hasWordsOf(fields[Title], topic.Name) {
+			fields[Keywords] = withNewWords(fields[Keywords], topic.Name)
 		}
 	}
-	text[Tags] = strings.Join(e.Tags, ", ")
-	text[Category] = e.Category
-	text[WhenToUse] = scrub.Line(stored.WhenToUse)
-	text[SearchText] = scrub.Line(stored.SearchText)
-	text[AllowedTools] = strings.Join(scrub.lines(stored.AllowedTools), ", ")
+	fields[Tags] = strings.Join(e.Tags, ", ")
+	fields[Category] = e.Category
+	fields[WhenToUse] = scrub.Line(stored.WhenToUse)
+	fields[SearchText] = scrub.Line(stored.SearchText)
+	fields[AllowedTools] = strings.Join(scrub.lines(stored.AllowedTools), ", ")
 	if e.Kind == library.KindPrompt {
-		text[Prompts] = library.Section(text[Body], "Original Prompts")
+		fields[Prompts] = library.Section(fields[Body], "Original Prompts")
 	}
 	e.Risk = max(stored.Risk, scrub.Risk)
-	return document{e, text}
-}
-
-// Shorten cuts text to at most limit characters, the last of them "…".
-func Shorten(text string, limit int) string {
-	count, cut := 0, 0
-	for at := range text {
-		if count++; count == limit {
-			cut = at
-		} else if count > limit {
-			return strings.TrimRight(text[:cut], " ") + "…"
-		}
-	}
-	return text
+	return document{e, fields}
 }
 
 // outline writes the content of a YAML reference as nested Markdown lists, one
@@ -161,7 +150,7 @@ func (e *Entry) readOutline(scrub *Scrubber, body string, fetched bool) {
 	heading, start := "", 0
 	closeSection := func(end int) {
 		if heading != "" && end-start >= substantialSection && len(e.Headings) < maxHeadings {
-			e.Headings = appendNew(e.Headings, Shorten(heading, descriptionLength))
+			e.Headings = appendNew(e.Headings, text.Shorten(heading, descriptionLength))
 		}
 	}
 	for line := range markdown.Lines(body) {
@@ -173,10 +162,10 @@ func (e *Entry) readOutline(scrub *Scrubber, body string, fetched bool) {
 		if before, _, anchored := strings.Cut(heading, " {#"); anchored {
 			heading = before
 		}
-		e.Composed = e.Composed || fetched && heading == "Key APIs / Patterns"
-		if date, topic, _ := strings.Cut(heading, " · "); line.Level == 2 && topic != "" && isDate(date) {
+		e.Composed = e.Composed || fetched && heading == library.SectionAPIs
+		if topic, _, isDated := (library.Block{Level: line.Level, Heading: heading}).Dated(); isDated && topic != "" {
 			if !slices.ContainsFunc(e.Topics, func(t library.Topic) bool { return strings.EqualFold(t.Name, topic) }) {
-				e.Topics = append(e.Topics, library.Topic{Name: Shorten(scrub.Line(topic), nameLength), Expires: e.Expires})
+				e.Topics = append(e.Topics, library.Topic{Name: text.Shorten(scrub.Line(topic), nameLength), Expires: e.Expires})
 			}
 			heading = ""
 		}
@@ -188,11 +177,6 @@ func (e *Entry) readOutline(scrub *Scrubber, body string, fetched bool) {
 	if e.Composed {
 		e.Headings = nil
 	}
-}
-
-func isDate(text string) bool {
-	_, ok := library.ParseTime(text)
-	return ok
 }
 
 func appendNew[T comparable](list []T, item T) []T {

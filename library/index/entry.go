@@ -59,6 +59,8 @@ type Entry struct {
 	Headings []string
 	// Composed is true for a reference whose passages were chosen for its topics.
 	Composed bool
+	// HasNotes is true if some of the text is known to be nobody's quotation; see [library.Entry.Served].
+	HasNotes bool
 	Links    []Link
 
 	lengths [FieldCount]int // in words
@@ -89,6 +91,7 @@ func (e *Entry) encode() []byte {
 	out.Bool(e.SchemaValid)
 	out.Bool(e.Unreadable)
 	out.Bool(e.Composed)
+	out.Bool(e.HasNotes)
 	out.Int(len(e.Topics))
 	for _, topic := range e.Topics {
 		out.String(topic.Name)
@@ -112,7 +115,7 @@ func decodeEntry(record []byte) (*Entry, error) {
 	e.Tags, e.Keywords, e.Headings = in.Strings(), in.Strings(), in.Strings()
 	e.Updated, e.Expires = in.Time(), in.Time()
 	e.Risk, e.UsageCount = sanitize.Risk(in.Int()), in.Int()
-	e.SchemaValid, e.Unreadable, e.Composed = in.Bool(), in.Bool(), in.Bool()
+	e.SchemaValid, e.Unreadable, e.Composed, e.HasNotes = in.Bool(), in.Bool(), in.Bool(), in.Bool()
 	for range in.Count() {
 		e.Topics = append(e.Topics, library.Topic{Name: in.String(), Expires: in.Time()})
 	}

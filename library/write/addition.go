@@ -40,12 +40,18 @@ type Addition struct {
 	Consulted []string
 	// Related lists the names or topics of related references.
 	Related []string
-	// AllowThinner lets a Refresh shrink the text, as when a smaller budget was asked for.
+	// AllowThinner lets a Refresh or a page shrink to less than half its text.
 	AllowThinner bool
+	// Budget is the size in tokens that the text was chosen for; 0 keeps the topic's recorded one.
+	Budget int
+	// MovedFrom is the address under which a page was kept before it moved for good.
+	MovedFrom string
 
 	// The rest of a note's own front matter; see [ReadNote].
 	extra                 []field
 	fetchedAt, verifiedAt time.Time
+	// quotations are what [Addition.Prove] found.
+	quotations []library.Quotation
 }
 
 // draft is an Addition with its defaults filled in and every string sanitized.
@@ -80,7 +86,7 @@ func (w *Writer) newDraft(a Addition) (*draft, error) {
 	}
 	d := &draft{Addition: a, topic: oneLine(a.Topic.String()), title: oneLine(a.Title.String()), now: w.now()}
 	d.text = closeFence(a.Content.Text.String())
-	d.Phase, d.Consulted, d.Related = line(a.Phase), lines(a.Consulted), lines(a.Related)
+	d.Phase, d.MovedFrom, d.Consulted, d.Related = line(a.Phase), line(a.MovedFrom), lines(a.Consulted), lines(a.Related)
 	d.Risk = max(a.Risk, a.Content.Risk)
 	d.Findings = slices.Concat(a.Content.Findings, a.Findings)
 	d.OriginalHash = cmp.Or(a.OriginalHash, a.Content.OriginalHash)
@@ -118,9 +124,9 @@ func (d *draft) checkSize() error {
 
 // blocks returns the text's own "# Title" line, if it starts with one, and the rest.
 func (d *draft) blocks() (title *block, rest []block) {
-	blocks := splitBlocks(d.text)
-	if len(blocks) > 1 && blocks[0].level == 1 {
-		blocks[1].tight = false
+	blocks := library.SplitBlocks(d.text)
+	if len(blocks) > 1 && blocks[0].Level == 1 {
+		blocks[1].Tight = false
 		return &blocks[0], blocks[1:]
 	}
 	return nil, blocks

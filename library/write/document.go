@@ -13,14 +13,11 @@ import (
 	"github.com/refshelf/refshelf/sanitize"
 )
 
-// datedMark parts the date from the topic in a later addition's heading.
-const datedMark = " · "
-
 // document is a Markdown entry under change.
 type document struct {
 	entry *library.Entry
-	data  []byte               // as found; nil if there is no file
-	front *library.FrontMatter // as found
+	data  []byte             // as found; nil if there is no file
+	front *library.Reference // as found
 	// head is nil where the front matter is not refshelf's to edit: it does not
 	// parse, or the file is a skill, a prompt or a person's own document. prefix
 	// then holds it as it is.
@@ -30,7 +27,7 @@ type document struct {
 }
 
 func newDocument(entry *library.Entry, data []byte) *document {
-	f := &document{entry: entry, data: data, front: library.ReadFrontMatter(entry.Meta), body: entry.Body}
+	f := &document{entry: entry, data: data, front: entry.AsReference(), body: entry.Body}
 	if !f.isBroken() && (entry.Reference != nil || f.front.Format == library.Format || f.isEmpty()) {
 		f.head = newHead(entry.Meta)
 	} else {
@@ -76,16 +73,16 @@ func (f *document) storedSpelling(topic string) string {
 
 func (f *document) create(d *draft) Action {
 	ownTitle, blocks := d.blocks()
-	title := newHeading(1, cmp.Or(d.title, d.topic))
+	title := library.NewHeading(1, cmp.Or(d.title, d.topic))
 	if ownTitle != nil {
 		title = *ownTitle
 	}
-	f.body = joinBlocks(append([]block{title}, blocks...))
+	f.body = library.JoinBlocks(append([]block{title}, blocks...))
 
 	// The keys in the order in which people will read them; describe fills the rest.
 	h := f.head
 	set(h, "format", library.Format)
-	set(h, "title", cmp.Or(d.title, title.heading))
+	set(h, "title", cmp.Or(d.title, title.Heading))
 	set(h, "topic", d.topic)
 	h.setList("keywords", nil)
 	h.setList("tags", nil)
@@ -118,7 +115,7 @@ func (f *document) create(d *draft) Action {
 }
 
 func (f *document) append(d *draft) (Action, string) {
-	body := splitBlocks(f.body)
+	body := library.SplitBlocks(f.body)
 	blocks, note := f.newBlocks(d, body), ""
 	switch {
 	case blocks == nil && (!d.isFetched() || f.head == nil):
@@ -134,7 +131,7 @@ func (f *document) append(d *draft) (Action, string) {
 		if f.body != "" && !strings.HasSuffix(f.body, "\n\n") {
 			f.body += "\n"
 		}
-		f.body += joinBlocks(blocks)
+		f.body += library.JoinBlocks(blocks)
 	}
 	if f.head != nil {
 		f.adopt(d)
@@ -151,7 +148,7 @@ func (f *document) newBlocks(d *draft, body []block) []block {
 		return leaveOutHeld(blocks, body)
 	}
 	// A note is left out only as a whole, which makes a retry safe.
-	if title != nil && !strings.EqualFold(title.heading, f.entry.Title) {
+	if title != nil && !strings.EqualFold(title.Heading, f.entry.Title) {
 		blocks = append([]block{*title}, blocks...)
 	}
 	if holdsRun(body, blocks) {
@@ -162,11 +159,10 @@ func (f *document) newBlocks(d *draft, body []block) []block {
 
 // datedSection puts blocks under "## <date> · <topic>".
 func datedSection(d *draft, blocks, body []block) []block {
-	words := day(d.now) + datedMark + d.topic
-	heading := newHeading(2, words)
+	heading := library.DatedHeading(d.now, d.topic, 1)
 	// A refresh finds fetched text by its blocks, so its heading must be no other's.
-	for n := 2; d.isFetched() && slices.ContainsFunc(body, func(b block) bool { return b.text == heading.text }); n++ {
-		heading = newHeading(2, fmt.Sprintf("%s (%d)", words, n))
+	for n := 2; d.isFetched() && slices.ContainsFunc(body, func(b block) bool { return b.Text == heading.Text }); n++ {
+		heading = library.DatedHeading(d.now, d.topic, n)
 	}
 	return append([]block{heading}, demote(blocks)...)
 }
@@ -175,6 +171,9 @@ func datedSection(d *draft, blocks, body []block) []block {
 func (f *document) adopt(d *draft) {
 	h := f.head
 	set(h, "format", library.Format)
+	if f.front.Format == 0 {
+		set(h, "adopted", true)
+	}
 	h.fill("title", f.entry.Title)
 	h.fill("topic", f.entry.Title)
 	if library.Field(h.node, "version") == nil {
@@ -228,16 +227,20 @@ func (f *document) describe(d *draft) {
 	set(h, "last_verified_at", newestVerified(h.read().Provenance))
 }
 
-// recordSection notes which blocks were fetched. Records are in the body's order.
+// recordSection notes which blocks were fetched, or found in a source. Records are in the body's order.
 func (f *document) recordSection(d *draft, blocks []block) {
 	if d.isFetched() && len(blocks) > 0 {
 		list := f.head.records("sections")
 		list.Content = append(list.Content, f.sectionRecord(d, blocks))
 	}
+	for _, quotation := range d.quotations {
+		list := f.head.records("quotations")
+		list.Content = append(list.Content, encode(f.head, quotation))
+	}
 }
 
 func (f *document) sectionRecord(d *draft, blocks []block) *yaml.Node {
-	return encode(f.head, library.SectionRecord{Topic: d.topic, Phase: d.Phase, Blocks: strings.Join(digests(blocks), " ")})
+	return encode(f.head, library.SectionRecord{Topic: d.topic, Phase: d.Phase, Budget: cmp.Or(d.Budget, f.front.BudgetOf(d.topic)), Blocks: strings.Join(library.Digests(blocks), " ")})
 }
 
 func (f *document) reverify(d *draft) (Action, string) {

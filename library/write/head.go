@@ -1,7 +1,6 @@
 package write
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -221,12 +220,6 @@ func (h *head) render(body string) ([]byte, error) {
 	if !h.keepHash {
 		set(h, "content_hash_sanitized", sanitize.Hash([]byte(body)))
 	}
-	file := bytes.NewBufferString("---\n")
-	encoder := yaml.NewEncoder(file)
-	encoder.SetIndent(2)
-	if err := errors.Join(h.err, encoder.Encode(h.node), encoder.Close()); err != nil {
-		return nil, err
-	}
-	file.WriteString("---\n" + body)
-	return file.Bytes(), nil
+	file, err := (&library.Reference{Head: h.node, Body: body}).Render()
+	return file, errors.Join(h.err, err)
 }

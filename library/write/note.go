@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize"
@@ -25,6 +26,7 @@ func isOwnKey(key string) bool {
 		"format", "title", "topic", "keywords", "tags", "domain", "type", "phase", "external", "fetched_at", "last_verified_at",
 		"staleness_threshold_days", "version", "sanitized", "injection_risk", "injection_findings", "content_hash_original",
 		"content_hash_sanitized", "outbound_domains", "related_references", "provenance", "consulted", "sections", "page_part",
+		"quotations", "adopted",
 	}, key)
 }
 
@@ -37,20 +39,15 @@ func (w *Writer) ReadNote(ctx context.Context, content []byte) (Addition, error)
 		return Addition{}, err
 	}
 	entry := w.lib.Parse("note.md", content)
-	text := text.Decode(content)
 	switch {
 	case entry.Problem == library.ProblemNotText:
 		return Addition{}, library.WithHint(ErrNotText, "Give Markdown or plain text; `refshelf library add` converts other files.")
 	case entry.Problem != "":
 		w.options.Warn("in the content, " + entry.Problem + "; it is stored as text")
-		front, _, _ := library.SplitFrontMatter(text)
-		fence := "```"
-		for strings.Contains(front, fence) {
-			fence += "`"
-		}
-		entry.Body = fence + "yaml\n" + front + fence + "\n\n" + entry.Body
+		front, _, _ := markdown.CutFrontMatter(text.Decode(content), markdown.YAML)
+		entry.Body = markdown.Fence("yaml", front) + entry.Body
 	}
-	front := library.ReadFrontMatter(entry.Meta)
+	front := entry.AsReference()
 	for key, moment := range map[string]time.Time{"fetched_at": front.FetchedAt, "last_verified_at": front.LastVerifiedAt} {
 		if library.Field(entry.Meta, key) != nil && moment.IsZero() {
 			w.options.Warn("in the content, " + key + " is not a date such as 2026-01-15, and is left out")

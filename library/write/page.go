@@ -52,15 +52,15 @@ func (g *Group) putPage(ctx context.Context, a Addition) ([]Receipt, error) {
 	address := page.Provenance[0].URL
 	page.title = cmp.Or(page.title, page.topic, library.Stem(address))
 	page.topic = cmp.Or(page.topic, page.title)
-	first, err := g.pagePath(page.topic, address)
+	first, err := g.pagePath(page)
 	if err != nil {
 		return nil, err
 	}
 	texts := splitPage(page.text, MaxSectionBytes-partMargin)
-	names, oldBytes := g.partPaths(first, address, len(texts))
-	if size := quotedBytes(splitBlocks(page.text)); isMuchThinner(size, oldBytes) && !page.AllowThinner {
+	names, oldBytes := g.partPaths(first, page, len(texts))
+	if size := quotedBytes(library.SplitBlocks(page.text)); isMuchThinner(size, oldBytes) && !page.AllowThinner {
 		receipt, err := g.tx.put(ctx, page, func(context.Context) (Decision, error) { return Decision{Action: Skip, Path: first}, nil })
-		receipt.Note = thinnerNote(size, oldBytes)
+		receipt.Note, receipt.Thinner = thinnerNote(size, oldBytes), true
 		return []Receipt{receipt}, err
 	}
 	var receipts []Receipt
@@ -109,7 +109,7 @@ func (d *draft) part(i int, texts, names []string) *draft {
 		}
 		part.text += "\n" + links + "\n"
 	}
-	part.text = endLine(part.text) + "\n" + citationPrefix + "<" + strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E").Replace(d.Provenance[0].URL) + ">\n"
+	part.text = endLine(part.text) + "\n" + library.CitationPrefix + "<" + strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E").Replace(d.Provenance[0].URL) + ">\n"
 	return &part
 }
 
@@ -129,12 +129,12 @@ func (g *Group) putPart(ctx context.Context, name string, part *draft) (Receipt,
 	return g.tx.store(ctx, file, part, decision)
 }
 
-func holdsPart(front *library.FrontMatter, part *draft) bool {
+func holdsPart(front *library.Reference, part *draft) bool {
 	_, blocks := part.blocks()
-	return len(front.Sections) > 0 && front.Sections[0].Blocks == strings.Join(digests(blocks), " ") && front.Risk >= part.Risk
+	return len(front.Sections) > 0 && front.Sections[0].Blocks == strings.Join(library.Digests(blocks), " ") && front.Risk >= part.Risk
 }
 
-func hasLabels(front *library.FrontMatter, d *draft) bool {
+func hasLabels(front *library.Reference, d *draft) bool {
 	isNew := func(tag string) bool {
 		return tag != "" && !slices.ContainsFunc(front.Tags, func(held string) bool { return strings.EqualFold(held, tag) })
 	}
@@ -143,8 +143,8 @@ func hasLabels(front *library.FrontMatter, d *draft) bool {
 }
 
 // pagePath returns the file that keeps a page: the one that did before, even if
-// the page's title has changed since, else a free one named after its topic.
-func (g *Group) pagePath(topic, address string) (string, error) {
+// the page's title or address has changed since, else a free one named after its topic.
+func (g *Group) pagePath(page *draft) (string, error) {
 	if g.pages == nil {
 		master := table.Master()
 		text, _, err := g.tx.lib.ReadText(master.Path)
@@ -156,47 +156,54 @@ func (g *Group) pagePath(topic, address string) (string, error) {
 			g.pages[row.Cell("source")] = append(g.pages[row.Cell("source")], row.Key)
 		}
 	}
-	for _, name := range g.pages[address] {
-		if g.keptPart(name, address, 1) != nil {
-			return name, nil
+	for _, address := range page.addresses() {
+		for _, name := range g.pages[address] {
+			if g.keptPart(name, page, 1) != nil {
+				return name, nil
+			}
 		}
 	}
-	return g.freePath(library.Slug(topic), address, 1), nil
+	return g.freePath(library.Slug(page.topic), page, 1), nil
+}
+
+// addresses returns those under which a page may be kept, the former one first.
+func (d *draft) addresses() []string {
+	return slices.Compact([]string{cmp.Or(d.MovedFrom, d.Provenance[0].URL), d.Provenance[0].URL})
 }
 
 // keptPart returns the entry at name if it is that part of that page.
-func (g *Group) keptPart(name, address string, number int) *library.Entry {
+func (g *Group) keptPart(name string, page *draft, number int) *library.Entry {
 	entry, err := g.tx.lib.Read(name)
-	if err != nil || entry.Reference == nil || entry.Reference.PagePart != number || entry.Reference.SourceURL != address {
+	if err != nil || entry.Reference == nil || entry.Reference.PagePart != number || !slices.Contains(page.addresses(), entry.Reference.SourceURL) {
 		return nil
 	}
 	return entry
 }
 
 // freePath returns slug's path, unless something else is there.
-func (g *Group) freePath(slug, address string, number int) string {
+func (g *Group) freePath(slug string, page *draft, number int) string {
 	name := referencePath(slug)
-	if exists(g.tx.root, name) && g.keptPart(name, address, number) == nil {
-		return referencePath(slug + "-" + library.ShortDigest(address))
+	if exists(g.tx.root, name) && g.keptPart(name, page, number) == nil {
+		return referencePath(slug + "-" + library.ShortDigest(page.Provenance[0].URL))
 	}
 	return name
 }
 
 // partPaths returns the paths of a page's parts, as many as it needs or had,
 // and how much fetched text those hold now.
-func (g *Group) partPaths(first, address string, needed int) (names []string, oldBytes int) {
+func (g *Group) partPaths(first string, page *draft, needed int) (names []string, oldBytes int) {
 	for number := 1; ; number++ {
 		name := first
 		if number > 1 {
-			name = g.freePath(fmt.Sprintf("%s-part-%d", library.Stem(first), number), address, number)
+			name = g.freePath(fmt.Sprintf("%s-part-%d", library.Stem(first), number), page, number)
 		}
-		entry := g.keptPart(name, address, number)
+		entry := g.keptPart(name, page, number)
 		if entry == nil && number > needed {
 			return names, oldBytes
 		}
 		names = append(names, name)
 		if entry != nil {
-			blocks, owners := assignOwners(splitBlocks(entry.Body), entry.Reference.Sections)
+			blocks, owners := entry.Reference.Blocks()
 			var fetched []block
 			for i, each := range blocks {
 				if owners[i] == 0 {

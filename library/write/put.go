@@ -55,6 +55,8 @@ type Receipt struct {
 	Risk sanitize.Risk `json:"injection_risk"`
 	// Note says why less was done than asked, or what else the user should know.
 	Note string `json:"note,omitempty"`
+	// Thinner says that the text was refused as much thinner than the stored one; see [Addition.AllowThinner].
+	Thinner bool `json:"-"`
 }
 
 // Put stores an addition, durably. With a nil check it appends if the file
@@ -97,7 +99,7 @@ func (tx *transaction) put(ctx context.Context, d *draft, check DuplicateCheck) 
 	case Skip:
 		receipt := Receipt{Path: decision.Path, Action: Skip}
 		if entry, err := tx.lib.Read(decision.Path); err == nil {
-			receipt.Risk, receipt.Version = entry.Risk, library.ReadFrontMatter(entry.Meta).Version
+			receipt.Risk, receipt.Version = entry.Risk, entry.AsReference().Version
 		}
 		return receipt, nil
 	case Create, Append, Refresh:
@@ -168,6 +170,7 @@ func (tx *transaction) store(ctx context.Context, file *document, d *draft, deci
 		receipt.Action = file.create(d)
 	case decision.Action == Refresh && file.head != nil && (file.front.PagePart > 0) == (d.pagePart > 0):
 		receipt.Action, receipt.Note = file.refresh(d)
+		receipt.Thinner = receipt.Action == Skip
 	default:
 		receipt.Action, receipt.Note = file.append(d)
 	}

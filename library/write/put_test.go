@@ -91,7 +91,7 @@ func TestRepeatedWritesChangeNothing(t *testing.T) {
 	research.Consulted = []string{"https://other.example/"}
 	s.put(research, nil, Append)
 	s.holds(referencePath("b"), "https://other.example/")
-	s.lacks(referencePath("b"), datedMark)
+	s.lacks(referencePath("b"), " · ")
 }
 
 func TestTopicsDoNotShareAFileByAccident(t *testing.T) {

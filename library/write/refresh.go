@@ -7,7 +7,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -15,12 +14,6 @@ import (
 // that has no markers. Cutting at headings would lose a note typed in the middle
 // of a section. So the front matter lists a digest of each fetched block, and a
 // block that is not on that list, or has been edited, is somebody's and stays.
-
-// unowned marks a block that no section record accounts for.
-const unowned = -1
-
-// maxGluedLines bounds the search for a note typed right against a fetched block.
-const maxGluedLines = 200
 
 // isMuchThinner reports whether a source has lost so much that it is more likely
 // broken, moved or behind a login than rewritten.
@@ -31,9 +24,9 @@ func thinnerNote(newBytes, oldBytes int) string {
 }
 
 func (f *document) refresh(d *draft) (Action, string) {
-	body, owners := assignOwners(splitBlocks(f.body), f.front.Sections)
+	body, owners := f.front.Blocks()
 	isOld := func(i int) bool {
-		return owners[i] != unowned && strings.EqualFold(f.front.Sections[owners[i]].Topic, d.topic)
+		return owners[i] >= 0 && strings.EqualFold(f.front.Sections[owners[i]].Topic, d.topic)
 	}
 	sections := map[int][]block{}
 	var carried []block
@@ -58,7 +51,7 @@ func (f *document) refresh(d *draft) (Action, string) {
 	}
 
 	f.adopt(d)
-	f.forgetTopic(d, !slices.ContainsFunc(carried, func(b block) bool { return b.level != 1 }))
+	f.forgetTopic(d, !slices.ContainsFunc(carried, func(b block) bool { return b.Level != 1 }))
 	if first < 0 {
 		// Nothing is known to have been fetched, as in another tool's file, so all of it stays.
 		_, note := f.append(d)
@@ -66,11 +59,11 @@ func (f *document) refresh(d *draft) (Action, string) {
 	}
 	if isDated(body[first]) {
 		if fresh = leaveOutHeld(fresh, carried); fresh == nil {
-			fresh = []block{{text: alreadyHeld}}
+			fresh = []block{{Text: library.AlreadyHeld}}
 		}
 		fresh = datedSection(d, fresh, carried)
 	}
-	f.body = joinBlocks(replaceSections(body, owners, isOld, first, fresh))
+	f.body = library.JoinBlocks(replaceSections(body, owners, isOld, first, fresh))
 	f.describe(d)
 
 	var records []*yaml.Node
@@ -86,9 +79,8 @@ func (f *document) refresh(d *draft) (Action, string) {
 }
 
 func isDated(b block) bool {
-	date, _, found := strings.Cut(b.heading, datedMark)
-	_, isDate := library.ParseTime(date)
-	return b.level == 2 && found && isDate
+	_, _, is := b.Dated()
+	return is
 }
 
 // forgetTopic removes the sources of the text that is being replaced. If that is
@@ -151,21 +143,21 @@ func weave(old []block, isNote func(int) bool, fresh []block) []block {
 	if isDated(old[0]) {
 		sectionLevel = 3
 	}
-	isSection := func(b block) bool { return b.level > 0 && b.level <= sectionLevel }
-	freshDigests := digests(fresh)
+	isSection := func(b block) bool { return b.Level > 0 && b.Level <= sectionLevel }
+	freshDigests := library.Digests(fresh)
 
 	notes := map[int][]block{} // by the number of fresh blocks before them
 	start, end, place := 0, len(fresh), len(fresh)
 	for i, each := range old {
 		switch {
 		case isNote(i):
-			each.tight = false
+			each.Tight = false
 			notes[place] = append(notes[place], each)
 		case i == 0 && isDated(each):
 			place = min(1, len(fresh))
 		case isSection(each):
 			start, end, place = 0, len(fresh), len(fresh)
-			if at := slices.Index(freshDigests, each.digest()); at >= 0 {
+			if at := slices.Index(freshDigests, each.Digest()); at >= 0 {
 				start, place = at+1, at+1
 				if length := slices.IndexFunc(fresh[start:], isSection); length >= 0 {
 					end = start + length
@@ -173,9 +165,9 @@ func weave(old []block, isNote func(int) bool, fresh []block) []block {
 			}
 		default:
 			place = end
-			if at := slices.Index(freshDigests[start:end], each.digest()); at >= 0 {
+			if at := slices.Index(freshDigests[start:end], each.Digest()); at >= 0 {
 				place = start + at + 1
-				if each.isQuoted() {
+				if each.IsContent() {
 					start = place
 				}
 			}
@@ -186,85 +178,4 @@ func weave(old []block, isNote func(int) bool, fresh []block) []block {
 		woven = append(append(woven, notes[i]...), each)
 	}
 	return append(woven, notes[len(fresh)]...)
-}
-
-// assignOwners returns the body's blocks and, for each, the number of the record
-// that brought it. Headings and citations repeat between sections, so blocks are
-// matched in order, as diff matches lines.
-func assignOwners(body []block, records []library.SectionRecord) ([]block, []int) {
-	var recorded []string
-	var recordOf []int
-	known := map[string]bool{}
-	for i, record := range records {
-		for digest := range strings.FieldsSeq(record.Blocks) {
-			recorded, recordOf = append(recorded, digest), append(recordOf, i)
-			known[digest] = true
-		}
-	}
-	var blocks []block
-	for _, each := range body {
-		blocks = append(blocks, unglue(each, known)...)
-	}
-	owners := align(digests(blocks), recorded)
-	for i, match := range owners {
-		if match != unowned {
-			owners[i] = recordOf[match]
-		}
-	}
-	return blocks, owners
-}
-
-// unglue parts a fetched block from a note typed on the line before or after it.
-func unglue(b block, known map[string]bool) []block {
-	if known[b.digest()] || strings.Count(b.text, "\n") > maxGluedLines {
-		return []block{b}
-	}
-	for line := range markdown.Lines(b.text) {
-		cut := line.Offset + len(line.Text)
-		if line.Open || cut == len(b.text) {
-			continue
-		}
-		if before, after := b.text[:cut-1], b.text[cut:]; known[digestOf(before)] || known[digestOf(after)] {
-			return []block{{text: before, tight: b.tight}, {text: after}}
-		}
-	}
-	return []block{b}
-}
-
-// align returns for each of found its place in recorded, or unowned, such that
-// the matches are in order and as many as can be. Its cost follows the number of
-// equal pairs, which is near the number of blocks.
-func align(found, recorded []string) []int {
-	places := map[string][]int{}
-	for i, digest := range slices.Backward(recorded) {
-		places[digest] = append(places[digest], i)
-	}
-	type match struct {
-		found, recorded int
-		previous        *match
-	}
-	var best []*match // best[n] ends the run of n+1 matches that uses least of recorded
-	for i, digest := range found {
-		for _, place := range places[digest] {
-			n, same := slices.BinarySearchFunc(best, place, func(m *match, place int) int { return m.recorded - place })
-			if same {
-				continue
-			}
-			next := &match{found: i, recorded: place}
-			if n > 0 {
-				next.previous = best[n-1]
-			}
-			if n == len(best) {
-				best = append(best, nil)
-			}
-			best[n] = next
-		}
-	}
-	matches := slices.Repeat([]int{unowned}, len(found))
-	if len(best) > 0 {
-		for m := best[len(best)-1]; m != nil; m = m.previous {
-			matches[m.found] = m.recorded
-		}
-	}
-	return matches
 }

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/library"
 )
 
 // splitPage cuts Markdown into parts of at most limit bytes. It cuts before the
@@ -12,13 +13,13 @@ import (
 // blocks, and within a block only if that alone is too large.
 func splitPage(text string, limit int) []string {
 	var blocks []block
-	for _, each := range splitBlocks(text) {
+	for _, each := range library.SplitBlocks(text) {
 		blocks = append(blocks, splitBlock(each, limit*9/10)...)
 	}
 	var parts []string
 	for len(blocks) > 0 {
 		cut := bestCut(blocks, limit)
-		parts = append(parts, joinBlocks(blocks[:cut]))
+		parts = append(parts, library.JoinBlocks(blocks[:cut]))
 		blocks = blocks[cut:]
 	}
 	return parts
@@ -30,11 +31,11 @@ func bestCut(blocks []block, limit int) int {
 	size, cut, best := 0, 1, afterHeading
 	for i, each := range blocks {
 		if i > 0 {
-			rank := each.level
+			rank := each.Level
 			switch {
-			case blocks[i-1].level > 0:
+			case blocks[i-1].Level > 0:
 				rank = afterHeading
-			case each.level == 0 || size < limit/10:
+			case each.Level == 0 || size < limit/10:
 				rank = notAHeading
 			case size < limit/2:
 				rank = earlyHeading
@@ -43,7 +44,7 @@ func bestCut(blocks []block, limit int) int {
 				cut, best = i, rank
 			}
 		}
-		if size += len(each.text) + len("\n\n"); size > limit {
+		if size += len(each.Text) + len("\n\n"); size > limit {
 			return cut
 		}
 	}
@@ -53,20 +54,20 @@ func bestCut(blocks []block, limit int) int {
 // splitBlock cuts a block that is too large between its lines. Each piece of
 // code is fenced again, and each piece of a table gets the header.
 func splitBlock(b block, limit int) []block {
-	if len(b.text) <= limit {
+	if len(b.Text) <= limit {
 		return []block{b}
 	}
 	header := ""
-	if lines := strings.SplitAfterN(b.text, "\n", 3); len(lines) == 3 && b.text[0] == '|' && len(lines[0])+len(lines[1]) < limit/4 {
+	if lines := strings.SplitAfterN(b.Text, "\n", 3); len(lines) == 3 && b.Text[0] == '|' && len(lines[0])+len(lines[1]) < limit/4 {
 		header = lines[0] + lines[1]
 	}
 	var pieces []block
 	var piece strings.Builder
 	opening := ""
-	for line := range markdown.Lines(b.text) {
+	for line := range markdown.Lines(b.Text) {
 		for _, text := range splitLine(line.Text, limit/2) {
 			if piece.Len()+len(text) > limit-len(opening) {
-				pieces = append(pieces, block{text: strings.TrimSuffix(closeFence(piece.String()), "\n")})
+				pieces = append(pieces, block{Text: strings.TrimSuffix(closeFence(piece.String()), "\n")})
 				piece.Reset()
 				piece.WriteString(header + opening)
 			}
@@ -78,7 +79,7 @@ func splitBlock(b block, limit int) []block {
 			opening = line.Text
 		}
 	}
-	return append(pieces, block{text: piece.String()})
+	return append(pieces, block{Text: piece.String()})
 }
 
 // splitLine cuts a very long line, at a space where there is one.

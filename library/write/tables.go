@@ -50,10 +50,7 @@ func (l *listing) add(entry *library.Entry) {
 	if entry.IsYAML() {
 		return // Its store has a list of its own.
 	}
-	front := entry.Reference
-	if front == nil {
-		front = library.ReadFrontMatter(entry.Meta)
-	}
+	front := entry.AsReference()
 	// Another tool's row may say more than its file does.
 	keep := front.Format != library.Format
 	cells := map[string]string{

@@ -70,7 +70,7 @@ func (tx *transaction) plainIntent(name, action string) library.Intent {
 
 // checkFormat refuses a file whose keys may mean more than this version knows.
 func checkFormat(entry *library.Entry) error {
-	if format := library.ReadFrontMatter(entry.Meta).Format; format > library.Format {
+	if format := entry.AsReference().Format; format > library.Format {
 		return library.WithHint(fmt.Errorf("%s has format %d: it was %w, and is left as it is", entry.Path, format, ErrNewerFormat),
 			"Upgrade refshelf to change this file.")
 	}

@@ -1,0 +1,53 @@
+package library
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestCompositionRendersTheFiveSections(t *testing.T) {
+	guide := Link{Label: "Guide [2]", Address: "https://docs.example/a b"}
+	got := Composition{
+		Overview: []Excerpt{{Passages: []string{"One.", Omission, "Two."}, Source: guide}},
+		Gotchas:  []Excerpt{{Heading: "Nesting", Passages: []string{"Three."}, Source: guide}},
+		Sources:  []Link{{"Guide", "https://docs.example/", "widget 2.1"}},
+		LeftOut:  []Link{{Label: "Timeouts"}, {Label: "Fairness"}},
+	}.Render()
+	const cited = "\n\nSource: [Guide \\[2\\]](https://docs.example/a%20b)\n\n"
+	want := "## Overview\n\nOne.\n\n[…]\n\nTwo." + cited +
+		"## Key APIs / Patterns\n\n" + NothingFound + "\n\n## Usage Examples\n\n" + NothingFound + "\n\n" +
+		"## Gotchas & Limitations\n\n### Nesting\n\nThree." + cited +
+		"## Sources\n\n- [Guide](https://docs.example/), widget 2.1\n\nLeft out for the budget: Timeouts; Fairness\n"
+	if got != want {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestOverviewOfATopic(t *testing.T) {
+	r, _ := ParseReference("# Locks\n\n## Overview\n\nThe file's.\n\n```sh\n## Sources\n```\n\n## Sources\n\n" +
+		"## 2026-03-06 · lock waits\n\nNo overview.\n\n## 2026-03-07 · lock timeouts\n\n### Overview\n\nIts own.\n\n### Sources\n")
+	const files = "The file's.\n\n```sh\n## Sources\n```"
+	for topic, want := range map[string]string{"Timeout of locks": "Its own.", "lock waits": files, "locks": files} {
+		if got := r.Overview(topic); got != want {
+			t.Errorf("%s: %q", topic, got)
+		}
+	}
+}
+
+func TestParseAndRenderKeepEveryKey(t *testing.T) {
+	const file = "---\n# Why.\ntitle: Locks # short\ntheirs:\n  deep: [1, 2]\n---\n# Locks\n"
+	for _, saved := range []string{file, "\n" + file, " \n\n" + file} {
+		r, err := ParseReference(saved)
+		rendered, _ := r.Render()
+		if err != nil || r.Title != "Locks" || string(rendered) != file {
+			t.Errorf("%q gives %q, %v", saved, rendered, err)
+		}
+	}
+	const prose = "---\nThis is only a sentence: between rules.\n---\nText.\n"
+	if r, _ := ParseReference(prose); r.Body != prose {
+		t.Errorf("prose was taken for front matter: %q", r.Body)
+	}
+	if _, err := ParseReference("---\n<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> b\n---\n"); err == nil || !strings.Contains(err.Error(), "merge conflict") {
+		t.Errorf("a conflict gives %v", err)
+	}
+}
