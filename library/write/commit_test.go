@@ -1,12 +1,15 @@
 package write
 
 import (
+	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/refshelf/refshelf/internal/git"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -53,7 +56,7 @@ func TestWritesWorkWithoutAnIdentity(t *testing.T) {
 	s := newShelf(t)
 	t.Setenv("GIT_AUTHOR_NAME", "")
 	s.put(note("a", "Text."), nil, Create)
-	if result := must(s.Commit(t.Context(), "add")); result.Skipped != skippedNoIdentity || s.git("ls-files") != "" {
+	if result := must(s.Commit(t.Context(), "add")); result.Skipped != git.ErrNoIdentity.Error() || s.git("ls-files") != "" {
 		t.Errorf("result %+v", result)
 	}
 	t.Setenv("GIT_AUTHOR_NAME", "refshelf tests")
@@ -67,7 +70,7 @@ func TestWritesWorkWithoutGit(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	s := newShelf(t)
 	s.put(note("a", "Text."), nil, Create)
-	if result := must(s.Commit(t.Context(), "add")); result.Skipped != skippedNoGit {
+	if result := must(s.Commit(t.Context(), "add")); result.Skipped != git.ErrNotInstalled.Error() {
 		t.Errorf("result %+v", result)
 	}
 	s.isWhole()
@@ -87,42 +90,64 @@ func TestCommitClearsTheLocksOfAKilledGit(t *testing.T) {
 }
 
 func TestGitEndedByASignalLeavesNoLockForGood(t *testing.T) {
-	t.Parallel()
 	needGit(t)
 	if runtime.GOOS == "windows" {
-		t.Skip("the hook needs a Unix kill")
+		t.Skip("the filter needs a Unix kill")
 	}
-	s := openShelf(t, t.TempDir())
-	s.git("init", "--quiet")
-	s.write("a.md", "Text.")
-	s.write(".git/hooks/pre-commit", "#!/bin/sh\nrm \"$0\"\nkill -9 $PPID\n")
-	s.ok(os.Chmod(s.lib.Abs(".git/hooks/pre-commit"), 0o755))
-	if result, err := CommitPaths(t.Context(), s.lib.Root, "add", []string{"a.md"}); err == nil {
-		t.Fatalf("git was not killed: %+v", result)
+	s := newShelf(t)
+	s.put(note("a", "Text."), nil, Create)
+	s.write(".git/info/attributes", "a.md filter=kill\n")
+	s.write("../gitconfig", "[filter \"kill\"]\nclean = kill -9 $PPID\n")
+	t.Setenv("GIT_CONFIG_GLOBAL", s.lib.Abs("../gitconfig"))
+	if result, err := s.Commit(t.Context(), "add"); !errors.Is(err, git.ErrInterrupted) {
+		t.Fatalf("git was not killed: %+v, %v", result, err)
 	}
-	if result, err := CommitPaths(t.Context(), s.lib.Root, "add", []string{"a.md"}); result.Hash == "" {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	if result, err := s.Commit(t.Context(), "add"); result.Hash == "" {
 		t.Errorf("the next commit: %v", err)
 	}
 }
 
-func TestCommitPaths(t *testing.T) {
+func TestCommitSaysWhatStandsInItsWay(t *testing.T) {
 	t.Parallel()
 	needGit(t)
-	s := openShelf(t, t.TempDir())
-	dir := s.lib.Abs("task/.working")
-	s.ok(ReplaceFile(filepath.Join(dir, "[a].md"), []byte("Text.")))
-	commit := func(paths ...string) CommitResult { return must(CommitPaths(t.Context(), dir, "research", paths)) }
-	s.git("init", "--quiet")
-	s.write(".gitignore", "*.json\n")
-	s.write("task/.working/a.md", "Mine.")
-	s.write("task/.working/state.json", "{}")
-	s.git("add", "task/.working/a.md")
-	if result := commit(filepath.Join(dir, "[a].md"), "state.json", "never-written.md"); result.Hash == "" || s.git("ls-tree", "-r", "--name-only", "HEAD") != "task/.working/[a].md" {
-		t.Errorf("result %+v", result)
+	s := newShelf(t)
+	var warnings string
+	s.options.Warn = func(message string) { warnings += message }
+	commit := func(topic string) string {
+		s.put(note(topic, "Text."), nil, Create)
+		result, err := s.Commit(t.Context(), topic)
+		return fmt.Sprint(result.Skipped, warnings, err)
+	}
+	if said := commit("on a branch"); said != "<nil>" {
+		t.Error(said)
+	}
+	s.git("checkout", "--quiet", "--detach")
+	if said := commit("detached"); !strings.Contains(said, "detached HEAD") {
+		t.Error(said)
+	}
+	// Without its filter, an encrypted library would be committed in the clear.
+	s.write(".git/info/attributes", "*.md filter=crypt\n")
+	s.git("config", "filter.crypt.clean", "cat")
+	s.git("config", "filter.crypt.required", "true")
+	if said := commit("secret"); !strings.Contains(said, "commit them yourself") || strings.Contains(s.git("ls-files"), "secret") {
+		t.Error(said)
 	}
 	s.write(".git/MERGE_HEAD", s.git("rev-parse", "HEAD"))
-	if result := commit("a.md"); result.Skipped == "" {
-		t.Errorf("committed during a merge: %+v", result)
+	if said := commit("merging"); !strings.Contains(said, "middle of a merge") {
+		t.Error(said)
+	}
+}
+
+func TestCommitGoesToNoOtherRepository(t *testing.T) {
+	t.Parallel()
+	needGit(t)
+	other, s := openShelf(t, t.TempDir()), openShelf(t, t.TempDir())
+	other.git("init", "--quiet")
+	s.write(".git", "gitdir: "+other.lib.Abs(".git")+"\n")
+	s.put(note("a", "Text."), nil, Create)
+	if result := must(s.Commit(t.Context(), "add")); result.Skipped == "" || other.git("ls-files")+other.git("rev-list", "--all") != "" {
+		t.Errorf("result %+v", result)
 	}
 }
 
@@ -155,7 +180,7 @@ func TestALargeCommitAlsoHoldsOnlyWhatWasNamed(t *testing.T) {
 			paths = append(paths, strconv.Itoa(i)+".md")
 			s.write(paths[i], strconv.Itoa(round))
 		}
-		must(CommitPaths(t.Context(), s.lib.Root, "many", paths))
+		must(must(openRepository(t.Context(), s.lib.Root)).commit(t.Context(), "many", paths, s.options.failpoint))
 		if status := s.git("status", "--porcelain"); status != want {
 			t.Errorf("status is %q, want %q", status, want)
 		}

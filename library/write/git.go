@@ -1,18 +1,18 @@
 package write
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/refshelf/refshelf/internal/git"
 )
 
 const (
@@ -26,71 +26,95 @@ const (
 	leftoverWindow = 30 * time.Second
 )
 
-// repository runs git in one folder.
+// repository is a library's git repository.
 type repository struct {
-	dir    string
+	git.Repo
 	gitDir string
-	// distrust keeps git from running the repository's hooks: commands never come from a library.
-	distrust bool
-	// bulk is true for a commit of so many new files that git may stop to pack them.
-	bulk bool
-	// marking is true while the commit lock is held.
-	marking bool
 	// cutOff is true once a signal has ended a git, which may then have left its locks.
 	cutOff bool
 }
 
-func (r *repository) git(ctx context.Context, input string, args ...string) (string, error) {
-	options := []string{"-C", r.dir, "-c", "gc.autoDetach=false"}
-	if r.distrust {
-		options = append(options, "-c", "core.hooksPath="+os.DevNull, "-c", "core.fsmonitor=false")
+// openRepository fails unless a commit can be made in dir's own repository.
+func openRepository(ctx context.Context, dir string) (*repository, error) {
+	repo, err := git.Distrusting(ctx, dir)
+	if err != nil {
+		return nil, err
 	}
-	if r.bulk {
-		// Looking for deltas among unrelated files would keep the writer waiting several times as long.
-		options = append(options, "-c", "pack.window=0")
-	}
-	command := exec.CommandContext(ctx, "git", append(options, args...)...)
-	// Within a git hook these point to another repository.
-	command.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS"}, name)
-	}), "LC_ALL=C")
-	// An interrupt mostly lets git remove its lock files; a kill never would.
-	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
-	command.WaitDelay = 2 * time.Second
-	var stdout, stderr bytes.Buffer
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
-	err := command.Start()
+	place, err := repo.Locate(ctx)
 	if err == nil {
-		r.mark(command.Process.Pid)
-		err = command.Wait()
-		r.cutOff = r.cutOff || ctx.Err() != nil || command.ProcessState.ExitCode() < 0
+		err = repo.CheckOwn(ctx, place)
 	}
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return "", ctx.Err()
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return stdout.String(), fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
+	if err == nil {
+		err = repo.Ready(ctx, place)
 	}
-	return stdout.String(), nil
+	return &repository{Repo: repo.With("gc.autoDetach=false", "maintenance.autoDetach=false"), gitDir: place.GitDir}, err
+}
+
+// manyPaths is the size from which a commit counts as a batch's.
+const manyPaths = 256
+
+// commit commits paths, and leaves whatever else is staged as it is.
+func (r *repository) commit(ctx context.Context, message string, paths []string, failpoint func(step) error) (CommitResult, error) {
+	ignored, err := r.Ignored(ctx, paths...)
+	if err != nil {
+		return CommitResult{}, err
+	}
+	if paths = filter(paths, ignored, false); len(paths) == 0 {
+		return CommitResult{Skipped: "git ignores these files"}, nil
+	}
+	// Unlike add, update-index takes names literally and accepts a file that is gone.
+	if err := r.gitWhenFree(ctx, git.Join(paths), "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
+		return CommitResult{}, err
+	}
+	if err := failpoint(stepStaged); err != nil {
+		return CommitResult{}, err
+	}
+	staged, err := r.Run(ctx, "", "diff", "--cached", "--name-only", "--no-renames", "--no-ext-diff", "-z")
+	if paths = filter(paths, git.Split(staged), true); err != nil || len(paths) == 0 {
+		return CommitResult{}, err
+	}
+	// git matches each named path with each file it has, so a batch's thousands
+	// are named only where something else is staged too.
+	args := []string{"commit", "--quiet", "--message=" + oneLine(message)}
+	if len(paths) < manyPaths || len(paths) < strings.Count(staged, "\x00") {
+		args = append(args, "--only", "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+	if len(paths) >= manyPaths {
+		// git may stop to pack them, and looking for deltas among unrelated files takes several times as long.
+		r.Repo = r.With("pack.window=0")
+	}
+	for i, name := range paths {
+		paths[i] = ":(literal)" + name
+	}
+	if err := r.gitWhenFree(ctx, git.Join(paths), args...); err != nil {
+		return CommitResult{}, err
+	}
+	hash, err := r.Line(ctx, "rev-parse", "HEAD")
+	return CommitResult{Hash: hash}, err
+}
+
+// filter keeps the names that are among others, or with isAmong false those that are not.
+func filter(names, others []string, isAmong bool) []string {
+	slices.Sort(others)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := slices.BinarySearch(others, name)
+		return found != isAmong
+	})
 }
 
 // gitWhenFree runs a git command that needs git's own locks, which a person's
 // git or an editor may hold for a moment.
 func (r *repository) gitWhenFree(ctx context.Context, input string, args ...string) error {
 	for deadline := time.Now().Add(busyTimeout); ; time.Sleep(longestPause) {
-		_, err := r.git(ctx, input, args...)
+		_, err := r.Run(ctx, input, args...)
+		r.cutOff = r.cutOff || ctx.Err() != nil || errors.Is(err, git.ErrInterrupted)
+		if err != nil && strings.Contains(err.Error(), "clean filter") {
+			return fmt.Errorf("the files need a filter that only the library's .git/config names, and no command from a library is run; commit them yourself, or move the filter to your global settings: %w", err)
+		}
 		// git's exit code is the same for every fatal error.
 		if err == nil || !strings.Contains(err.Error(), ".lock': File exists") || time.Now().After(deadline) {
 			return err
 		}
-	}
-}
-
-func (r *repository) mark(pid int) {
-	if r.marking {
-		// Without the mark, a kill costs the next commit only a clear error.
-		_ = os.WriteFile(filepath.Join(r.gitDir, commitMarkName), []byte(strconv.Itoa(pid)), fileMode)
 	}
 }
 
@@ -103,9 +127,12 @@ func (r *repository) lock(ctx context.Context, waiter waiter) (release func(), e
 	if err := r.clearLeftovers(ctx); err != nil {
 		return nil, errors.Join(err, unlock())
 	}
-	r.marking = true
+	r.Started = func(pid int) {
+		// Without the mark, a kill costs the next commit only a clear error.
+		_ = os.WriteFile(filepath.Join(r.gitDir, commitMarkName), []byte(strconv.Itoa(pid)), fileMode)
+	}
 	return func() {
-		r.marking = false
+		r.Started = nil
 		if !r.cutOff {
 			_ = os.Remove(filepath.Join(r.gitDir, commitMarkName))
 		}
@@ -150,16 +177,4 @@ func (r *repository) lockFiles() []string {
 		}
 	}
 	return names
-}
-
-// unfinishedOperation names a merge or the like that a commit would disturb.
-func (r *repository) unfinishedOperation() string {
-	for _, each := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-	} {
-		if _, err := os.Stat(filepath.Join(r.gitDir, each[0])); err == nil {
-			return each[1]
-		}
-	}
-	return ""
 }

@@ -1,13 +1,14 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/git"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
@@ -110,11 +111,11 @@ func (tx *transaction) initRepository(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(aside)
-	_, err = (&repository{dir: aside}).git(ctx, "", "init", "--quiet", "--template=")
+	_, err = git.Repo{Dir: aside}.Line(ctx, "init", "--quiet", "--template=")
 	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case errors.Is(err, exec.ErrNotFound):
+	case ctx.Err() != nil, errors.Is(err, git.ErrInterrupted):
+		return cmp.Or(ctx.Err(), err)
+	case errors.Is(err, git.ErrNotInstalled):
 		return nil // Commit says so.
 	case err != nil:
 		tx.options.Warn("the library has no repository: " + err.Error())

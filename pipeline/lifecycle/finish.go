@@ -52,6 +52,9 @@ func (r *run) commitNotebook(ctx context.Context) {
 	} else if committed.Skipped != "" && committed.Skipped != r.skipped {
 		r.skipped = committed.Skipped
 		r.Note("Not committed in the notebook: " + committed.Skipped + ".")
+	} else if committed.Warning != "" && committed.Warning != r.skipped {
+		r.skipped = committed.Warning
+		r.Note(committed.Warning + ".")
 	}
 }
 

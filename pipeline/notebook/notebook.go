@@ -18,6 +18,7 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 
+	"github.com/refshelf/refshelf/internal/git"
 	"github.com/refshelf/refshelf/internal/text"
 )
 
@@ -107,8 +108,8 @@ func nearest(dir, below string) string {
 }
 
 func ofBranch(ctx context.Context, workDir string) string {
-	git := repository{dir: workDir}
-	branch, _ := git.line(ctx, "symbolic-ref", "--quiet", "HEAD")
+	repo := git.Repo{Dir: workDir}
+	branch, _ := repo.Line(ctx, "symbolic-ref", "--quiet", "HEAD")
 	name, ok := strings.CutPrefix(branch, "refs/heads/"+branchPrefix)
 	if !ok || !ValidName(name) {
 		return ""
@@ -117,7 +118,7 @@ func ofBranch(ctx context.Context, workDir string) string {
 	if found := nearest(workDir, worktree); found != "" {
 		return found
 	}
-	common, err := git.line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	common, err := repo.Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
 		return ""
 	}

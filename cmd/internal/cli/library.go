@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -46,7 +47,7 @@ func (a *app) writeOptions(noCommit bool) write.Options {
 func (a *app) commit(ctx context.Context, writer *write.Writer, message string) write.CommitResult {
 	result, err := writer.Commit(ctx, message)
 	switch {
-	case err != nil && ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil, errors.Is(err, context.Canceled):
 		result.Skipped = "interrupted"
 		a.warn("interrupted: saved, and left for the next run to commit")
 	case err != nil:
