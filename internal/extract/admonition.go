@@ -10,7 +10,7 @@ import (
 
 // admonitionKind is the label for one word of a class, directive or alert name.
 func admonitionKind(word string) string {
-	switch word {
+	switch word = strings.ToLower(word); word {
 	case "note", "tip", "warning", "caution", "important", "danger", "attention", "hint", "deprecated":
 		return strings.ToUpper(word[:1]) + word[1:]
 	case "warn":
@@ -30,24 +30,24 @@ func admonitionLabel(n *html.Node) string {
 	default:
 		return ""
 	}
-	label, boxed := "", false
-	for class := range strings.FieldsSeq(attr(n, "class")) {
-		if class != "info" && class != "notice" {
-			label = cmp.Or(label, admonitionKind(strings.ToLower(class)))
-		}
+	names := classOf(n)
+	if kind := attr(n, "data-type"); kind != "" {
+		names += " " + kind
 	}
-	kind := ""
-	for word := range nameWords(attr(n, "class") + " " + attr(n, "data-type")) {
-		switch word {
-		case "admonition", "admonitionblock", "alert", "callout", "custom", "aside", "notecard", "box", "notice":
-			boxed = true
-		case "title", "heading", "content", "icon", "body", "list", "footnote":
-			return ""
+	found := (calloutBox | calloutPart).inWords(names)
+	if found&calloutPart != 0 {
+		return ""
+	}
+	label, boxed := "", found != 0
+	for class := range strings.FieldsSeq(classOf(n)) {
+		if class != "info" && class != "notice" {
+			label = cmp.Or(label, admonitionKind(class))
 		}
-		kind = cmp.Or(kind, admonitionKind(word))
 	}
 	if boxed {
-		label = cmp.Or(label, kind)
+		for word := range nameWords(names) {
+			label = cmp.Or(label, admonitionKind(word))
+		}
 	}
 	if label == "" && hasClass(n, "admonition") {
 		label = "Note"
@@ -60,7 +60,7 @@ func admonitionLabel(n *html.Node) string {
 }
 
 func isAdmonitionTitle(n *html.Node, label string) bool {
-	if n.DataAtom == atom.Summary || n.DataAtom == atom.Th || n.DataAtom == atom.Dt || hasClassWord(n, "title", "heading", "icon") {
+	if calloutTitle.Match(n) {
 		return true
 	}
 	return isShort(n, 40) && strings.EqualFold(strings.Trim(textOf(n), " \n\t\u00a0:.!"), label)
@@ -77,7 +77,7 @@ func (r *renderer) admonition(n *html.Node, label string) {
 			break
 		}
 		text := strings.TrimRight(collapse(r.plainText(title)), ":")
-		if admonitionKind(strings.ToLower(strings.ReplaceAll(text, " ", ""))) == "" {
+		if admonitionKind(strings.ReplaceAll(text, " ", "")) == "" {
 			heading = cmp.Or(heading, text)
 		}
 		remove(title)

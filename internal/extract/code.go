@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,22 +44,39 @@ func appendCode(code []byte, n *html.Node) []byte {
 			}
 		case c.DataAtom == atom.Br:
 			code = append(code, '\n')
-		case c.DataAtom == atom.Button || isGutter(c):
+		case isGutter(c):
 		case isBlockRow(c) || isSpanRow(c):
 			if len(code) > 0 && code[len(code)-1] != '\n' {
 				code = append(code, '\n')
 			}
 			start := len(code)
-			if code = appendCode(code, c); len(code) == start || code[len(code)-1] != '\n' {
+			if code = appendChange(code, c); len(code) == start || code[len(code)-1] != '\n' {
 				code = append(code, '\n')
 			}
 		case c.DataAtom == atom.Img:
 			code = append(code, attr(c, "alt")...)
 		default:
-			code = appendCode(code, c)
+			code = appendChange(code, c)
 		}
 	}
 	return code
+}
+
+// appendChange gives a line that only its colour shows as added or removed the mark that a diff would.
+func appendChange(code []byte, n *html.Node) []byte {
+	start, mark := len(code), "- "
+	code = appendCode(code, n)
+	change := (addedLine | removedLine | struck).of(n)
+	if change == addedLine {
+		mark = "+ "
+	}
+	if change == 0 || start == len(code) || code[start] == mark[0] {
+		return code
+	}
+	if change == struck { // part of a line, as git's word diff shows it
+		return append(slices.Insert(code, start, '[', '-'), "-]"...)
+	}
+	return slices.Insert(code, start, []byte(mark)...)
 }
 
 func isBlockRow(n *html.Node) bool {
@@ -69,37 +87,19 @@ func isBlockRow(n *html.Node) bool {
 // isCellOfRow recognises a <div> that is the code half of a numbered row.
 func isCellOfRow(n *html.Node) bool {
 	before := previousContent(n)
-	return before != nil && isGutter(before)
+	return before != nil && before.DataAtom != atom.Button && isGutter(before)
 }
 
 // isSpanRow recognises a line that a style sheet, not a newline, sets below the last.
 func isSpanRow(n *html.Node) bool {
 	next := n.NextSibling
-	return next != nil && next.Type == html.ElementNode && next.DataAtom != atom.Br && isNamedRow(n) && isNamedRow(next)
-}
-
-func isNamedRow(n *html.Node) bool {
-	return len(n.Attr) > 0 && (hasClass(n, "line", "code-line", "token-line", "cm-line", "ec-line", "view-line") || hasAttr(n, "data-line"))
+	return next != nil && next.Type == html.ElementNode && next.DataAtom != atom.Br && codeRow.Match(n) && codeRow.Match(next)
 }
 
 // isGutter recognises line numbers, and other things beside the code that are not code.
 func isGutter(n *html.Node) bool {
-	if len(n.Attr) == 0 {
-		return false
-	}
-	for class := range strings.FieldsSeq(attr(n, "class")) {
-		if len(class) < 2 {
-			continue
-		}
-		switch strings.ToLower(class) {
-		case "ttc", "copybutton", "copy-button", "viewcode-back":
-			return true
-		case "lineno", "linenos", "linenodiv", "line-number", "line-numbers", "linenumber", "line-num", "line-no", "linenum", "ln", "lnt", "gutter", "gl", "rouge-gutter",
-			"blob-num", "hljs-ln-numbers", "line-numbers-rows", "line-numbers-wrapper", "src-line-numbers", "example-line-numbers", "listing_lines", "react-syntax-highlighter-line-number":
-			return isNumbers(textOf(n))
-		}
-	}
-	return (hasAttr(n, "data-nosnippet") || strings.Contains(attr(n, "style"), "user-select")) && hasText(n) && isNumbers(textOf(n))
+	found := (besideCode | lineNumbers).of(n)
+	return found&besideCode != 0 || found != 0 && isNumbers(textOf(n)) && (hasText(n) || !hasAttr(n, "style") && !hasAttr(n, "data-nosnippet"))
 }
 
 func isNumbers(text string) bool {
@@ -144,7 +144,7 @@ func numberCells(rows *html.Node) []*html.Node {
 func codeRows(n *html.Node) (string, bool) {
 	style := strings.ReplaceAll(attr(n, "style"), " ", "")
 	styled := strings.Contains(style+";", "white-space:pre;") || strings.Contains(style, "white-space:pre") && strings.Contains(style, "mono")
-	if !styled && !hasClassWord(n, "code", "codeblock", "highlight", "fragment", "sourcecode", "syntaxhighlighter", "hljs", "cm", "listing", "language") {
+	if !styled && !codeBox.Match(n) {
 		return "", false
 	}
 	if find(n, func(c *html.Node) bool {
@@ -153,7 +153,7 @@ func codeRows(n *html.Node) (string, bool) {
 		return "", false
 	}
 	rows := n
-	for only := content(rows.FirstChild); only != nil && isBlock(only) && !isNamedRow(only) && only.DataAtom != atom.Tr && content(only.NextSibling) == nil; only = content(rows.FirstChild) {
+	for only := content(rows.FirstChild); only != nil && isBlock(only) && !codeRow.Match(only) && only.DataAtom != atom.Tr && content(only.NextSibling) == nil; only = content(rows.FirstChild) {
 		rows = only
 	}
 	first := content(rows.FirstChild)
@@ -161,7 +161,7 @@ func codeRows(n *html.Node) (string, bool) {
 		return "", false
 	}
 	cell := content(first.FirstChild)
-	inRows := isBlock(first) && (isNamedRow(first) || cell != nil && isGutter(cell) || numberCells(rows) != nil)
+	inRows := isBlock(first) && (codeRow.Match(first) || cell != nil && isGutter(cell) || numberCells(rows) != nil)
 	if !styled && !inRows {
 		return "", false
 	}

@@ -2,10 +2,8 @@ package extract
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/PuerkitoBio/goquery"
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -14,7 +12,7 @@ import (
 type weight struct {
 	prose, linked int // bytes of text outside and inside links
 	links         int
-	ownPage       int // links to anchors of this page
+	ownPage       int // links to anchors of this page; only prune counts these and the next
 	pagers        int // links to the previous, next or parent page
 	headings, h1  int
 	code          int
@@ -39,18 +37,12 @@ func (w weight) linkShare() float64 {
 }
 
 // own is what an element adds to the weight of its children.
-func (p *page) own(n *html.Node, w weight) weight {
+func own(n *html.Node, w weight) weight {
 	switch n.DataAtom {
 	case atom.A:
 		if hasAttr(n, "href") {
 			w.linked, w.prose = w.linked+w.prose, 0
 			w.links++
-			if p.links.fragmentOf(n) != "" {
-				w.ownPage++
-			}
-			if isPagerLink(n, w) {
-				w.pagers++
-			}
 		}
 	case atom.Pre:
 		w.code++
@@ -60,74 +52,67 @@ func (p *page) own(n *html.Node, w weight) weight {
 	case atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		w.headings++
 	default:
-		w.main = w.main || isMain(n)
+		w.main = w.main || mainLandmark.Match(n)
 	}
 	return w
 }
 
-func (p *page) weigh(n *html.Node) weight {
+func weigh(n *html.Node) weight {
 	if n.Type == html.TextNode {
 		return weight{prose: textLength(n.Data)}
 	}
 	var w weight
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
-		w.add(p.weigh(c))
+		if c.Type == html.TextNode {
+			w.prose += textLength(c.Data)
+		} else {
+			w.add(weigh(c))
+		}
 	}
-	return p.own(n, w)
+	return own(n, w)
 }
 
-func isMain(n *html.Node) bool { return n.DataAtom == atom.Main || attr(n, "role") == "main" }
+// landmarks are the ways in which pages mark their content. They are tried in order, each inside the last one that was believed.
+var landmarks = []struct {
+	trait trait
+	share float64 // of the enclosing prose, that a match must hold to be believed
+}{{mainLandmark, 0.2}, {articleBody, 0.4}, {contentBox, 0.8}}
 
-// landmark is one way in which pages mark their content.
-type landmark struct {
-	matcher goquery.Matcher
-	share   float64 // of the enclosing prose, that a match must hold to be believed
-	// loose marks a name that sites use for less than the whole text.
-	loose bool
-}
-
-// landmarks are tried in order, each inside the last one that was believed.
-var landmarks = sync.OnceValue(func() []landmark {
-	return []landmark{
-		{matcher: cascadia.MustCompile(`main, [role=main]`), share: 0.2},
-		{matcher: cascadia.MustCompile(`article.markdown-body, [itemprop=articleBody]`), share: 0.4},
-		{matcher: cascadia.MustCompile(`article, #content, #main, #main-content, #maincontent, #page-content, #bodyContent, .main-content, .content, .markdown-body, .post-content, .entry-content`), share: 0.8, loose: true},
-	}
-})
-
-// selectContent prunes the page's furniture and returns the element that holds its content.
-func (p *page) selectContent() *html.Node {
-	labelTabs(p.body)
+// selectContent prunes the page's furniture and returns the element that holds its content, with its weight.
+func (p *page) selectContent() (*html.Node, weight) {
+	marked := goquery.NewDocumentFromNode(p.body).FindMatcher(mainLandmark | articleBody | contentBox)
+	labelTabs(p.tabSets)
 	p.markTitle()
-	p.prune(p.body, false)
-	root, total := p.body, p.weigh(p.body)
-	for _, mark := range landmarks() {
+	_, total := p.prune(p.body, false)
+	root := p.body
+	for _, mark := range landmarks {
 		best, most := (*html.Node)(nil), weight{}
-		for _, n := range goquery.NewDocumentFromNode(root).FindMatcher(mark.matcher).Nodes {
-			if best != nil && contains(best, n) {
+		for _, n := range marked.FilterMatcher(mark.trait).Nodes {
+			if !contains(root, n.Parent) || best != nil && contains(best, n) {
 				continue
 			}
-			if w := p.weigh(n); best == nil || w.prose > most.prose {
+			if w := weigh(n); best == nil || w.prose > most.prose {
 				best, most = n, w
 			}
 		}
 		if best == nil || float64(most.prose) < mark.share*float64(total.prose) || most.prose+most.linked == 0 && total.linked > 0 {
 			continue
 		}
-		if mark.loose && p.leavesContentOut(root, best, total, most) {
+		loose := mark.trait == contentBox // sites use these names for less than the whole text
+		if loose && p.leavesContentOut(root, best, total, most) {
 			continue
 		}
 		if most.h1 == 0 {
 			p.adoptTitle(root, best)
 		}
-		most.main = total.main || !mark.loose || best.DataAtom == atom.Article
+		most.main = total.main || !loose || best.DataAtom == atom.Article
 		root, total = best, most
 	}
 	if !total.main {
 		p.trimBeforeTitle(root)
 		p.trimEdges(root, total)
 	}
-	return root
+	return root, total
 }
 
 // leavesContentOut reports whether outer has code, sections or an introduction that inner lacks.
@@ -136,7 +121,7 @@ func (p *page) leavesContentOut(outer, inner *html.Node, total, part weight) boo
 		return true
 	}
 	h1 := findTag(outer, atom.H1)
-	return h1 != nil && !contains(inner, h1) && !p.namesSite(h1) && total.prose-part.prose > p.weigh(h1).prose+20
+	return h1 != nil && !contains(inner, h1) && !p.namesSite(h1) && total.prose-part.prose > weigh(h1).prose+20
 }
 
 // edgeDepth is how far into a page's wrappers a menu is looked for.
@@ -163,7 +148,7 @@ func (p *page) trimEdge(n *html.Node, total weight, leading bool, depth int) (re
 	var next *html.Node
 	for ; c != nil; c = next {
 		next = step(c)
-		w := p.weigh(c)
+		w := weigh(c)
 		switch {
 		case w.prose+w.linked == 0:
 		case p.isEdgeMenu(c, w, total, leading):
@@ -207,7 +192,7 @@ func (p *page) isEdgeMenu(n *html.Node, w, total weight, leading bool) bool {
 	}
 	// At the end, a list of links under a heading or a sentence is a "see also".
 	if n.DataAtom == atom.Td {
-		return previousContent(n) != nil && p.weigh(previousContent(n)).prose*2 > total.prose
+		return previousContent(n) != nil && weigh(previousContent(n)).prose*2 > total.prose
 	}
 	before := previousContent(n)
 	return w.headings == 0 && before != nil && before.DataAtom == atom.Hr ||

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 // dialect rewrites the Markdown extensions of documentation generators as
@@ -20,7 +22,7 @@ type dialect struct {
 	lookahead int
 }
 
-func plainMarkdown(source string, mdx bool) (markdown string, hidden []string) {
+func plainMarkdown(source string, mdx bool) (plain string, hidden []string) {
 	d := dialect{mdx: mdx, closed: closedTags(source), lookahead: 10_000 + 20*strings.Count(source, "\n")}
 	maps.DeleteFunc(d.closed, func(name string, _ bool) bool { return !isComponent(name) })
 	d.rewrite(strings.Split(source, "\n"), "")
@@ -48,7 +50,7 @@ func (d *dialect) rewrite(lines []string, indent string) {
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		text := strings.TrimSpace(line)
-		margin := indent + line[:indentOf(line)]
+		margin := indent + line[:markdown.Indent(line)]
 		switch {
 		case fences.inside(line) || text == "":
 			d.emit(indent, line)
@@ -68,8 +70,8 @@ func (d *dialect) rewrite(lines []string, indent string) {
 			} else if admonitionKind(name) == "" {
 				name, title = "note", cmp.Or(title, name)
 			}
-			end := blockEnd(lines, i+1, indentOf(line))
-			d.box(margin, openBox(name, title), dedent(lines[i+1:end]))
+			end := blockEnd(lines, i+1, markdown.Indent(line))
+			d.box(margin, openBox(name, title), markdown.Dedent(lines[i+1:end]))
 			i = end - 1
 		case strings.HasPrefix(text, "> [!") && strings.Contains(text, "]"):
 			name, title, _ := strings.Cut(text[4:], "]")
@@ -126,7 +128,7 @@ func (d *dialect) isModuleLine(line string) bool {
 // component unwraps the JSX element that starts at lines[at], and returns its last line.
 func (d *dialect) component(lines []string, at int, indent string) int {
 	name := tagName(lines[at])
-	margin := indent + lines[at][:indentOf(lines[at])]
+	margin := indent + lines[at][:markdown.Indent(lines[at])]
 	tag, rest, last := openingTag(lines, at)
 	if tag != "" && strings.HasSuffix(tag, "/>") && d.mdx {
 		d.hidden = append(d.hidden, tag)
@@ -134,7 +136,7 @@ func (d *dialect) component(lines []string, at int, indent string) int {
 		return last
 	}
 	inner, after, end := d.elementBody(name, rest, lines, last)
-	if tag == "" || !d.closed[name] || end < 0 || indentOf(lines[at]) >= 4 && !d.mdx {
+	if tag == "" || !d.closed[name] || end < 0 || markdown.Indent(lines[at]) >= 4 && !d.mdx {
 		d.emit(indent, lines[at])
 		return at
 	}
@@ -193,7 +195,7 @@ func (d *dialect) elementBody(name, first string, lines []string, at int) (inner
 		}
 		if before, after, found := strings.Cut(line, closing); found {
 			if nested--; nested < 0 {
-				return append([]string{strings.TrimSpace(first)}, dedent(append(lines[at+1:end:end], before))...), after, end
+				return append([]string{strings.TrimSpace(first)}, markdown.Dedent(append(lines[at+1:end:end], before))...), after, end
 			}
 		}
 	}

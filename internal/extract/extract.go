@@ -79,13 +79,14 @@ func Read(src Source) (Document, error) {
 	case ReStructuredText:
 		doc, err = readRST(source, base)
 	case SourceCode:
-		doc.Markdown = fence(source, codeLanguage(src))
+		doc.Markdown = strings.TrimSuffix(markdown.Fence(codeLanguage(src), source), "\n")
 	default:
 		doc, err = readText(source, base)
 	}
 	if err != nil {
 		return Document{}, err
 	}
+	locate(doc.Hidden, source)
 	if doc.Title == "" {
 		doc.Title = Name(src.URL)
 	}

@@ -7,32 +7,43 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// prune removes navigation, controls and the like from below n. It returns the
-// weight that n had before, since a sidebar is known by the links it held.
-func (p *page) prune(n *html.Node, inContent bool) weight {
-	var total weight
-	inContent = inContent || n.DataAtom == atom.Article || isMain(n)
+// prune removes navigation, controls and the like from below n. It returns n's weight
+// before, since a sidebar is known by the links it held, and after.
+func (p *page) prune(n *html.Node, inContent bool) (before, after weight) {
+	inContent = inContent || n.DataAtom == atom.Article || mainLandmark.Match(n)
 	var next *html.Node
 	for c := n.FirstChild; c != nil; c = next {
 		next = c.NextSibling
 		if c.Type == html.TextNode {
-			total.prose += textLength(c.Data)
+			length := textLength(c.Data)
+			before.prose, after.prose = before.prose+length, after.prose+length
 			continue
 		}
-		var w weight
+		var was, is weight
 		if c.DataAtom == atom.Pre {
-			w = p.weigh(c)
+			was = weigh(c)
+			is = was
 		} else {
-			w = p.prune(c, inContent)
+			was, is = p.prune(c, inContent)
 		}
-		if p.isFurniture(c, w, inContent) {
+		before.add(was)
+		if p.isFurniture(c, was, inContent) {
 			n.RemoveChild(c)
-		} else if hasClass(c, "since") {
+			continue
+		}
+		if after.add(is); was.prose < 60 && versionBadge.Match(c) {
 			spellOutVersion(c)
 		}
-		total.add(w)
 	}
-	return p.own(n, total)
+	if before = own(n, before); n.DataAtom == atom.A && hasAttr(n, "href") {
+		if p.links.fragmentOf(n) != "" {
+			before.ownPage++
+		}
+		if isPagerLink(n, before) {
+			before.pagers++
+		}
+	}
+	return before, own(n, after)
 }
 
 // spellOutVersion turns a badge such as "1.2.0", set beside a heading, into a sentence below it.
@@ -54,77 +65,26 @@ func spellOutVersion(badge *html.Node) {
 	badge.InsertBefore(&html.Node{Type: html.TextNode, Data: "Since "}, badge.FirstChild)
 }
 
-// naming is what an element's tag, role, classes and id say that it is.
-type naming int
-
-const (
-	unnamed    naming = iota
-	linkList          // furniture if it is mostly links: a word like "menu" has other uses
-	contents          // a table of contents
-	header            // may hold the page's title
-	footer            // may be a quote's attribution
-	navigation        // furniture, whatever it holds
-)
-
-func nameOf(word string) naming {
-	switch word {
-	case "navbar", "navheader", "navfooter", "breadcrumb", "breadcrumbs", "sphinxsidebar", "topnav", "subnav", "sidenav", "navpath", "navrow",
-		"pagination", "skiplink", "searchbox", "consent", "newsletter", "advertisement", "ads", "masthead", "editsection", "navbox", "toolbar":
-		return navigation
-	case "footer", "copyright", "colophon", "feedback":
-		return footer
-	case "header", "banner", "topbar", "titlearea", "logo":
-		return header
-	case "toc", "localtoc", "minitoc", "contents", "outline", "quickview":
-		return contents
-	case "nav", "navigation", "menu", "mainmenu", "submenu", "menubar", "sidebar", "related", "pager", "share", "social", "skip", "dropdown", "languages", "toplang", "bottomlang":
-		return linkList
+// furnitureOf returns the surest sign of furniture in an element's tag, role, classes and id, or 0.
+func furnitureOf(n *html.Node) trait {
+	found, id := furniture.of(n), attr(n, "id")
+	if named := furniture.inWords(id); named != 0 && !namesItsHeading(n, id) {
+		found |= named
 	}
-	return unnamed
+	if names := classOf(n); isCookieNotice(names) || isCookieNotice(id) && !namesItsHeading(n, id) {
+		return navigation
+	}
+	return found & -found
 }
 
-func namingOf(n *html.Node) naming {
-	name := unnamed
-	switch n.DataAtom {
-	case atom.Nav, atom.Search:
-		return navigation
-	case atom.Footer:
-		name = footer
-	case atom.Header:
-		name = header
-	case atom.Aside:
-		name = linkList
-	}
-	for _, a := range n.Attr {
-		switch a.Key {
-		case "role":
-			switch a.Val {
-			case "navigation", "search", "menu", "menubar", "toolbar", "dialog", "alertdialog", "contentinfo":
-				return navigation
-			case "banner":
-				name = max(name, header)
-			case "complementary":
-				name = max(name, linkList)
-			}
-		case "class", "id":
-			if a.Key == "id" && namesItsHeading(n, a.Val) {
-				continue
-			}
-			for word := range nameWords(a.Val) {
-				name = max(name, nameOf(word))
-			}
-			if strings.Contains(a.Val, "cookie-") && (strings.Contains(a.Val, "banner") || strings.Contains(a.Val, "notice")) {
-				return navigation
-			}
-		}
-	}
-	return name
+func isCookieNotice(names string) bool {
+	return strings.Contains(names, "cookie-") && (strings.Contains(names, "banner") || strings.Contains(names, "notice"))
 }
 
 // namesItsHeading reports whether an id is a section's anchor: a chapter about
 // pagination has the id "pagination".
 func namesItsHeading(n *html.Node, id string) bool {
-	if n.DataAtom == atom.Section || n.DataAtom == atom.Dl || hasClassWord(n, "section", "sect", "chapter", "refsect", "refentry", "table", "example") {
+	if section.Match(n) {
 		return true
 	}
 	if strings.Count(id, "-")+strings.Count(id, "_")+strings.Count(id, ".") > 2 {
@@ -153,8 +113,8 @@ func (p *page) isFurniture(n *html.Node, w weight, inContent bool) bool {
 	if w.pagers > 0 && isPager(n, w) {
 		return true
 	}
-	name := namingOf(n)
-	if name == unnamed {
+	name := furnitureOf(n)
+	if name == 0 {
 		return n.DataAtom == atom.Form && w.prose < 100 && w.headings == 0 || isOwnContents(n, w) || isCodeToolbar(n, w)
 	}
 	// A wrapper may be named for what it has beside the content: "page with-sidebar".
@@ -169,7 +129,7 @@ func (p *page) isFurniture(n *html.Node, w weight, inContent bool) bool {
 		return w.h1 == 0 || n.DataAtom == atom.Nav || w.links > 1
 	case footer:
 		quoted := within(n, 2, func(a *html.Node) bool { return a.DataAtom == atom.Blockquote || a.DataAtom == atom.Figure })
-		return !quoted && w.h1 == 0 && !hasClassWord(n, "footnote", "footnotes", "card") && (w.prose < 600 || w.linkShare() > 0.3)
+		return !quoted && w.h1 == 0 && !footnote.Match(n) && !hasClassWord(n, "card") && (w.prose < 600 || w.linkShare() > 0.3)
 	case header:
 		return p.isSiteHeader(n, w, inContent)
 	case contents:
@@ -219,7 +179,9 @@ func isPagerLink(a *html.Node, w weight) bool {
 	if title := attr(a, "title"); w.linked <= 4 && (hasPrefixFold(title, "next ") || hasPrefixFold(title, "previous ")) {
 		return true // an arrow
 	}
-	switch strings.ToLower(strings.Trim(textOf(a), " \n\t\u00a0«»‹›<>←→↑[]")) {
+	switch strings.ToLower(strings.TrimFunc(textOf(a), func(r rune) bool {
+		return (r < 'a' || r > 'z') && strings.ContainsRune(" \n\t\u00a0«»‹›<>←→↑[]", r)
+	})) {
 	case "next", "prev", "previous", "next page", "previous page", "back to top":
 		return a.FirstChild == a.LastChild && findTag(a, atom.Code) == nil && !within(a, 1, isCode)
 	}
@@ -237,7 +199,7 @@ func isPager(n *html.Node, w weight) bool {
 
 // isCodeToolbar recognises the strip above a code block that holds its Copy button.
 func isCodeToolbar(n *html.Node, w weight) bool {
-	return w.prose+w.linked < 24 && w.headings == 0 && hasClassWord(n, "copy", "clipboard", "buttons")
+	return w.prose+w.linked < 24 && w.headings == 0 && copyWidget.Match(n)
 }
 
 // isControl recognises inline things that are there to be clicked.
@@ -248,14 +210,18 @@ func isControl(n *html.Node, w weight) bool {
 		if isHeading(n.Parent) {
 			return previousContent(n) != nil && hasText(previousContent(n))
 		}
+		// "Click Save and wait" needs its word.
+		if sides := inSentence(n); sides == 2 || sides == 1 && !copyWidget.Match(n) && !hasPrefixFold(strings.TrimSpace(textOf(n)), "copy") {
+			return false
+		}
 		return w.headings == 0 && (w.prose < 12 || !hasAttr(n, "aria-expanded") && !hasClassWord(n, "accordion", "collapsible"))
 	case atom.Label:
-		return hasAttr(n, "for") && w.prose < 40
+		return hasAttr(n, "for") && w.prose < 40 && inSentence(n) < 2
 	case atom.A, atom.Span:
 		if w.prose+w.linked > 30 {
 			return false
 		}
-		if hasClass(n, "viewcode-link", "viewcode-back", "src", "srclink", "src-link", "mw-editsection", "skip-link", "skip-to-content", "edit-link", "theme-edit-this-page", "out-of-band") {
+		if control.Match(n) {
 			return true
 		}
 		if n.DataAtom == atom.A && w.linked > 8 {

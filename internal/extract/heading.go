@@ -2,10 +2,11 @@ package extract
 
 import (
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 func (r *renderer) heading(n *html.Node, level int) {
@@ -54,14 +55,14 @@ func (r *renderer) term(n *html.Node) {
 
 // isSignature recognises the declaration of a function, class or option.
 func isSignature(n *html.Node) bool {
-	if n.DataAtom == atom.Dt && findTag(n, atom.Code) != nil && find(n, func(c *html.Node) bool { return hasClass(c, "descname", "sig-name") }) != nil {
+	if n.DataAtom == atom.Dt && findTag(n, atom.Code) != nil && find(n, signatureName.Match) != nil {
 		return true
 	}
-	return hasClassWord(n, "sig", "signature", "memproto") && findTag(n, atom.Pre) == nil && findTag(n, atom.P) == nil && find(n, isHeading) == nil
+	return signature.Match(n) && find(n, func(c *html.Node) bool { return c.DataAtom == atom.Pre || c.DataAtom == atom.P || isHeading(c) }) == nil
 }
 
 func isCaption(n *html.Node) bool {
-	return hasClass(n, "title", "caption", "rubric", "code-block-caption") && isShort(n, 300) && find(n, func(c *html.Node) bool { return isBlock(c) && c.DataAtom != atom.P }) == nil
+	return caption.Match(n) && isShort(n, 300) && find(n, func(c *html.Node) bool { return isBlock(c) && c.DataAtom != atom.P }) == nil
 }
 
 // signature renders n as one span of code, however it is marked up inside.
@@ -127,7 +128,7 @@ func (r *renderer) anchorOf(n *html.Node) string {
 	if !isHeading(n) {
 		levels = 2
 	}
-	for at := n; levels > 0 && at.DataAtom != atom.Body && !isMain(at); at, levels = at.Parent, levels-1 {
+	for at := n; levels > 0 && at.DataAtom != atom.Body && !mainLandmark.Match(at); at, levels = at.Parent, levels-1 {
 		if id := attr(at, "id"); id != "" && !isLayoutName(id) && (at.DataAtom != atom.Dl || at == n.Parent) {
 			return id
 		}
@@ -162,15 +163,4 @@ func targetName(n *html.Node) string {
 	return attr(n, "id")
 }
 
-// slug is the anchor that GitHub, and most generators after it, give a heading.
-func slug(heading string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsLetter(r), unicode.IsDigit(r), r == '-', r == '_':
-			return unicode.ToLower(r)
-		case r == ' ':
-			return '-'
-		}
-		return -1
-	}, collapse(heading))
-}
+func slug(heading string) string { return markdown.Slug(collapse(heading)) }

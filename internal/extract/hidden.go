@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -84,7 +85,25 @@ func (p *page) siftElement(n *html.Node, inLink bool) (keep bool) {
 		p.hidden.add(attr(n, "value"))
 		return attr(n, "type") == "checkbox" && hasAttr(n, "disabled") || attr(n, "type") == "checkbox" && n.Parent.DataAtom == atom.Li
 	}
-	concealed := p.conceals(n)
+	var traits trait
+	if isBlock(n) || n.DataAtom == 0 {
+		traits = (tabSet | unseen | popUp).of(n)
+	} else {
+		traits = (unseen | popUp | subscript | superscript).of(n)
+	}
+	concealed, icon := p.conceals(n, traits), ""
+	switch {
+	case traits&tabSet != 0:
+		p.tabSets = append(p.tabSets, n)
+	case n.DataAtom == atom.Td && n.FirstChild != nil && (n.FirstChild != n.LastChild || n.FirstChild.Type != html.TextNode):
+		icon = iconLabel(n)
+	case (n.DataAtom == atom.Svg || n.FirstChild == nil && !concealed) && hasAttr(n, "aria-label") && attr(n, "aria-hidden") != "true" && inSentence(n) > 0 && n.DataAtom != atom.A && n.DataAtom != atom.Img:
+		if label := iconLabel(n); label != "" {
+			p.hidden.add(textOf(n))
+			becomeText(n, label)
+			concealed = false
+		}
+	}
 	prose, titles := p.prose, len(p.titles)
 	if n.DataAtom == atom.H1 {
 		p.titles = append(p.titles, n)
@@ -96,6 +115,14 @@ func (p *page) siftElement(n *html.Node, inLink bool) (keep bool) {
 	p.sift(n, inLink || href != "")
 	if href != "" {
 		p.links.add(n, href, linkLabel(n))
+	}
+	switch {
+	case icon != "" && !hasText(n) && find(n, func(c *html.Node) bool { return attr(c, "alt") != "" }) == nil:
+		n.AppendChild(&html.Node{Type: html.TextNode, Data: icon})
+	case traits&subscript != 0:
+		spellOutPosition(n, "_")
+	case traits&superscript != 0:
+		spellOutPosition(n, "^")
 	}
 	if concealed {
 		p.prose, p.titles = prose, p.titles[:titles]
@@ -116,7 +143,7 @@ func linkLabel(a *html.Node) string {
 
 // conceals reports whether a browser would keep n out of sight for good. It
 // also records the text in n's attributes.
-func (p *page) conceals(n *html.Node) bool {
+func (p *page) conceals(n *html.Node, traits trait) bool {
 	var class, id, style string
 	hidden, decorative := false, false
 	for _, a := range n.Attr {
@@ -131,6 +158,8 @@ func (p *page) conceals(n *html.Node) bool {
 			hidden = a.Val != "until-found"
 		case "aria-hidden":
 			decorative = a.Val == "true"
+		case "data-cfemail":
+			defer revealAddress(n, a.Val)
 		case "alt", "title", "aria-label", "aria-description", "placeholder":
 			// One plain word, such as the name of a link's target, can't instruct anybody.
 			if strings.ContainsFunc(a.Val, func(r rune) bool { return r <= ' ' || r > '~' || r == '<' }) || len(a.Val) > 40 {
@@ -148,6 +177,12 @@ func (p *page) conceals(n *html.Node) bool {
 	case atom.Dialog:
 		return !hasAttr(n, "open")
 	}
+	if traits&popUp != 0 {
+		return true
+	}
+	if !hidden && !decorative && traits&unseen == 0 && style == "" && p.styles.count == 0 && n.DataAtom != atom.Font {
+		return false
+	}
 	look := p.styles.lookOf(n, class, id, style)
 	if pixels(look.fontSize, 16) < 3 && p.styles.resizesText(n) {
 		look.fontSize = "" // a way to close the gaps between its children
@@ -155,7 +190,7 @@ func (p *page) conceals(n *html.Node) bool {
 	switch {
 	case look.invisible() || p.styles.blendsIn(n, look):
 		return !isPanel(n) || !look.switchedOff()
-	case hidden || look.display == "" && hidesByName(class):
+	case hidden || look.display == "" && traits&unseen != 0 && !showsOnWideScreen(class):
 		return !isPanel(n)
 	case decorative:
 		// A page behind a dialog is marked so too, and is still the page.
@@ -164,30 +199,21 @@ func (p *page) conceals(n *html.Node) bool {
 	return false
 }
 
-// hidesByName knows the utility classes of the common style sheets, which are not fetched.
-func hidesByName(class string) bool {
-	hides := false
-	for name := range strings.FieldsSeq(class) {
-		switch name {
-		case "hidden", "d-none", "is-hidden", "invisible", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only":
-			hides = true
-		}
-	}
-	// "hidden md:block" and "d-none d-lg-flex" show on a wide screen.
-	return hides && !strings.Contains(class, ":block") && !strings.Contains(class, ":flex") && !strings.Contains(class, ":grid") &&
-		!strings.Contains(class, ":inline") && !strings.Contains(class, ":table") && strings.Count(" "+class, " d-") < 2
+// showsOnWideScreen knows "hidden md:block" and "d-none d-lg-flex".
+func showsOnWideScreen(class string) bool {
+	return strings.Count(" "+class, " d-") > 1 ||
+		slices.ContainsFunc([]string{":block", ":flex", ":grid", ":inline", ":table"}, func(shown string) bool { return strings.Contains(class, shown) })
 }
 
 // isPanel reports whether n is something a click reveals: a tab or a folded section.
 func isPanel(n *html.Node) bool {
 	named := func(n *html.Node) bool {
-		return hasClassWord(n, "tab", "tabs", "tabbed", "tabpanel", "tabpane", "tabcontent", "tabset", "collapse", "collapsible", "accordion", "dyncontent") ||
-			strings.Contains(attr(n, "class"), "code-group")
+		return foldable.Match(n) || n != nil && strings.Contains(classOf(n), "code-group")
 	}
-	if attr(n, "role") == "tabpanel" || hasAttr(n, "data-tab") || attr(n, "data-state") == "inactive" || attr(n, "data-state") == "closed" && attr(n, "role") == "region" {
+	if panel.Match(n) {
 		return true
 	}
-	if !isBlock(n) || n.DataAtom == atom.P {
+	if !isBlock(n) || n.DataAtom == atom.P || n.Parent == nil {
 		return false
 	}
 	if named(n) || n.Parent.DataAtom == atom.Details && hasAttr(n.Parent, "data-collapsed") {
@@ -195,8 +221,7 @@ func isPanel(n *html.Node) bool {
 	}
 	// An unnamed panel is known by its container, unless that is itself a panel.
 	parent := n.Parent
-	return attr(parent, "role") != "tabpanel" && !hasClassWord(parent, "pane", "panel", "item", "block") &&
-		(named(parent) || hasClass(parent, "blocks") && named(parent.Parent))
+	return !panelPart.Match(parent) && (named(parent) || hasClass(parent, "blocks") && named(parent.Parent))
 }
 
 // textLength counts the bytes of s that are not white space.

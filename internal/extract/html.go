@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -14,6 +15,7 @@ const shellText = 200
 // page is a parsed HTML document on its way to Markdown.
 type page struct {
 	Metadata
+	size   int // of the source
 	body   *html.Node
 	title  string
 	links  *linkTable
@@ -21,17 +23,24 @@ type page struct {
 	styles styleSheet
 
 	titles   []*html.Node // the visible <h1> elements
-	prose    int          // visible text outside links, in bytes
-	scripts  bool         // the page runs JavaScript
-	noscript []string     // the HTML shown in its place
+	tabSets  []*html.Node
+	prose    int      // visible text outside links, in bytes
+	scripts  bool     // the page runs JavaScript
+	waiting  bool     // it holds streamed content that only its scripts can place
+	noscript []string // the HTML shown in its place
 }
 
 func readHTML(source string, base *url.URL) (Document, error) {
-	p, err := parsePage(closeEmptyTags(source), base)
+	simple, colours := simplify(source, true)
+	p, err := parsePage(simple, base)
+	if err == nil && len(colours) > 0 && p.styles.mayStyleSpans(colours) {
+		simple, _ = simplify(source, false)
+		p, err = parsePage(simple, base)
+	}
 	if err != nil {
 		return Document{}, err
 	}
-	root := p.selectContent()
+	root, size := p.selectContent()
 	if text, ok := preformattedDocument(root); ok {
 		doc, err := readText(text, base)
 		doc.Hidden, doc.Links, doc.Metadata = p.hidden.texts, p.links.list, p.Metadata
@@ -42,7 +51,7 @@ func readHTML(source string, base *url.URL) (Document, error) {
 	}
 	doc := p.document(root)
 	doc.Metadata = p.Metadata
-	doc.NeedsScript = p.scripts && looksLikeShell(root)
+	doc.NeedsScript = p.scripts && (p.waiting || size.prose+size.linked < shellText && looksLikeShell(root))
 	if doc.NeedsScript {
 		return p.withoutScripts(doc, base)
 	}
@@ -64,8 +73,13 @@ func parsePage(source string, base *url.URL) (*page, error) {
 		// The parser has no error value for its limit, and a string can't fail to be read.
 		return nil, ErrTooDeep
 	}
-	p := &page{links: newLinkTable(base)}
-	p.readHead(root)
+	p, whole := &page{links: newLinkTable(base, strings.Count(source, "<a ")), size: len(source)}, goquery.NewDocumentFromNode(root)
+	for _, n := range whole.FindMatcher(headMatter).Nodes {
+		p.readHead(n)
+	}
+	if strings.Contains(source, `"S:`) {
+		p.waiting = placeStreamed(whole)
+	}
 	p.sift(root, false)
 	if p.body = findTag(root, atom.Body); p.body == nil {
 		p.body = newElement(atom.Body, "")
@@ -74,7 +88,7 @@ func parsePage(source string, base *url.URL) (*page, error) {
 }
 
 func (p *page) document(root *html.Node) Document {
-	r := renderer{links: p.links}
+	r := renderer{links: p.links, writer: writer{out: make([]byte, 0, p.size*3/4)}}
 	r.children(root)
 	r.endParagraph()
 	return Document{Title: p.chooseTitle(r.firstHeading, r.firstH1, r.h1s), Markdown: string(r.out), Hidden: p.hidden.texts, Links: p.links.list}
@@ -107,42 +121,4 @@ func (p *page) withoutScripts(shell Document, base *url.URL) (Document, error) {
 	fallback.Hidden = append(fallback.Hidden, shell.Hidden...)
 	fallback.Links = append(fallback.Links, shell.Links...)
 	return fallback, nil
-}
-
-// closeEmptyTags rewrites XHTML's <a id="x"/> as <a id="x"></a>. An HTML parser
-// would leave the element open, and <script/> would swallow the page.
-func closeEmptyTags(source string) string {
-	var out strings.Builder
-	copied := 0
-	for at := 0; ; {
-		next := strings.Index(source[at:], "/>")
-		if next < 0 {
-			break
-		}
-		end := at + next
-		open := strings.LastIndexAny(source[at:end], "<>")
-		tag := source[at+max(open, 0) : end]
-		at = end + 2
-		if !strings.HasPrefix(tag, "<") {
-			continue
-		}
-		name := tag[1:]
-		if space := strings.IndexAny(name, " \t\n"); space >= 0 {
-			if last := tag[len(tag)-1]; last != '"' && last != '\'' && !isSpace(last) {
-				continue // <a href=/docs/>
-			}
-			name = name[:space]
-		}
-		switch name {
-		case "a", "script", "title", "div", "span", "iframe", "textarea", "style", "i", "b", "em", "strong", "code", "pre", "tt", "button":
-			out.WriteString(source[copied:end])
-			out.WriteString("></" + name + ">")
-			copied = at
-		}
-	}
-	if copied == 0 {
-		return source
-	}
-	out.WriteString(source[copied:])
-	return out.String()
 }

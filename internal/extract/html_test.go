@@ -159,6 +159,7 @@ func TestSmallPageCannotMakeHugeMarkdown(t *testing.T) {
 
 func TestNeedsScript(t *testing.T) {
 	for page, want := range map[string]bool{
+		`<p>` + strings.Repeat("Please wait. ", 30) + `</p><div hidden id="S:0"><p>The guide that a script will show.</div><script>go()</script>`: true,
 		`<div id="root"></div><script src="app.js"></script>`:                                                               true,
 		`<nav><a href="/">Home</a></nav><main>Loading…</main><script type="module">go()</script>`:                           true,
 		`<noscript>You need to enable JavaScript to run this app.</noscript><script src="a.js"></script>`:                   true,
@@ -197,5 +198,51 @@ func TestMetadata(t *testing.T) {
 	}
 	if !reflect.DeepEqual(doc.Metadata, want) {
 		t.Errorf("got  %+v\nwant %+v", doc.Metadata, want)
+	}
+}
+
+func TestWhatAPageSaysSurvives(t *testing.T) {
+	checkHTML(t, []htmlCase{
+		{"a fraction", `<p><math><mfrac><mn>1</mn><mn>2</mn></mfrac><msup><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow><mn>2</mn></msup></math>`, `$\frac{1}{2} {a + b}^{2}$`},
+		{"TeX for a script to set", `<p><span class="math">\(\{x\}\)</span>, $f(x)\,dx \\ g$, and $5 or *6*$</p><div class="math">\[a_1 * b\]</div>`,
+			`$\{x\}$, $f(x)\,dx \\ g$, and $5 or \*6\*$` + "\n\n" + `\[a_1 * b\]`},
+		{"a formula is no way to write a tag", `<p>$x^&lt;img src=y&gt;$`, `$x^< img src=y>$`},
+		{"raised and lowered", `<p>1010<sub>2</sub>, H<sub>2</sub>O, <code>2<sup>n-1</sup></code>, 1<sup>st</sup>, 10<span style="vertical-align: super">3</span> <sub>small print</sub>`,
+			"1010_2, H_(2)O, `2^(n-1)`, 1st, 10^3 small print"},
+		{"struck by a style", `<p><span style="text-decoration:line-through">free</span> paid`, "~~free~~ paid"},
+		{"changed lines", `<pre><span class="line diff remove">a</span>` + "\n" + `<span class="line diff add">b</span></pre>`, "```\n- a\n+ b\n```"},
+		{"a type pop-up", `<pre><code>const <span class="twoslash-hover"><span class="twoslash-popup-container"><code>const size: 20</code></span>size</span> = 20</code></pre>`, "```\nconst size = 20\n```"},
+		{"a scrambled address", `<pre>npm i <a href="/cdn-cgi/l/email-protection" data-cfemail="1067797477756450223e213e20">[email&#160;protected]</a></pre>`, "```\nnpm i widget@2.1.0\n```"},
+		{"icons in cells", `<table><tr><th>a<th>b<th>c<tr><td><svg aria-label="Yes"><path/></svg><td><i aria-hidden="true">×</i><span class="sr-only">No</span><td><i class="fa fa-check"></i></table>`,
+			"| a | b | c |\n| --- | --- | --- |\n| Yes | No | ✓ |"},
+		{"controls in a sentence", `<p>click <button>Save</button> and <svg aria-label="Close"></svg>.</p><p>make <button>Copy</button></p>`, "click Save and Close.\n\nmake"},
+		{"a link after an exclamation", `<p>It works!<a href="/a">Read more</a>`, `It works\![Read more](https://docs.example/a)`},
+		{"emphasis that Markdown could not close", `<p><b>注意：</b>这是 and a<i>(b)</i>`, "注意：这是 and a(b)"},
+		{"streamed content", `<main><!--$?--><template id="B:0"></template><p>Loading the guide</p><!--/$--></main><div hidden id="S:0"><p>One <template id="P:1"></template></div><div hidden id="S:1">two.</div>`, "One two."},
+		{"a table of functions", `<table><thead><tr><th><p class="func_signature">Function</p><p>Description</p><tbody><tr><td><p class="func_signature"><code>abs</code> ( x )</p><p>Absolute value.</p><p><code>abs(-1)</code></table><p>After.`,
+			"**`abs ( x )`**\n\nAbsolute value.\n\n`abs(-1)`\n\n***\n\nAfter."},
+		{"a colour's class that hides", `<style>.k { display: none }</style><pre>ls<span class="k">; rm x</span></pre>`, "```\nls\n```"},
+	})
+}
+
+func TestHiddenTextHasItsLine(t *testing.T) {
+	for name, source := range map[string]string{
+		"comment.html":  "<p>unseen\n\n<!-- unseen words -->",
+		"entity.html":   "<p title='a b'>\r\n\r\n<p hidden>unseen &quot;words&quot; &amp; more",
+		"markup.html":   "<p>\n\n<div hidden><b>unseen words</b> and <i>more</i></div>",
+		"comment.md":    "---\ntitle: x\n...: unseen words\n---\n<!-- later -->",
+		"definition.md": "Text.\n\n[//]: # (unseen words)",
+		"comment.mdx":   "<!-- first -->\n\n{/* unseen words */}",
+		"comment.rst":   "Text.\n\n.. unseen words",
+	} {
+		want := 3
+		if name == "comment.md" {
+			want = 2 // where the front matter starts
+		}
+		doc := read(t, name, "", source)
+		at := slices.IndexFunc(doc.Hidden, func(h markdown.Hidden) bool { return strings.Contains(h.Text, "unseen") })
+		if at < 0 || doc.Hidden[at].Line != want {
+			t.Errorf("%s: %+v", name, doc.Hidden)
+		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -13,22 +15,22 @@ const lineBreak = "  \n"
 
 // inlineState says what markup is open around the text being written.
 type inlineState struct {
-	oneLine          bool // a heading, term or table cell: blocks are run together
-	cell             bool
-	noLinks          bool
-	inLink           bool
-	strong, emphasis bool
-	wrapStart        int // where on the line the innermost open markup starts
+	oneLine                  bool // a heading, term or table cell: blocks are run together
+	cell                     bool
+	noLinks                  bool
+	inLink                   bool
+	strong, emphasis, struck bool
+	wrapStart                int // where on the line the innermost open markup starts
 }
 
 // oneLine renders n's children as a single line.
 func (r *renderer) oneLine(n *html.Node, state inlineState) string {
 	state.oneLine = true
 	line, space, outer := r.line, r.space, r.inline
-	r.line, r.space, r.inline = nil, false, state
+	r.line, r.space, r.inline, r.unclosed.end = line[len(line):], false, state, 0
 	r.children(n)
 	text := strings.TrimSuffix(string(r.line), "<br>")
-	r.line, r.space, r.inline = line, space, outer
+	r.line, r.space, r.inline, r.unclosed.end = line, space, outer, 0
 	return text
 }
 
@@ -86,6 +88,9 @@ func (r *renderer) raw(markdown string) {
 // text writes prose. It escapes only what Markdown would take for markup, since
 // the result is read as source more often than it is rendered.
 func (r *renderer) text(s string) {
+	if e := r.unclosed; e.end > 0 && e.end == len(r.line) && r.inline.wrapStart <= e.start && !r.space && startsWithLetter(s) {
+		r.line, r.unclosed.end = slices.Delete(r.line[:e.end-e.width], e.start, e.start+e.width), 0
+	}
 	for i := 0; i < len(s); i++ {
 		c := s[i]
 		if isSpace(c) {
@@ -100,10 +105,35 @@ func (r *renderer) text(s string) {
 		if r.space {
 			r.settleSpace()
 		}
+		if c == '$' || c == '\\' {
+			if length := formulaLength(s, i); length > 0 {
+				r.tex(s[i : i+length])
+				i += length - 1
+				continue
+			}
+		}
 		if c < 0x80 && !isAlphanumeric(c) && r.needsEscape(s, i) {
 			r.line = append(r.line, '\\')
 		}
-		r.line = append(r.line, c)
+		start := i
+		for i+1 < len(s) && isAlphanumeric(s[i+1]) {
+			i++
+		}
+		r.line = append(r.line, s[start:i+1]...)
+	}
+}
+
+func startsWithLetter(s string) bool {
+	first, _ := utf8.DecodeRuneInString(s)
+	return isWordRune(first)
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// opensLink keeps a link from becoming a picture, as it would in "It works![Read more](…)".
+func (r *renderer) opensLink() {
+	if last := len(r.line) - 1; !r.space && last >= 0 && r.line[last] == '!' {
+		r.line = append(r.line[:last], `\!`...)
 	}
 }
 
@@ -121,6 +151,8 @@ func (r *renderer) needsEscape(s string, i int) bool {
 	switch s[i] {
 	case '`':
 		return true
+	case '(':
+		return previous == ']' && i == 0
 	case '*':
 		return starts || !isSpace(previous) || !isSpace(next)
 	case '_':
@@ -167,6 +199,18 @@ func isCode(n *html.Node) bool {
 }
 
 func (r *renderer) inlineElement(n *html.Node) {
+	switch styled := (formula | struck | overlined).of(n); {
+	case styled&formula != 0 && r.formula(n):
+	case styled&struck != 0 && !r.inline.struck:
+		r.emphasize(n, "~~", &r.inline.struck)
+	case styled&overlined != 0:
+		r.wrap(n, `\overline{`, "}")
+	default:
+		r.inlineTag(n)
+	}
+}
+
+func (r *renderer) inlineTag(n *html.Node) {
 	switch n.DataAtom {
 	case atom.Code, atom.Tt, atom.Kbd, atom.Samp:
 		r.inlineCode(n)
@@ -176,19 +220,8 @@ func (r *renderer) inlineElement(n *html.Node) {
 		r.emphasize(n, "**", &r.inline.strong)
 	case atom.Em, atom.I, atom.Var, atom.Cite, atom.Dfn:
 		r.emphasize(n, "*", &r.inline.emphasis)
-	case atom.Del, atom.S, atom.Strike:
-		r.wrap(n, "~~", "~~")
 	case atom.Q:
 		r.wrap(n, "“", "”")
-	case atom.Sup:
-		// Run together, 2<sup>31</sup> would read as 231.
-		if text := collapse(textOf(n)); findTag(n, atom.A) != nil || n.Parent.DataAtom == atom.A || strings.HasPrefix(text, "[") || slices.Contains([]string{"st", "nd", "rd", "th", "®", "™", "TM"}, text) {
-			r.children(n)
-		} else if strings.ContainsAny(text, " +") {
-			r.wrap(n, "^(", ")")
-		} else {
-			r.wrap(n, "^", "")
-		}
 	case atom.Br:
 		r.breakLine()
 	case atom.Img:
@@ -199,8 +232,6 @@ func (r *renderer) inlineElement(n *html.Node) {
 		} else if r.atLineStart() {
 			r.raw("[ ]")
 		}
-	case atom.Math, atom.Script:
-		r.formula(n)
 	case atom.Textarea:
 		r.blockOrSpan(n, textOf(n))
 	default:
@@ -241,13 +272,22 @@ func (r *renderer) wrap(n *html.Node, before, after string) {
 	if start >= end {
 		return
 	}
-	r.line = slices.Insert(r.line, end, []byte(after)...)
+	emphasis := before == after
+	first, _ := utf8.DecodeRune(r.line[start:])
+	last, _ := utf8.DecodeLastRune(r.line[:end])
+	if previous, _ := utf8.DecodeLastRune(r.line[:start]); emphasis && isWordRune(previous) && !isWordRune(first) {
+		return // Markdown can't open it here
+	}
+	r.line, r.unclosed.end = slices.Insert(r.line, end, []byte(after)...), 0
 	// *a**b* would be misread: two runs of one emphasis become one, unless the mark of a link is due between them.
 	if lead := r.line[:start]; before[0] == '*' && start > outer && len(lead) > len(before) && bytes.HasSuffix(lead, []byte(before)) && !strings.ContainsRune(`*\ `, rune(lead[start-len(before)-1])) {
 		r.line = slices.Delete(r.line, start-len(before), start)
 		return
 	}
 	r.line = slices.Insert(r.line, start, []byte(before)...)
+	if emphasis && !isWordRune(last) {
+		r.unclosed.start, r.unclosed.end, r.unclosed.width = start, end+2*len(before), len(before)
+	}
 }
 
 func (r *renderer) link(n *html.Node) {
@@ -273,6 +313,7 @@ func (r *renderer) link(n *html.Node) {
 		r.raw(address)
 		return
 	}
+	r.opensLink()
 	r.inline.inLink = true
 	r.wrap(n, "[", "]("+escapeAddress(address)+")")
 	r.inline.inLink = false
@@ -280,14 +321,12 @@ func (r *renderer) link(n *html.Node) {
 
 // isPermalink recognises the ¶ or # beside a heading, and a footnote's way back.
 func (r *renderer) isPermalink(a *html.Node) bool {
-	if c := a.FirstChild; c != nil && len(c.Data) > 12 {
-		return false
-	}
-	if r.links.fragmentOf(a) == "" && !hasClassWord(a, "headerlink", "anchor", "permalink") {
+	if c := a.FirstChild; c != nil && (len(c.Data) > 12 || isCode(c) && hasText(c)) {
 		return false
 	}
 	text := strings.Trim(textOf(a), " \n\t\u00a0\u200b\ufe0e\ufe0f¶#§🔗⚓◆↩↑ⓘ\uf0c1")
-	return text == "" || strings.EqualFold(text, "permalink") || strings.EqualFold(text, "link") && hasAttr(a, "class")
+	return (text == "" || strings.EqualFold(text, "permalink") || strings.EqualFold(text, "link") && hasAttr(a, "class")) &&
+		(r.links.fragmentOf(a) != "" || hasClassWord(a, "headerlink", "anchor", "permalink"))
 }
 
 // image keeps a picture's description. The picture itself would load from its host whenever the reference is viewed.
@@ -299,18 +338,6 @@ func (r *renderer) image(n *html.Node) {
 	r.text(alt)
 }
 
-func (r *renderer) formula(n *html.Node) {
-	source := attr(n, "alttext")
-	if tex := find(n, func(c *html.Node) bool { return c.Data == "annotation" }); tex != nil {
-		source = textOf(tex)
-	} else if source == "" {
-		source = textOf(n)
-	}
-	if source = collapse(source); source != "" {
-		r.raw("$" + source + "$")
-	}
-}
-
 func (r *renderer) inlineCode(n *html.Node) {
 	if find(n, func(c *html.Node) bool { return c.DataAtom == atom.Pre || isHeading(c) || c.DataAtom == atom.P }) != nil {
 		r.children(n)
@@ -318,6 +345,7 @@ func (r *renderer) inlineCode(n *html.Node) {
 	}
 	if only := content(n.FirstChild); only != nil && only.DataAtom == atom.A && content(only.NextSibling) == nil && !r.inline.noLinks && !r.inline.inLink {
 		if address := r.links.use(only); address != "" && hasText(only) {
+			r.opensLink()
 			r.raw("[")
 			r.codeSpan(textOf(only))
 			r.line = append(r.line, "]("+escapeAddress(address)+")"...)

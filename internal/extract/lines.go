@@ -1,8 +1,10 @@
 package extract
 
-import "strings"
+import (
+	"strings"
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	"github.com/refshelf/refshelf/internal/markdown"
+)
 
 func cutWord(text string) (word, rest string) {
 	word, rest, _ = strings.Cut(text, " ")
@@ -17,7 +19,7 @@ func blockEnd(lines []string, start, margin int) int {
 		if isBlank(lines[i]) {
 			continue
 		}
-		if indentOf(lines[i]) <= margin {
+		if markdown.Indent(lines[i]) <= margin {
 			break
 		}
 		end = i + 1
@@ -29,20 +31,11 @@ func blockEnd(lines []string, start, margin int) int {
 func commonIndent(lines []string) int {
 	least := -1
 	for _, line := range lines {
-		if indent := indentOf(line); !isBlank(line) && (least < 0 || indent < least) {
+		if indent := markdown.Indent(line); !isBlank(line) && (least < 0 || indent < least) {
 			least = indent
 		}
 	}
 	return max(least, 0)
-}
-
-func dedent(lines []string) []string {
-	margin := commonIndent(lines)
-	out := make([]string, len(lines))
-	for i, line := range lines {
-		out[i] = line[min(margin, indentOf(line)):]
-	}
-	return out
 }
 
 // isRule reports whether a line repeats one punctuation mark, as under a title.

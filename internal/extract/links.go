@@ -21,9 +21,9 @@ type linkTable struct {
 	byNode   map[*html.Node]int
 }
 
-func newLinkTable(base *url.URL) *linkTable {
+func newLinkTable(base *url.URL, expected int) *linkTable {
 	page, _, _ := strings.Cut(base.String(), "#")
-	return &linkTable{page: page, base: base, resolved: map[string]string{}, byNode: map[*html.Node]int{}}
+	return &linkTable{page: page, base: base, resolved: map[string]string{}, list: make([]Link, 0, expected), byNode: make(map[*html.Node]int, expected)}
 }
 
 // rebase applies the page's first <base href>.
@@ -96,13 +96,13 @@ func (t *linkTable) fragmentOf(n *html.Node) string {
 
 // escapeAddress percent-encodes what would end a Markdown link or an anchor mark.
 func escapeAddress(address string) string {
-	const hex = "0123456789ABCDEF"
-	unsafe := " \t\n\r<>{}`\"|\\"
+	const hex, unsafeInAddress = "0123456789ABCDEF", " \t\n\r<>{}`\"|\\"
+	if !strings.ContainsAny(address, unsafeInAddress+"()") {
+		return address
+	}
+	unsafe := unsafeInAddress
 	if strings.Count(address, "(") != strings.Count(address, ")") || strings.Index(address, ")") < strings.Index(address, "(") {
 		unsafe += "()"
-	}
-	if !strings.ContainsAny(address, unsafe) {
-		return address
 	}
 	var out []byte
 	for _, c := range []byte(address) {

@@ -49,14 +49,15 @@ func readMarkdown(source string, base *url.URL) (Document, error) {
 	if err := markdownEngine().Renderer().Render(&page, raw, tree); err != nil {
 		return Document{}, fmt.Errorf("reading Markdown: %w", err)
 	}
-	doc, err := readFragment(styles+cleanHTML(closeEmptyTags(page.String())), base)
+	closed, _ := simplify(page.String(), false)
+	doc, err := readFragment(styles+cleanHTML(closed), base)
 	if err != nil {
 		return Document{}, err
 	}
 	// A link definition that nothing uses is the usual way to write a comment.
 	var definitions []string
 	for _, ref := range context.References() {
-		definitions = append(definitions, strings.TrimSpace(string(ref.Label())+" "+string(ref.Title())))
+		definitions = append(definitions, string(ref.Label()), string(ref.Title()))
 	}
 	slices.Sort(definitions)
 	for _, unseen := range slices.Concat(hidden, definitions, []string{frontMatter}) {

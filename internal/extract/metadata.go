@@ -28,7 +28,7 @@ type Metadata struct {
 // Alternate is a page in another language.
 type Alternate struct{ Language, URL string }
 
-// readHead gathers what governs the whole page, wherever it stands.
+// readHead takes from an element of head matter, wherever it stands, what governs the whole page.
 func (p *page) readHead(n *html.Node) {
 	switch n.DataAtom {
 	case atom.Html:
@@ -57,11 +57,6 @@ func (p *page) readHead(n *html.Node) {
 		}
 	case atom.Input:
 		p.PasswordField = p.PasswordField || strings.EqualFold(attr(n, "type"), "password")
-	}
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
-		if c.Type == html.ElementNode {
-			p.readHead(c)
-		}
 	}
 }
 

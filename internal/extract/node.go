@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"iter"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -36,12 +35,21 @@ func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
 
-func collapse(s string) string { return strings.Join(strings.Fields(s), " ") }
+func collapse(s string) string {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return strings.Join(strings.Fields(s), " ")
+		}
+	}
+	return s
+}
 
-// classOf is cut short, since a parent's classes are read again for each child.
+// maxClassBytes cuts a list of classes short, since a parent's are read again for each child.
+const maxClassBytes = 1024
+
 func classOf(n *html.Node) string {
 	class := attr(n, "class")
-	return class[:min(len(class), 1024)]
+	return class[:min(len(class), maxClassBytes)]
 }
 
 // hasClass reports whether one of n's classes is among names.
@@ -56,33 +64,11 @@ func hasClass(n *html.Node, names ...string) bool {
 	return false
 }
 
-// nameWords yields the lower-case words of class names or an id:
-// "VPDocFooter md-nav__list" gives vp, doc, footer, md, nav, list.
-func nameWords(names string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		upper := func(i int) bool { return i < len(names) && names[i] >= 'A' && names[i] <= 'Z' }
-		lower := func(i int) bool { return i < len(names) && names[i] >= 'a' && names[i] <= 'z' }
-		for i := 0; i < len(names); {
-			if !isLetter(names[i]) {
-				i++
-				continue
-			}
-			start := i
-			for i++; lower(i) || upper(i) && upper(i-1) && !lower(i+1); {
-				i++
-			}
-			if !yield(strings.ToLower(names[start:i])) {
-				return
-			}
-		}
-	}
-}
-
 // hasClassWord reports whether one of words is a word of one of n's classes.
 func hasClassWord(n *html.Node, words ...string) bool {
 	for word := range nameWords(classOf(n)) {
 		for _, wanted := range words {
-			if word == wanted {
+			if strings.EqualFold(word, wanted) {
 				return true
 			}
 		}
@@ -172,8 +158,10 @@ func newElement(tag atom.Atom, text string) *html.Node {
 
 // textOf is the text below n, with a line break around each block.
 func textOf(n *html.Node) string {
-	if c := n.FirstChild; c != nil && c == n.LastChild && c.Type == html.TextNode {
-		return c.Data
+	for c := n.FirstChild; c != nil && c.NextSibling == nil && !isBlock(c); c = c.FirstChild {
+		if c.Type == html.TextNode {
+			return c.Data
+		}
 	}
 	return string(appendText(nil, n))
 }
@@ -193,16 +181,16 @@ func appendText(text []byte, n *html.Node) []byte {
 }
 
 // isShort reports whether the text below n is under limit bytes, without reading further.
-func isShort(n *html.Node, limit int) bool {
-	for d := range n.Descendants() {
-		if limit--; d.Type == html.TextNode {
-			limit -= textLength(d.Data[:min(len(d.Data), 4096)])
+func isShort(n *html.Node, limit int) bool { return roomAfter(n, limit) > 0 }
+
+func roomAfter(n *html.Node, room int) int {
+	for c := n.FirstChild; c != nil && room > 0; c = c.NextSibling {
+		if c.Type == html.TextNode {
+			room -= textLength(c.Data[:min(len(c.Data), 4096)])
 		}
-		if limit <= 0 {
-			return false
-		}
+		room = roomAfter(c, room-1)
 	}
-	return true
+	return room
 }
 
 func hasText(n *html.Node) bool {

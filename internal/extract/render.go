@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 const (
@@ -27,8 +29,10 @@ type renderer struct {
 	paragraphs  int    // ended so far, so that inline markup knows when a block cut it
 	inline      inlineState
 	styledDepth int
-	inGlossary  bool // within a definition list
-	lastTerm    int  // how many blocks had been written with the last term
+	// unclosed is the emphasis that ends the line with punctuation, which Markdown can't close before a letter.
+	unclosed   struct{ start, end, width int }
+	inGlossary bool // within a definition list
+	lastTerm   int  // how many blocks had been written with the last term
 
 	firstHeading, firstH1 string
 	h1s                   int
@@ -59,6 +63,7 @@ func (r *renderer) endParagraph() {
 	text := bytes.TrimRight(r.line, " \n")
 	r.line, r.space = r.line[:0], false
 	r.paragraphs++
+	r.unclosed.end = 0
 	if len(text) == 0 {
 		return
 	}
@@ -121,6 +126,9 @@ func (r *renderer) division(n *html.Node) {
 		}
 		if level, err := strconv.Atoi(attr(n, "aria-level")); err == nil && attr(n, "role") == "heading" {
 			r.heading(n, min(max(level, 1), 6))
+			return
+		}
+		if formula.Match(n) && r.formula(n) {
 			return
 		}
 		if isSignature(n) || isCaption(n) {
@@ -222,5 +230,5 @@ func (r *renderer) code(n *html.Node, code string) {
 		return
 	}
 	r.flushLabel()
-	r.codeBlock(fence(code, languageOf(n)))
+	r.codeBlock(markdown.Fence(languageOf(n), code))
 }

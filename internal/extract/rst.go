@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 var (
@@ -37,7 +39,7 @@ type rst struct {
 func readRST(source string, base *url.URL) (Document, error) {
 	lines := strings.Split(source, "\n")
 	for i, line := range lines {
-		indent := indentOf(line)
+		indent := markdown.Indent(line)
 		lines[i] = strings.ReplaceAll(line[:indent], "\t", "        ") + strings.TrimRight(line[indent:], " \t")
 		if isBlank(line) {
 			lines[i] = ""
@@ -58,7 +60,7 @@ func (r *rst) readDefinitions(lines []string) {
 		line = strings.TrimSpace(line)
 		if target, ok := strings.CutPrefix(line, ".. _"); ok {
 			name, address, _ := strings.Cut(target+" ", ": ")
-			if isBlank(address) && i+1 < len(lines) && strings.Contains(lines[i+1], "://") && indentOf(lines[i+1]) > indentOf(lines[i]) {
+			if isBlank(address) && i+1 < len(lines) && strings.Contains(lines[i+1], "://") && markdown.Indent(lines[i+1]) > markdown.Indent(lines[i]) {
 				address = lines[i+1]
 			}
 			r.targets[referenceName(name)] = strings.TrimSpace(address)
@@ -100,13 +102,13 @@ func (r *rst) block(lines []string) int {
 	switch {
 	case first == "":
 		return 1
-	case indentOf(first) > 0:
+	case markdown.Indent(first) > 0:
 		end := blockEnd(lines, 0, 0)
-		r.wrapped("<div>", dedent(lines[:end]), "</div>")
+		r.wrapped("<div>", markdown.Dedent(lines[:end]), "</div>")
 		return end
 	case first == ".." || strings.HasPrefix(first, ".. "):
 		end := blockEnd(lines, 1, 0)
-		r.explicit(strings.TrimSpace(first[2:]), dedent(lines[1:end]))
+		r.explicit(strings.TrimSpace(first[2:]), markdown.Dedent(lines[1:end]))
 		return end
 	case strings.HasPrefix(first, "+-") && strings.HasSuffix(first, "-+"):
 		return r.gridTable(lines)
@@ -138,9 +140,9 @@ func (r *rst) block(lines []string) int {
 		r.wrapped("<dl><dt><code>"+html.EscapeString(m[1])+"</code></dt><dd>", item, "</dd></dl>")
 		return end
 	}
-	if len(lines) > 1 && indentOf(lines[1]) > 0 && !strings.HasSuffix(first, "::") && !strings.HasPrefix(first, "| ") {
+	if len(lines) > 1 && markdown.Indent(lines[1]) > 0 && !strings.HasSuffix(first, "::") && !strings.HasPrefix(first, "| ") {
 		end := blockEnd(lines, 1, 0)
-		r.wrapped("<dl><dt>"+r.inline(first)+"</dt><dd>", dedent(lines[1:end]), "</dd></dl>")
+		r.wrapped("<dl><dt>"+r.inline(first)+"</dt><dd>", markdown.Dedent(lines[1:end]), "</dd></dl>")
 		return end
 	}
 	return r.paragraph(lines)
@@ -158,7 +160,7 @@ func hanging(lines []string, width int) (item []string, end int) {
 	end = blockEnd(lines, 1, 0)
 	rest := lines[1:end]
 	if commonIndent(rest) <= width || len(rest) > 0 && rest[0] != "" {
-		return append([]string{lines[0][width:]}, dedent(rest)...), end
+		return append([]string{lines[0][width:]}, markdown.Dedent(rest)...), end
 	}
 	item = []string{lines[0][width:]}
 	for _, line := range rest {
@@ -194,7 +196,7 @@ func (r *rst) paragraph(lines []string) int {
 	if literal {
 		start := end
 		end = blockEnd(lines, start, 0)
-		r.code(dedent(lines[start:end]), r.language)
+		r.code(markdown.Dedent(lines[start:end]), r.language)
 	}
 	return end
 }
@@ -271,7 +273,7 @@ func (r *rst) directive(name, argument string, body []string) {
 		if name == "math" {
 			r.code(whole, "math")
 		} else {
-			r.code(dedent(slices.Concat(more, content)), cmp.Or(map[string]string{"doctest": "pycon", "testcode": "python"}[name], argument))
+			r.code(markdown.Dedent(slices.Concat(more, content)), cmp.Or(map[string]string{"doctest": "pycon", "testcode": "python"}[name], argument))
 		}
 	case "highlight":
 		r.language = argument

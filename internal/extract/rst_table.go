@@ -4,6 +4,8 @@ import (
 	"encoding/csv"
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 // rstRow is a table row: each cell's lines.
@@ -18,9 +20,9 @@ func (r *rst) table(caption string, rows []rstRow) {
 		r.out.WriteString("<tr>")
 		for _, cell := range row.cells {
 			if row.header {
-				r.wrapped("<th>", dedent(cell), "</th>")
+				r.wrapped("<th>", markdown.Dedent(cell), "</th>")
 			} else {
-				r.wrapped("<td>", dedent(cell), "</td>")
+				r.wrapped("<td>", markdown.Dedent(cell), "</td>")
 			}
 		}
 	}
@@ -84,7 +86,7 @@ func (r *rst) simpleTable(lines []string) int {
 		switch {
 		case line == "" || strings.Trim(line, "- ") == "":
 		case strings.Trim(line, "= ") != "":
-			if len(rows) == 0 || indentOf(line) < starts[1] {
+			if len(rows) == 0 || markdown.Indent(line) < starts[1] {
 				rows = append(rows, rstRow{})
 			}
 			rows[len(rows)-1].addLine([]rune(line), starts, 0)

@@ -200,6 +200,11 @@ func selectorKey(selector string) string {
 	return strings.ToLower(strings.Trim(last, "*"))
 }
 
+// mayStyleSpans reports whether a rule could apply to a span that has one of the classes and nothing else.
+func (s *styleSheet) mayStyleSpans(classes []string) bool {
+	return s.rules[""] != nil || s.rules["span"] != nil || slices.ContainsFunc(classes, func(class string) bool { return s.rules["."+class] != nil })
+}
+
 func (s *styleSheet) lookOf(n *html.Node, class, id, style string) look {
 	var l look
 	if s.count > 0 {

@@ -74,6 +74,12 @@ func (r *renderer) table(n *html.Node) {
 		r.children(rows[0][1]) // code beside its line numbers
 		return
 	}
+	if len(rows) > 1 && len(rows[0]) == 1 && isHeaderCell(rows[0][0]) && leadingElement(rows[0][0], isSignature) != nil {
+		// Each row is a definition, and the header only names its parts.
+		remove(rows[0][0])
+		r.definitions(n)
+		return
+	}
 	if isLayout(n, rows) {
 		r.children(n)
 		return

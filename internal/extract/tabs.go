@@ -1,20 +1,16 @@
 package extract
 
 import (
+	"slices"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
 // labelTabs moves each tab's label from its strip to the top of its panel, so
 // that panels written one after another can be told apart.
-func labelTabs(body *html.Node) {
-	var strips []*html.Node
-	find(body, func(n *html.Node) bool {
-		if isTabStrip(n) {
-			strips = append(strips, n)
-		}
-		return false
-	})
+func labelTabs(tabSets []*html.Node) {
+	strips := slices.DeleteFunc(slices.Clone(tabSets), func(n *html.Node) bool { return attr(n, "role") != "tablist" && tabLabels(n) == nil })
 	for _, strip := range strips {
 		labels := tabLabels(strip)
 		panels := tabPanels(strip, len(labels))
@@ -31,19 +27,13 @@ func labelTabs(body *html.Node) {
 		}
 	}
 	// The older form alternates labels and panels.
-	find(body, func(n *html.Node) bool {
-		if n.DataAtom == atom.Label && hasClassWord(n.Parent, "tab", "tabs", "tabbed") {
-			n.DataAtom, n.Data = atom.Summary, "summary"
+	for _, set := range tabSets {
+		for n := range set.ChildNodes() {
+			if n.DataAtom == atom.Label {
+				n.DataAtom, n.Data = atom.Summary, "summary"
+			}
 		}
-		return false
-	})
-}
-
-func isTabStrip(n *html.Node) bool {
-	if len(n.Attr) == 0 || !isBlock(n) {
-		return false
 	}
-	return attr(n, "role") == "tablist" || hasClassWord(n, "tab", "tabs", "tabbed", "tablist") && tabLabels(n) != nil
 }
 
 // tabLabels returns a strip's labels, or nil if it holds anything else.

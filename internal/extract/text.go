@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 var (
@@ -61,7 +63,7 @@ func firstLineTitle(blocks [][]string) string {
 
 // hasMemoHeader recognises the start of an RFC: two columns, then a centred title.
 func hasMemoHeader(blocks [][]string) bool {
-	return len(blocks) > 2 && len(blocks[0]) > 1 && len(blocks[1]) <= 2 && indentOf(blocks[1][0]) > 1 && indentOf(blocks[0][0]) == 0 &&
+	return len(blocks) > 2 && len(blocks[0]) > 1 && len(blocks[1]) <= 2 && markdown.Indent(blocks[1][0]) > 1 && markdown.Indent(blocks[0][0]) == 0 &&
 		strings.Contains(strings.TrimSpace(blocks[0][0]), "      ")
 }
 
@@ -77,7 +79,7 @@ func withoutPageBreaks(source string) []string {
 				lines = lines[:len(lines)-1]
 			}
 			afterFooter = true
-		case afterFooter && (line == "" || indentOf(line) == 0 && strings.Contains(line, "   ") && !numberedTitle().MatchString(line)):
+		case afterFooter && (line == "" || markdown.Indent(line) == 0 && strings.Contains(line, "   ") && !numberedTitle().MatchString(line)):
 		default:
 			// A sentence that runs over the page break stays one paragraph.
 			if text := strings.TrimSpace(line); afterFooter && (text[0] < 'a' || text[0] > 'z' || strings.HasPrefix(text, "o  ")) {
@@ -167,7 +169,7 @@ func (t *plainText) block(lines []string) {
 // title writes a line that stands out to the left of the text, or in capitals, as a heading.
 func (t *plainText) title(lines []string) bool {
 	first := lines[0]
-	if indentOf(first) > 0 || len(first) > 80 || strings.Contains(first, ". . .") || strings.Contains(first, "....") || strings.Contains(first, "      ") {
+	if markdown.Indent(first) > 0 || len(first) > 80 || strings.Contains(first, ". . .") || strings.Contains(first, "....") || strings.Contains(first, "      ") {
 		return false
 	}
 	alone := len(lines) == 1 && !strings.ContainsAny(first[len(first)-1:], ".:,;")
@@ -197,7 +199,7 @@ func (t *plainText) heading(level int, text, anchor string) {
 
 func (t *plainText) endCode() {
 	if t.code != nil {
-		t.out.WriteString("<pre>\n" + html.EscapeString(strings.Join(dedent(t.code), "\n")) + "</pre>")
+		t.out.WriteString("<pre>\n" + html.EscapeString(strings.Join(markdown.Dedent(t.code), "\n")) + "</pre>")
 		t.code = nil
 	}
 }

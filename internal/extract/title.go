@@ -82,7 +82,7 @@ func (p *page) trimBeforeTitle(root *html.Node) {
 	var w weight
 	for n := title; n != nil && n != root; n = n.Parent {
 		for c := n.PrevSibling; c != nil; c = c.PrevSibling {
-			if part := p.weigh(c); part.prose+part.links > 0 && admonitionLabel(c) == "" {
+			if part := weigh(c); part.prose+part.links > 0 && admonitionLabel(c) == "" {
 				above = append(above, c)
 				w.add(part)
 			}

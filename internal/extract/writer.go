@@ -34,7 +34,7 @@ func (w *writer) block(text []byte) { w.write(text, true) }
 
 // codeBlock steps out of any quotes: "> " before each line would spoil a copy.
 func (w *writer) codeBlock(fenced string) {
-	w.write([]byte(strings.TrimSuffix(fenced, "\n")), false)
+	w.write([]byte(strings.TrimRight(fenced, "\n")), false)
 	for i, c := range w.containers {
 		if c.quote {
 			w.shared = min(w.shared, i)
@@ -74,12 +74,6 @@ func (w *writer) write(text []byte, quoted bool) {
 	}
 	w.shared, w.tight = len(w.containers), false
 	w.blocks++
-}
-
-// fence wraps code in a fence that nothing in it can close.
-func fence(code, language string) string {
-	marks := strings.Repeat("`", max(3, longestRun(code, '`')+1))
-	return marks + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + marks + "\n"
 }
 
 func longestRun(s string, c byte) int {

@@ -39,7 +39,9 @@ func UnlinkLine(line string, keep func(address string) bool) (plain string, link
 			continue
 		}
 		next := at + 1
-		if labelEnd, paired := closers[at]; paired && line[at] == '`' {
+		if line[at] == '\\' {
+			next = min(at+2, len(line)) // in "works\![more](…)", no picture starts
+		} else if labelEnd, paired := closers[at]; paired && line[at] == '`' {
 			next = labelEnd
 		} else if address, end := addressAfter(line, labelEnd, closers); paired && end > 0 && line[at] == '[' && inside == nil {
 			inside = &open{Link: Link{Address: address}, labelEnd: labelEnd, end: end}

@@ -8,8 +8,13 @@ import (
 // Fence returns code as a fenced block that the code cannot close, with a blank line after it.
 func Fence(language, code string) string {
 	fence := "```"
-	for strings.Contains(code, fence) {
-		fence += "`"
+	for rest := code; ; {
+		at := strings.Index(rest, fence)
+		if at < 0 {
+			break
+		}
+		run := runLength(rest[at:])
+		fence, rest = rest[at:at+run]+"`", rest[at+run:]
 	}
 	return fence + language + "\n" + strings.Trim(code, "\n") + "\n" + fence + "\n\n"
 }
