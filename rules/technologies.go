@@ -124,6 +124,17 @@ func Technologies() (all []Technology) {
 	return all
 }
 
+// TechnologyOfPackage returns the technology whose package this is.
+func TechnologyOfPackage(ecosystem, name string) (Technology, bool) {
+	field := "package: " + ecosystem + "/" + strings.ToLower(name) + ","
+	for _, entry := range tableEntries() {
+		if strings.Contains(entry.names, field) {
+			return entry.parse(), true
+		}
+	}
+	return Technology{}, false
+}
+
 // IsOfficialHost reports whether the table names this lower-case host.
 func IsOfficialHost(host string) bool {
 	return strings.Contains(technologiesYAML, `"https://`+host+"/") || strings.Contains(technologiesYAML, `"https://`+host+`"`)

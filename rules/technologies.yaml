@@ -34,7 +34,7 @@
 - {name: R, aliases: [r语言, rlang], words: [r], cues: [cran, data frame, vector, statistics, regression], site: "https://cran.r-project.org/doc/manuals/r-release/"}
 - {name: Julia, aliases: [julialang], words: [julia], site: "https://docs.julialang.org/en/v1/"}
 - {name: Dart, words: [dart], site: "https://dart.dev/"}
-- {name: Elixir, site: "https://elixir-lang.org/"}
+- {name: Elixir, site: "https://elixir.hexdocs.pm/"}
 - {name: Erlang, site: "https://www.erlang.org/doc/"}
 - {name: Haskell, aliases: [ghc], site: "https://www.haskell.org/documentation/"}
 - {name: OCaml, site: "https://ocaml.org/docs"}
@@ -81,10 +81,10 @@
 - {name: Ant Design, aliases: [antd], package: npm/antd, site: "https://ant.design/"}
 - {name: Redux, package: npm/redux, site: "https://redux.js.org/"}
 - {name: Zod, package: npm/zod, site: "https://zod.dev/"}
-- {name: Axios, package: npm/axios, site: "https://axios-http.com/docs/"}
+- {name: Axios, package: npm/axios, site: "https://axios.rest/"}
 - {name: Prisma, package: npm/prisma, site: "https://www.prisma.io/docs"}
 - {name: Socket.IO, package: npm/socket.io, site: "https://socket.io/docs/v4/"}
-- {name: Three.js, aliases: [threejs], package: npm/three, site: "https://threejs.org/manual/"}
+- {name: Three.js, aliases: [threejs], package: npm/three, site: "https://threejs.org/docs/"}
 - {name: D3, aliases: [d3.js], package: npm/d3, site: "https://d3js.org/"}
 - {name: Django, package: pypi/django, site: "https://docs.djangoproject.com/en/stable/", versioned: "https://docs.djangoproject.com/en/{major}.{minor}/"}
 - {name: Flask, package: pypi/flask, site: "https://flask.palletsprojects.com/en/stable/"}
@@ -92,13 +92,13 @@
 - {name: Requests, words: [requests], cues: [python, pip, httpadapter, urllib3], package: pypi/requests, site: "https://requests.readthedocs.io/en/latest/"}
 - {name: HTTPX, package: pypi/httpx, site: "https://www.python-httpx.org/"}
 - {name: aiohttp, package: pypi/aiohttp, site: "https://docs.aiohttp.org/en/stable/"}
-- {name: Pydantic, package: pypi/pydantic, site: "https://docs.pydantic.dev/latest/", versioned: "https://docs.pydantic.dev/{major}.{minor}/"}
+- {name: Pydantic, package: pypi/pydantic, site: "https://pydantic.dev/docs/validation/latest/", versioned: "https://pydantic.dev/docs/validation/{major}.{minor}/"}
 - {name: SQLAlchemy, package: pypi/sqlalchemy, site: "https://docs.sqlalchemy.org/en/20/", versioned: "https://docs.sqlalchemy.org/en/{major}{minor}/"}
 - {name: Celery, package: pypi/celery, site: "https://docs.celeryq.dev/en/stable/", versioned: "https://docs.celeryq.dev/en/v{version}/"}
 - {name: Click, words: [click], cues: [python, cli, command, subcommand], package: pypi/click, site: "https://click.palletsprojects.com/en/stable/"}
 - {name: Scrapy, package: pypi/scrapy, site: "https://docs.scrapy.org/en/latest/"}
 - {name: Ruby on Rails, words: [rails], signs: [activerecord], site: "https://guides.rubyonrails.org/"}
-- {name: Laravel, site: "https://laravel.com/docs"}
+- {name: Laravel, site: "https://laravel.com/framework/docs/"}
 - {name: Symfony, site: "https://symfony.com/doc/current/"}
 - {name: Spring Boot, aliases: [springboot], site: "https://docs.spring.io/spring-boot/"}
 - {name: Spring Framework, aliases: [spring mvc], words: [spring], cues: [java, bean, transaction, annotation, dependency injection, aop, webflux], site: "https://docs.spring.io/spring-framework/reference/"}
@@ -106,7 +106,7 @@
 - {name: Gin, words: [gin], cues: [go, golang, middleware, router, route, binding, handler], package: go/github.com/gin-gonic/gin, site: "https://gin-gonic.com/en/docs/"}
 - {name: GORM, package: go/gorm.io/gorm, site: "https://gorm.io/docs/"}
 - {name: Cobra, words: [cobra], package: go/github.com/spf13/cobra, site: "https://cobra.dev/"}
-- {name: Tokio, package: crates/tokio, site: "https://tokio.rs/tokio/tutorial"}
+- {name: Tokio, package: crates/tokio, site: "https://tokio.rs/tokio/"}
 - {name: Serde, package: crates/serde, site: "https://serde.rs/"}
 
 # Data, science and machine learning
@@ -132,7 +132,7 @@
 - {name: MariaDB, site: "https://mariadb.com/docs/"}
 - {name: SQLite, signs: [fts5], site: "https://www.sqlite.org/"}
 - {name: SQL Server, aliases: [mssql, t-sql], site: "https://learn.microsoft.com/en-us/sql/"}
-- {name: DuckDB, site: "https://duckdb.org/docs/stable/"}
+- {name: DuckDB, site: "https://duckdb.org/docs/current/"}
 - {name: ClickHouse, site: "https://clickhouse.com/docs"}
 - {name: TiDB, site: "https://docs.pingcap.com/tidb/stable/"}
 - {name: MongoDB, aliases: [mongo], site: "https://www.mongodb.com/docs/manual/"}

@@ -34,6 +34,8 @@ type Dependency struct {
 	Range string `json:"range,omitempty"`
 	// Direct is false for a package that only other dependencies need.
 	Direct bool `json:"direct,omitempty"`
+	// Dev is set for what only an npm project's developers need.
+	Dev bool `json:"-"`
 	// Private says that it is not known to come from the public registry, whose
 	// package of this name may be a stranger's.
 	Private bool `json:"private,omitempty"`

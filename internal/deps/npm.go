@@ -62,7 +62,9 @@ func readNPM(f *files, _ *settings, dir string) (list []Dependency) {
 		}
 		for _, group := range []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies, m.PeerDependencies} {
 			for alias, spec := range group {
-				list = append(list, p.resolve(folder, alias, spec))
+				d := p.resolve(folder, alias, spec)
+				d.Dev = m.DevDependencies[alias] != "" && m.Dependencies[alias] == ""
+				list = append(list, d)
 			}
 		}
 	}

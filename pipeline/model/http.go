@@ -9,15 +9,16 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
+
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
 // statusError is a reply other than 200.
 type statusError struct {
 	status  int
 	message string
-	wait    time.Duration // from Retry-After; negative without one
+	wait    time.Duration // from Retry-After
 }
 
 func (e *statusError) Error() string {
@@ -29,37 +30,23 @@ func (e *statusError) Error() string {
 
 // post sends request as JSON and decodes the reply. It retries only 429 and 5xx.
 func post[Reply, Request any](ctx context.Context, address string, header http.Header, request Request) (Reply, error) {
-	const attempts, firstWait = 3, 250 * time.Millisecond
+	const firstWait, patience = 250 * time.Millisecond, 2 * time.Minute
 	var reply Reply
 	body, err := json.Marshal(request)
 	if err != nil {
 		return reply, err
 	}
-	for attempt := 1; ; attempt++ {
+	err = retry.Do(ctx, firstWait, patience, func() (bool, time.Duration, error) {
 		data, err := postOnce(ctx, address, header, body)
-		if err == nil {
-			if json.Unmarshal(data, &reply) != nil {
-				return reply, ErrBadJSON
-			}
-			return reply, nil
+		if refusal, ok := errors.AsType[*statusError](err); ok {
+			return refusal.status == http.StatusTooManyRequests || refusal.status >= http.StatusInternalServerError, refusal.wait, err
 		}
-		refusal, ok := errors.AsType[*statusError](err)
-		if !ok || attempt == attempts || refusal.status != http.StatusTooManyRequests && refusal.status < 500 {
-			return reply, err
+		if err == nil && json.Unmarshal(data, &reply) != nil {
+			err = ErrBadJSON
 		}
-		wait := refusal.wait
-		if wait < 0 {
-			wait = firstWait << (attempt - 1)
-		}
-		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait {
-			return reply, err
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return reply, ctx.Err()
-		}
-	}
+		return false, 0, err
+	})
+	return reply, err
 }
 
 func postOnce(ctx context.Context, address string, header http.Header, body []byte) ([]byte, error) {
@@ -82,7 +69,7 @@ func postOnce(ctx context.Context, address string, header http.Header, body []by
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return nil, &statusError{response.StatusCode, errorMessage(data), retryAfter(response.Header.Get("Retry-After"))}
+		return nil, &statusError{response.StatusCode, errorMessage(data), retry.After(response.Header)}
 	case err != nil || len(data) > maxReplyBytes:
 		return nil, ErrCutOff
 	}
@@ -98,16 +85,6 @@ func errorMessage(data []byte) string {
 	var flat struct{ Error string }
 	_ = json.Unmarshal(data, &flat) // anything else has no message
 	return flat.Error
-}
-
-func retryAfter(value string) time.Duration {
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if moment, err := http.ParseTime(value); err == nil {
-		return max(0, time.Until(moment))
-	}
-	return -1
 }
 
 // rejected returns the endpoint's message where it turned a request down as invalid.

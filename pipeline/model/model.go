@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -123,7 +124,7 @@ func settingError(message, setting string) error {
 	return library.WithHint(errors.New(message), fmt.Sprintf("Set model.%s in the settings file, or REFSHELF_MODEL_%s.", setting, strings.ToUpper(setting)))
 }
 
-// endpoint accepts a base address with or without /v1, or the whole address.
+// endpoint accepts a base address with or without a version such as /v1, or the whole address.
 func endpoint(config Config, standard, method string) (string, error) {
 	address, err := url.Parse(cmp.Or(config.URL, standard))
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
@@ -138,13 +139,18 @@ func endpoint(config Config, standard, method string) (string, error) {
 	}
 	path := strings.TrimRight(address.Path, "/")
 	if !strings.HasSuffix(path, method) {
-		if !strings.Contains(path, "/v1") {
+		if !slices.ContainsFunc(strings.Split(path, "/"), isVersion) {
 			path += "/v1"
 		}
 		path += method
 	}
 	address.Path = path
 	return address.String(), nil
+}
+
+// isVersion is true for v1, v4 and v1beta.
+func isVersion(element string) bool {
+	return len(element) > 1 && element[0] == 'v' && '0' <= element[1] && element[1] <= '9'
 }
 
 // Name says which model wrote a text. It never holds a key or a command line.

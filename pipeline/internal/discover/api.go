@@ -1,22 +1,28 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
 const (
-	// maxPaceWait is the longest that a topic waits for a service's turn.
-	maxPaceWait = 12 * time.Second
+	// maxRestWait is the longest that a topic waits for a service that has asked for a rest.
+	maxRestWait = 12 * time.Second
+	// searchTimeout keeps one slow search service from holding up a topic.
+	searchTimeout = 15 * time.Second
 	// maxResultPages bounds paging, as each page spends quota.
 	maxResultPages = 2
 )
@@ -27,32 +33,36 @@ var errNotJSON = errors.New("its answer is not the JSON expected; check the prov
 type pacer struct {
 	interval time.Duration
 	mu       sync.Mutex
-	next     time.Time
+	// next is the next free turn, and rested the end of the rest.
+	next, rested time.Time
 }
 
+// wait returns in the caller's turn. A long line is no fault, as the service has refused nothing.
 func (p *pacer) wait(ctx context.Context) error {
-	p.mu.Lock()
-	wait := max(time.Until(p.next), 0)
-	if wait <= maxPaceWait {
-		p.next = time.Now().Add(wait + p.interval)
-	}
-	p.mu.Unlock()
-	if wait > maxPaceWait {
-		return throttled(wait)
-	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	for {
+		p.mu.Lock()
+		if rest := time.Until(p.rested); rest > maxRestWait {
+			p.mu.Unlock()
+			return throttled(rest)
+		}
+		turn := slices.MaxFunc([]time.Time{p.next, p.rested}, time.Time.Compare)
+		if time.Until(turn) <= 0 {
+			p.next = time.Now().Add(p.interval)
+			p.mu.Unlock()
+			return nil
+		}
+		p.mu.Unlock()
+		if err := retry.Sleep(ctx, time.Until(turn)); err != nil {
+			return err
+		}
 	}
 }
 
 func (p *pacer) rest(length time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if until := time.Now().Add(min(length, 24*time.Hour)); until.After(p.next) {
-		p.next = until
+	if until := time.Now().Add(min(length, 24*time.Hour)); until.After(p.rested) {
+		p.rested = until
 	}
 }
 
@@ -83,27 +93,50 @@ func endpoint(base, path string, query url.Values) string {
 	return base + path
 }
 
-// api marks a request as a call to the provider's documented API.
-func (p *provider) api(request fetch.Request) fetch.Request {
-	request.API, request.FromPage, request.Configured = true, true, request.Configured || p.configured
+// request is a call about a package. Only the user's own settings lift the address guard, and
+// for the registry alone: a project's files, and an address in an answer, may be a stranger's.
+func (p *provider) request(l lookup, address string) fetch.Request {
+	base := p.addressOf(l)
+	users := l.registry.Users || !l.Private && (p.configured || l.registry.URL == "" && p.from != "")
+	request := fetch.Request{URL: address, API: true, FromPage: true, Configured: users && sameOrigin(base, address)}
+	if login := p.project.Read().Login(address); login != "" && sameOrigin(base, address) {
+		request.Header = http.Header{"Authorization": {login}}
+	}
 	return request
 }
 
+// withSite adds the documentation site that a public package names, and its repository, to its leads.
+func (p *provider) withSite(l lookup, leads []Lead, repos []string, sites ...string) []Lead {
+	if l.Private {
+		return leads
+	}
+	leads = append(leads, p.siteLead(l.Name, repos, sites...)...)
+	for i := range leads {
+		leads[i].OwnRepos = repos
+	}
+	return leads
+}
+
 // callJSON asks a provider in its turn.
-func callJSON[T any](ctx context.Context, f *Finder, p *provider, request fetch.Request) (T, *fetch.Response, error) {
+func callJSON[T any](ctx context.Context, p *provider, request fetch.Request) (T, *fetch.Response, error) {
 	if err := p.pace.wait(ctx); err != nil {
 		var none T
 		return none, nil, err
 	}
-	return getJSON[T](ctx, f, p, request)
+	return getJSON[T](ctx, p, request)
 }
 
-func getJSON[T any](ctx context.Context, f *Finder, p *provider, request fetch.Request) (T, *fetch.Response, error) {
+func getJSON[T any](ctx context.Context, p *provider, request fetch.Request) (T, *fetch.Response, error) {
 	var value T
-	if request.Accept == "" {
-		request.Accept = "application/json"
+	if request.Accept = cmp.Or(request.Accept, "application/json"); !request.API {
+		request.API, request.FromPage, request.Configured = true, true, p.configured
 	}
-	response, err := f.client.Get(ctx, p.api(request))
+	if p.search != nil {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, searchTimeout)
+		defer cancel()
+	}
+	response, err := p.client.Get(ctx, request)
 	if err != nil {
 		return value, nil, err
 	}
@@ -140,11 +173,11 @@ func unlessMissing(err error) error {
 
 // tierOfPost is the tier of something that anybody could have posted, cited at
 // link and delivered by p. It is never trusted.
-func (f *Finder) tierOfPost(p *provider, link string) trust.Tier {
+func (p *provider) tierOfPost(link string) trust.Tier {
 	if !isWebAddress(link) {
 		return trust.Reject
 	}
-	if tier := f.client.Tier(link); tier != trust.Trusted && (!p.configured || !sameOrigin(p.base, link)) {
+	if tier := p.client.Tier(link); tier != trust.Trusted && (!p.configured || !sameOrigin(p.base, link)) {
 		return tier
 	}
 	return trust.Normal

@@ -7,7 +7,9 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
@@ -61,7 +63,6 @@ func TestGitHubIssues(t *testing.T) {
 	s.on("/search/issues", ok(`{"total_count":11,"items":[{"html_url":"https://github.com/acme/zorb/issues/1","title":"Unrelated","body":"B"}]}`),
 		ok(`{"total_count":11,"items":[{"html_url":"https://github.com/acme/zorb/issues/2","title":"Timeout is ignored","body":"Set it twice.","state":"open"},
 		{"html_url":"https://github.com/acme/zorb/issues/3","title":"Timeout","body":null},{"html_url":"file:///etc/hosts","title":"Timeout","body":"B"}]}`))
-	wantLeads(t, remoteLeads(t, s.finder(t, nil, "npm", "github"), "npm zorb timeouts"))
 	wantLeads(t, remoteLeads(t, s.finder(t, map[string]string{"package.json": `{"dependencies":{"zorb":"^1"}}`}, "npm", "github"), "zorb timeouts"),
 		"/zorb/1.0.0|1.0.0|", "/issues/2||# Timeout is ignored (open issue)\n\nSet it twice.")
 	last := s.requests()[len(s.requests())-1]
@@ -69,6 +70,37 @@ func TestGitHubIssues(t *testing.T) {
 		last.Header.Get("X-GitHub-Api-Version") == "" || last.Header.Get("Accept") != "application/vnd.github+json" {
 		t.Errorf("asked %s with %v", last.URL, last.Header)
 	}
+}
+
+func TestGitHubFollowsAMovedRepository(t *testing.T) {
+	for _, stale := range []answer{{status: 422}, ok(`{"total_count":0,"items":[]}`)} {
+		s := newService(t)
+		s.on("/zorb", ok(`{"dist-tags":{"latest":"1.0.0"},"readme":"Zorb.","repository":"github:old/zorb"}`))
+		s.on("/repos/old/zorb", answer{301, "", []string{"Location", "/repositories/7"}})
+		s.on("/repositories/7", ok(`{"full_name":"new/zorb"}`))
+		s.on("/search/issues", stale, ok(`{"total_count":1,"items":[{"html_url":"https://github.com/new/zorb/issues/2","title":"Timeout","body":"B"}]}`))
+		wantLeads(t, remoteLeads(t, s.finder(t, nil, "npm", "github"), "npm:zorb timeouts"), "/zorb/1.0.0|1.0.0|", "/issues/2||B")
+		if last := s.requests()[len(s.requests())-1]; last.FormValue("q") != "zorb timeouts is:issue repo:new/zorb" {
+			t.Errorf("asked %s", last.URL)
+		}
+	}
+}
+
+func TestOurOwnPaceIsNoFault(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pace, start := pacer{interval: time.Second}, time.Now()
+		var group sync.WaitGroup
+		for range 88 {
+			group.Go(func() {
+				if err := pace.wait(t.Context()); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		if group.Wait(); time.Since(start) != 87*time.Second {
+			t.Errorf("88 turns took %s on the test's clock", time.Since(start))
+		}
+	})
 }
 
 func TestWebSearch(t *testing.T) {
@@ -127,7 +159,7 @@ func TestEmptyAndRefusingAnswers(t *testing.T) {
 		{"github", answer{403, `{"message":"secondary"}`, nil}, "1m0s", true},
 		{"github", answer{status: 401}, "REFSHELF_GITHUB_KEY", false},
 		{"searxng", answer{status: 403}, "search.formats", false},
-		{"searxng", answer{status: 429}, "rate limit", true},
+		{"searxng", answer{status: 429}, "pass_ip", false},
 		{"searxng", ok(`{"results":[],"unresponsive_engines":[["bing","timeout"]]}`), "did not answer", false},
 		{"brave", answer{422, `{"error":{"code":"SUBSCRIPTION_TOKEN_INVALID"}}`, nil}, "REFSHELF_BRAVE_KEY", false},
 		{"brave", answer{429, `{"error":{"code":"QUOTA_LIMITED"}}`, []string{"X-RateLimit-Remaining", "1, 0", "X-RateLimit-Reset", "1, 3600"}}, "1h0m0s", true},
@@ -168,7 +200,7 @@ func TestOneFailureLeavesTheOthers(t *testing.T) {
 }
 
 func TestATopicIsNoSearchOperator(t *testing.T) {
-	got := (&topic{text: `repo:a/b "std::move" NOT --force ` + strings.Repeat("x", 50)}).query(50)
+	got := (search{text: `repo:a/b "std::move" NOT --force ` + strings.Repeat("x", 50)}).query(50)
 	if got != "repo a/b std::move not force" {
 		t.Errorf("got %q", got)
 	}

@@ -41,10 +41,10 @@ func (f *Finder) installedCrates(_ context.Context, p *provider, t *topic) ([]Le
 func findCrate(c candidate) (dir, version string) {
 	home, _ := os.UserHomeDir()
 	sources := filepath.Join(cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), "registry", "src")
-	pattern := strings.ReplaceAll(foldName(c.Name), "-", `[\-_]`)
+	pattern := strings.ReplaceAll(deps.FoldName(c.Name), "-", `[\-_]`)
 	matches, _ := fs.Glob(os.DirFS(sources), "*/"+pattern+"-[0-9]*")
 	for _, match := range matches {
-		found := path.Base(match)[len(foldName(c.Name))+1:]
+		found := path.Base(match)[len(deps.FoldName(c.Name))+1:]
 		if semver.IsValid("v"+found) && (found == c.Version || (dir == "" || version != c.Version) && semver.Compare("v"+found, "v"+version) > 0) {
 			dir, version = filepath.Join(sources, filepath.FromSlash(match)), found
 		}

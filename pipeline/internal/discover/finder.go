@@ -8,21 +8,18 @@ package discover
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
-
-// backgroundTimeout keeps one slow search service from holding up a topic.
-const backgroundTimeout = 15 * time.Second
 
 // Options configure a Finder.
 type Options struct {
@@ -70,9 +67,8 @@ type Lead struct {
 	// Package and Version are set only where the content is known to be of that version.
 	Package, Version string
 	OwnRepos         []string
-
-	// guess is how well a package that the topic only may have named fits it; 0 where there is no doubt.
-	guess float64
+	// Guessed says that the topic only may have named this package. The ranking has to bear it out.
+	Guessed bool
 }
 
 // Part is one document of a package.
@@ -92,21 +88,16 @@ type Failure struct {
 
 // Finder finds sources. It is safe for concurrent use.
 type Finder struct {
-	client    *fetch.Client
-	options   Options
-	providers []*provider
-	project   project
-	tools     tools
-	repos     repoMemory
-	warned    sync.Map
-	// answersPace is for the second of Stack Exchange's two methods.
-	answersPace pacer
+	shared
+	warned sync.Map
 }
 
 // New returns a Finder. It reads nothing and runs nothing until it is asked.
 func New(c *fetch.Client, o Options) *Finder {
 	o.Offline = o.Offline || c.Offline()
-	f := &Finder{client: c, options: o, project: project{deps.Around(o.ProjectDir, deps.Options{CacheDir: o.CacheDir, Mirrors: []string{o.BaseURLs["npm"], o.BaseURLs["pypi"]}})}, tools: newTools()}
+	// An address that the user gives a provider stands for the public registry.
+	around := deps.Around(o.ProjectDir, deps.Options{CacheDir: o.CacheDir, Mirrors: []string{o.BaseURLs["npm"], o.BaseURLs["pypi"], o.BaseURLs["goproxy"]}})
+	f := &Finder{shared: shared{client: c, options: o, project: project{around}, tools: newTools()}}
 	f.providers = f.allProviders()
 	for _, name := range o.Providers {
 		if name = strings.ToLower(name); name != "local" && name != "none" && f.provider(name) == nil {
@@ -126,9 +117,7 @@ func (f *Finder) warn(format string, args ...any) {
 
 // Local returns documentation installed on this machine. It makes no request.
 func (f *Finder) Local(ctx context.Context, q Query) []Lead {
-	t := f.readTopic(q)
-	t.packages = append(t.packages, t.unplaced...)
-	leads, failures := f.ask(ctx, t, onMachine)
+	leads, failures := f.ask(ctx, f.readTopic(q), onMachine)
 	for _, failure := range failures {
 		f.warn("%s: %v", failure.Provider, failure.Err)
 	}
@@ -163,10 +152,7 @@ func (f *Finder) Official(ctx context.Context, q Query) ([]Lead, []Failure) {
 // be a package of some unnamed ecosystem is looked up only now, so that a
 // package named after a concept never displaces what is written about the concept.
 func (f *Finder) Background(ctx context.Context, q Query) ([]Lead, []Failure) {
-	ctx, cancel := context.WithTimeout(ctx, backgroundTimeout)
-	defer cancel()
 	t := f.readTopic(q)
-	t.repos, t.packages = f.repos.of(t.packages), t.unplaced
 	if slices.Contains([]string{"verify", "check", "exec", "test"}, q.Phase) {
 		return f.ask(ctx, t, webSearch, pitfalls, registry, encyclopedia)
 	}
@@ -189,7 +175,7 @@ func (f *Finder) ask(ctx context.Context, t *topic, kinds ...providerKind) ([]Le
 	var asked []*provider
 	for _, kind := range kinds {
 		for _, p := range f.providers {
-			if p.kind == kind && p.find != nil && f.whyNot(p) == "" && t.text != "" {
+			if p.kind == kind && p.whyNot() == "" && t.Text != "" {
 				asked = append(asked, p)
 			}
 		}
@@ -197,7 +183,7 @@ func (f *Finder) ask(ctx context.Context, t *topic, kinds ...providerKind) ([]Le
 	found, faults := make([][]Lead, len(asked)), make([]error, len(asked))
 	var group sync.WaitGroup
 	for i, p := range asked {
-		group.Go(func() { found[i], faults[i] = p.find(ctx, p, t) })
+		group.Go(func() { found[i], faults[i] = p.ask(ctx, t, kinds[0] != registry) })
 	}
 	group.Wait()
 
@@ -214,14 +200,32 @@ func (f *Finder) ask(ctx context.Context, t *topic, kinds ...providerKind) ([]Le
 			}
 		}
 	}
-	return bestGuessOnly(leads), failures
+	return leads, failures
 }
 
-// bestGuessOnly keeps one of the packages that share a name across ecosystems.
-func bestGuessOnly(leads []Lead) []Lead {
-	best := 0.0
-	for _, lead := range leads {
-		best = max(best, lead.guess)
+// ask hands a provider what it may have of a topic. A registry gets either the packages of a named ecosystem, or the unplaced guesses.
+func (p *provider) ask(ctx context.Context, t *topic, unplaced bool) (all []Lead, faults error) {
+	switch {
+	case p.find != nil:
+		return p.find(ctx, p, t)
+	case p.kind == official:
+		return p.officialSites(t), nil
+	case p.search != nil:
+		if text, _ := t.searchText(); text != "" {
+			return p.search(p, ctx, search{text, t.heldBy, t.subject(), p.repos.of(t.packages)})
+		}
+	case p.load != nil:
+		answered := ""
+		for _, l := range t.lookups(p.ecosystem) {
+			if l.unplaced != unplaced || l.Name == answered {
+				continue
+			}
+			leads, err := p.load(p, ctx, l)
+			for i := range t.leadsOf(l.candidate, leads) {
+				answered, leads[i].Official = l.Name, !unplaced
+			}
+			all, faults = append(all, p.repos.remember(l.candidate, leads)...), errors.Join(faults, unlessMissing(err))
+		}
 	}
-	return slices.DeleteFunc(leads, func(lead Lead) bool { return lead.guess > 0 && lead.guess < best })
+	return all, faults
 }

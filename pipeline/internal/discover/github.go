@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
@@ -27,38 +28,58 @@ type githubResults struct {
 
 // githubIssues searches the package's own repository where that is known. Issues
 // from anywhere else are mostly somebody's to-do list, so their title must hold the whole topic.
-func (f *Finder) githubIssues(ctx context.Context, p *provider, t *topic) ([]Lead, error) {
-	search, known := t.query(160)+" is:issue in:title", ""
-	if len(t.repos) > 0 {
-		search, known = t.query(160)+" is:issue repo:"+t.repos[0], t.repos[0]+" "+t.language
+func (p *provider) githubIssues(ctx context.Context, s search) ([]Lead, error) {
+	leads, total, err := p.searchIssues(ctx, s)
+	// Search does not follow a repository that has moved, but the repository's own route does.
+	if len(s.repos) > 0 && (err == nil && total == 0 || refusal(err).Status == http.StatusUnprocessableEntity) {
+		repo, _, _ := getJSON[struct {
+			Name string `json:"full_name"`
+		}](ctx, p, p.githubRequest("/repos/"+s.repos[0], nil))
+		if moved := githubRepos("github:" + repo.Name); moved != nil && !strings.EqualFold(moved[0], s.repos[0]) {
+			s.repos = moved
+			leads, _, err = p.searchIssues(ctx, s)
+		}
 	}
+	if refusal(err).Status == http.StatusUnprocessableEntity { // It is gone, or private.
+		return nil, nil
+	}
+	return leads, githubFault(p, err)
+}
+
+func (p *provider) githubRequest(route string, query url.Values) fetch.Request {
 	header := http.Header{"X-GitHub-Api-Version": {"2022-11-28"}}
 	if p.key != "" {
 		header.Set("Authorization", "Bearer "+p.key)
 	}
-	var leads []Lead
+	return fetch.Request{URL: endpoint(p.base, route, query), Accept: "application/vnd.github+json", Header: header, Once: true}
+}
+
+func (p *provider) searchIssues(ctx context.Context, s search) (leads []Lead, total int, err error) {
+	search, known := s.query(160)+" is:issue in:title", ""
+	if len(s.repos) > 0 {
+		search, known = s.query(160)+" is:issue repo:"+s.repos[0], s.repos[0]+" "+s.subject
+	}
 	for page := 1; page <= maxResultPages && len(leads) == 0; page++ {
 		query := url.Values{"q": {search}, "per_page": {strconv.Itoa(issuesPerPage)}, "page": {strconv.Itoa(page)}}
-		found, response, err := callJSON[githubResults](ctx, f, p,
-			fetch.Request{URL: endpoint(p.base, "/search/issues", query), Accept: "application/vnd.github+json", Header: header, Once: true})
+		found, response, err := callJSON[githubResults](ctx, p, p.githubRequest("/search/issues", query))
 		if err != nil {
-			return nil, githubFault(p, err)
+			return nil, 0, err
 		}
 		p.pace.rest(githubWait(response.Header))
 		for _, issue := range found.Items {
-			tier := f.tierOfPost(p, issue.URL)
-			fits := t.coverage(issue.Title+" "+issue.URL) == 1 || known != "" && t.coverage(issue.Title+" "+known) > 0.5
+			tier := p.tierOfPost(issue.URL)
+			fits := s.heldBy(issue.Title+" "+issue.URL) == 1 || known != "" && s.heldBy(issue.Title+" "+known) > 0.5
 			if len(leads) < maxIssues && fits && tier != trust.Reject && strings.TrimSpace(issue.Body) != "" {
 				title := strings.Join(strings.Fields(issue.Title+" ("+issue.State+" issue)"), " ")
 				leads = append(leads, Lead{URL: citation(issue.URL), Title: title, Body: []byte("# " + title + "\n\n" + issue.Body),
-					ContentType: markdown, Tier: tier, Subject: t.subject(), OwnRepos: t.repos})
+					ContentType: markdown, Tier: tier, Subject: s.subject, OwnRepos: s.repos})
 			}
 		}
-		if found.Total <= page*issuesPerPage {
+		if total = found.Total; total <= page*issuesPerPage {
 			break
 		}
 	}
-	return leads, nil
+	return leads, total, nil
 }
 
 func githubFault(p *provider, err error) error {
@@ -76,8 +97,8 @@ func githubFault(p *provider, err error) error {
 
 // githubWait is how long the headers say to wait, if at all.
 func githubWait(header http.Header) time.Duration {
-	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
-		return time.Duration(seconds) * time.Second
+	if wait := retry.After(header); wait > 0 {
+		return wait
 	}
 	if reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && header.Get("X-Ratelimit-Remaining") == "0" {
 		return time.Until(time.Unix(reset, 0))

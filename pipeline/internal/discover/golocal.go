@@ -77,7 +77,7 @@ func (f *Finder) goReferenceDocuments(t *topic) []Lead {
 		if mention.Name != "Go" {
 			continue
 		}
-		documents, _ := mention.DocumentsFor(t.text)
+		documents, _ := mention.DocumentsFor(t.Text)
 		for _, document := range documents {
 			if body, err := fetch.ReadFile(filepath.Join(f.tools.goEnv().GOROOT, "doc", "go_"+path.Base(document.URL)+".html")); err == nil {
 				leads = append(leads, Lead{URL: document.URL, Title: document.Title, Body: htmlPage(document.Title, string(body)),
@@ -136,11 +136,11 @@ func (f *Finder) resolveModule(t *topic, c candidate) (name string) {
 	bare := c.certainty == likely && !c.used
 	for _, other := range slices.Sorted(maps.Keys(f.tools.goModules())) {
 		// Of two that fit, the later name is the nested module or the higher major version.
-		if other == c.Name || !c.used && moduleHolds(other, c.Name) || bare && slices.Contains(goShortNames(other), c.Name) {
+		if other == c.Name || !c.used && deps.Dependency.Holds(deps.Dependency{Ecosystem: deps.Go, Name: other}, deps.Go, c.Name) || bare && slices.Contains(goShortNames(other), c.Name) {
 			name = other
 		}
 	}
-	for _, d := range t.project {
+	for _, d := range t.project.Dependencies {
 		if dir := moduleDir(f.tools.goEnv().GOMODCACHE, d.Name, d.Version); bare && d.Direct && dir != "" && exists(filepath.Join(dir, c.Name)) {
 			return d.Name
 		}

@@ -1,8 +1,6 @@
 package discover
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -17,6 +15,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/refshelf/refshelf/internal/deps"
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -27,41 +26,39 @@ const maxModuleDepth = 4
 var errNoProxy = errors.New("no module proxy has it")
 
 // goProxy downloads a module as the go command would, and renders its documentation.
-func (f *Finder) goProxy(ctx context.Context, p *provider, t *topic) ([]Lead, error) {
-	return f.eachPackage(p, t, deps.Go, func(c candidate) ([]Lead, error) {
-		if !strings.Contains(c.Name, "/") && !c.used {
-			found, err := f.searchPkgsite(ctx, c)
-			if c.Name = found; found == "" {
-				return nil, err
-			}
-			c.word = found
-			c = t.pin(c)
-		}
-		env := f.tools.goEnv()
-		if module.MatchPrefixPatterns(env.GONOPROXY, c.Name) || module.CheckImportPath(c.Name) != nil {
-			return nil, nil
-		}
-		source, err := f.downloadModule(ctx, cmp.Or(p.base, env.GOPROXY), c)
-		if source != nil {
-			return source.moduleLeads(t, c, &f.project), nil
-		}
-		site := f.provider("pkgsite")
-		if !errors.Is(err, errNoProxy) && fetch.KindOf(err) != fetch.TooLarge {
+func (p *provider) goProxy(ctx context.Context, l lookup) ([]Lead, error) {
+	if !strings.Contains(l.Name, "/") && !l.used {
+		found, err := p.provider("pkgsite").searchPkgsite(ctx, l.candidate)
+		if l.Name, l.word = found, found; found == "" {
 			return nil, err
-		} else if f.whyNot(site) != "" {
-			return nil, nil
 		}
-		lead := Lead{Provider: site.name, URL: citation(strings.TrimSuffix(site.base+"/"+c.Name+"@"+c.Version, "@")), Title: "Go package " + c.Name,
-			Package: c.Name, Version: c.Version, OwnRepos: githubRepos(c.Name)}
-		lead.Tier = f.client.Tier(lead.URL)
-		return []Lead{lead}, nil
-	})
+	}
+	if module.CheckImportPath(l.Name) != nil {
+		return nil, nil
+	}
+	proxies := l.registry.URL
+	if !l.Private {
+		proxies = cmp.Or(p.base, p.tools.goEnv().GOPROXY)
+	}
+	source, err := p.downloadModule(ctx, proxies, l)
+	if source != nil {
+		return source.moduleLeads(&topic{Question: question.Parse(l.word)}, l.candidate, &p.project), nil
+	}
+	site := p.provider("pkgsite")
+	if !errors.Is(err, errNoProxy) && fetch.KindOf(err) != fetch.TooLarge || l.Private {
+		return nil, err
+	} else if site.whyNot() != "" {
+		return nil, nil
+	}
+	lead := Lead{Provider: site.name, URL: citation(strings.TrimSuffix(site.base+"/"+l.Name+"@"+l.Version, "@")), Title: "Go package " + l.Name,
+		Package: l.Name, Version: l.Version, OwnRepos: githubRepos(l.Name)}
+	lead.Tier = p.client.Tier(lead.URL)
+	return []Lead{lead}, nil
 }
 
 // searchPkgsite turns a bare name into an import path. It is asked only where the topic names Go.
-func (f *Finder) searchPkgsite(ctx context.Context, c candidate) (string, error) {
-	site := f.provider("pkgsite")
-	if c.unplaced || f.whyNot(site) != "" {
+func (p *provider) searchPkgsite(ctx context.Context, c candidate) (string, error) {
+	if c.unplaced || p.whyNot() != "" {
 		return "", nil
 	}
 	type results struct {
@@ -70,7 +67,7 @@ func (f *Finder) searchPkgsite(ctx context.Context, c candidate) (string, error)
 	}
 	query := url.Values{"q": {c.Name}, "limit": {"10"}}
 	for range maxResultPages {
-		found, _, err := callJSON[results](ctx, f, site, fetch.Request{URL: endpoint(site.base, "/v1/search", query)})
+		found, _, err := callJSON[results](ctx, p, fetch.Request{URL: endpoint(p.base, "/v1/search", query)})
 		if err != nil {
 			return "", err
 		}
@@ -88,7 +85,7 @@ func (f *Finder) searchPkgsite(ctx context.Context, c candidate) (string, error)
 }
 
 // downloadModule walks a GOPROXY list: a comma moves on when a module is missing, a bar after any fault.
-func (f *Finder) downloadModule(ctx context.Context, proxies string, c candidate) (*goSource, error) {
+func (p *provider) downloadModule(ctx context.Context, proxies string, l lookup) (*goSource, error) {
 	err := errNoProxy
 	for proxies != "" {
 		base, afterAnyFault := proxies, false
@@ -108,7 +105,7 @@ func (f *Finder) downloadModule(ctx context.Context, proxies string, c candidate
 			base = "https://" + base
 		}
 		var source *goSource
-		source, err = f.moduleFrom(ctx, strings.TrimRight(base, "/"), c)
+		source, err = p.moduleFrom(ctx, strings.TrimRight(base, "/"), l)
 		if err == nil || !afterAnyFault && fetch.KindOf(err) != fetch.NotFound {
 			return source, err
 		}
@@ -117,31 +114,37 @@ func (f *Finder) downloadModule(ctx context.Context, proxies string, c candidate
 }
 
 // moduleFrom finds the module that holds an import path, trying the longest path first.
-func (f *Finder) moduleFrom(ctx context.Context, base string, c candidate) (source *goSource, err error) {
-	name := c.Name
+func (p *provider) moduleFrom(ctx context.Context, base string, l lookup) (source *goSource, err error) {
+	name := l.Name
 	for range maxModuleDepth {
-		source, err = f.moduleArchive(ctx, base, name, c.Version)
-		if name = path.Dir(name); fetch.KindOf(err) != fetch.NotFound || c.used || !strings.Contains(name, "/") {
+		source, err = p.moduleArchive(ctx, base, name, l)
+		if name = path.Dir(name); fetch.KindOf(err) != fetch.NotFound || l.used || !strings.Contains(name, "/") {
 			break
 		}
 	}
 	return source, err
 }
 
-func (f *Finder) moduleArchive(ctx context.Context, base, name, version string) (*goSource, error) {
+func (p *provider) moduleArchive(ctx context.Context, base, name string, l lookup) (*goSource, error) {
 	escapedName, err := module.EscapePath(name)
 	if err != nil {
 		return nil, &fetch.Error{Kind: fetch.NotFound, Err: err}
 	}
-	get := func(file string) ([]byte, error) {
-		response, err := f.client.Get(ctx, fetch.Request{URL: base + "/" + escapedName + file, API: true, Configured: true})
-		if err != nil {
-			return nil, err
-		}
-		return response.Body, nil
+	request := func(file string) fetch.Request {
+		request := p.request(l, base+"/"+escapedName+file)
+		request.Configured = true // Only the user's settings name proxies.
+		return request
 	}
+	version := l.Version
 	if version == "" {
-		if version, err = latestVersion(get); err != nil {
+		version, err = newestVersion(l.Dependency, func(file string) ([]byte, error) {
+			response, err := p.client.Get(ctx, request(file))
+			if err != nil {
+				return nil, err
+			}
+			return response.Body, nil
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -149,13 +152,9 @@ func (f *Finder) moduleArchive(ctx context.Context, base, name, version string) 
 	if err != nil || !semver.IsValid(version) {
 		return nil, &fetch.Error{Kind: fetch.NotFound, Err: errors.New("no such version")}
 	}
-	body, err := get("/@v/" + escapedVersion + ".zip")
+	archive, err := p.download(ctx, request("/@v/"+escapedVersion+".zip"))
 	if err != nil {
 		return nil, err
-	}
-	archive, err := zip.NewReader(bytes.NewReader(body), int64(len(body)))
-	if err != nil {
-		return nil, errors.New("the module's archive is damaged")
 	}
 	files, err := fs.Sub(archive, name+"@"+version)
 	if err != nil {
@@ -164,24 +163,17 @@ func (f *Finder) moduleArchive(ctx context.Context, base, name, version string) 
 	return newGoSource(files, name, version), nil
 }
 
-func latestVersion(get func(file string) ([]byte, error)) (string, error) {
-	body, err := get("/@latest")
-	if fetch.KindOf(err) != fetch.NotFound {
+func newestVersion(d deps.Dependency, get func(file string) ([]byte, error)) (string, error) {
+	if d.Range == "" {
+		body, err := get("/@latest")
 		var latest struct{ Version string }
 		if err == nil && json.Unmarshal(body, &latest) != nil {
 			err = errNotJSON
 		}
-		return latest.Version, err
-	}
-	body, err = get("/@v/list")
-	versions := strings.Fields(string(body))
-	semver.Sort(versions)
-	latest := ""
-	for _, version := range versions {
-		// A release wins over any pre-release.
-		if semver.Prerelease(version) == "" || latest == "" || semver.Prerelease(latest) != "" {
-			latest = version
+		if fetch.KindOf(err) != fetch.NotFound {
+			return latest.Version, err
 		}
 	}
-	return latest, err
+	body, err := get("/@v/list")
+	return d.Newest(strings.Fields(string(body))), err
 }

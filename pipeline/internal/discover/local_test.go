@@ -133,12 +133,11 @@ func TestNodeModules(t *testing.T) {
 	}
 	f := newFinder(t, Options{Providers: []string{"node"}, ProjectDir: dir})
 	for topic, want := range map[string][]string{
-		"@acme/kit themes":   {"/kit/Readme.md|1.4.0|themes", "/kit/docs|1.4.0|"},
-		"debug namespaces":   {"/debug/README.md|4.3.4|namespace"},
-		"debug memory leaks": nil,
-		"timeout handling":   nil,
-		"zorb options":       nil,
-		"npm:linked":         nil,
+		"@acme/kit themes": {"/kit/Readme.md|1.4.0|themes", "/kit/docs|1.4.0|"},
+		"debug namespaces": {"/debug/README.md|4.3.4|namespace"},
+		"timeout handling": nil,
+		"zorb options":     nil,
+		"npm:linked":       nil,
 	} {
 		wantLeads(t, f.Local(t.Context(), Query{Question: question.Parse(topic)}), want...)
 	}

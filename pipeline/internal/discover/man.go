@@ -27,7 +27,7 @@ func (f *Finder) manPages(_ context.Context, _ *provider, t *topic) ([]Lead, err
 	if !isVersion(name) || section != "" && !isVersion(section) {
 		return nil, nil
 	}
-	cued, subject := len(cues) > 0 || strings.Contains(t.text, " -"), strings.Join(append(cues, names[0]), " ")
+	cued, subject := len(cues) > 0 || strings.Contains(t.Text, " -"), strings.Join(append(cues, names[0]), " ")
 	// A subcommand's own page, as git-rebase for "git interactive rebase", or systemd.timer.
 	var leads []Lead
 	for _, word := range names[1:] {

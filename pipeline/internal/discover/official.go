@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -13,8 +12,7 @@ const maxTechnologies = 2
 
 // officialSites reads the embedded table, and makes no request. Its base
 // address, if it has one, is a mirror that serves https://host/path at base/host/path.
-func (f *Finder) officialSites(_ context.Context, p *provider, t *topic) ([]Lead, error) {
-	var leads []Lead
+func (p *provider) officialSites(t *topic) (leads []Lead) {
 	for _, mention := range t.mainTechnologies() {
 		subject := mention.Text
 		if ecosystemOf(mention.Name) != "" || mention.Package != "" {
@@ -24,10 +22,10 @@ func (f *Finder) officialSites(_ context.Context, p *provider, t *topic) ([]Lead
 			if p.configured {
 				lead.URL = p.base + strings.TrimPrefix(lead.URL, "https:/")
 			}
-			lead.Official, lead.Subject, lead.Tier = true, subject, f.client.Tier(lead.URL)
+			lead.Official, lead.Subject, lead.Tier = true, subject, p.client.Tier(lead.URL)
 			leads = append(leads, lead)
 		}
-		specific, general := mention.DocumentsFor(t.text)
+		specific, general := mention.DocumentsFor(t.Text)
 		for _, document := range slices.Concat(specific, general) {
 			add(Lead{URL: document.URL, Title: document.Title})
 		}
@@ -35,23 +33,21 @@ func (f *Finder) officialSites(_ context.Context, p *provider, t *topic) ([]Lead
 			add(t.siteOf(mention.Technology))
 		}
 	}
-	return leads, nil
+	return leads
 }
 
 // mainTechnologies picks whose documentation to read. A product comes before a
 // language, and either before a standard: "python json" is not about the RFC.
 func (t *topic) mainTechnologies() []rules.Mention {
 	mentions := slices.Clone(t.mentions)
-	for _, technology := range rules.Technologies() {
-		for _, c := range t.packages {
-			named := slices.ContainsFunc(mentions, func(m rules.Mention) bool { return m.Name == technology.Name })
-			if !named && c.certainty == certain && isPackageOf(technology, c.Dependency) {
-				mentions = append(mentions, rules.Mention{Technology: technology, Text: c.word})
-			}
+	for _, c := range t.packages {
+		technology, known := rules.TechnologyOfPackage(c.Ecosystem, c.Name)
+		if known && c.certainty == certain && !slices.ContainsFunc(mentions, func(m rules.Mention) bool { return m.Name == technology.Name }) {
+			mentions = append(mentions, rules.Mention{Technology: technology, Text: c.word})
 		}
 	}
 	// A language's site has nothing on somebody else's package.
-	if slices.ContainsFunc(t.packages, func(c candidate) bool { return c.certainty == certain }) {
+	if t.namesAPackage() {
 		mentions = slices.DeleteFunc(mentions, func(m rules.Mention) bool { return ecosystemOf(m.Name) != "" })
 	}
 	rank := func(m rules.Mention) int {
@@ -71,7 +67,7 @@ func (t *topic) mainTechnologies() []rules.Mention {
 
 func isPackageOf(technology rules.Technology, d deps.Dependency) bool {
 	ecosystem, name, _ := strings.Cut(technology.Package, "/")
-	return ecosystem == d.Ecosystem && sameName(ecosystem, name, d.Name)
+	return d.Is(ecosystem, name)
 }
 
 // siteOf returns the site for the pinned version where the table knows one, else the current site, with no version.

@@ -1,18 +1,20 @@
 package discover
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/refshelf/refshelf/internal/deps"
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/rules"
 )
 
 var ordinaryStems = sync.OnceValue(func() map[string]bool {
 	stems := map[string]bool{}
-	for _, word := range rules.PackageWords("ordinary").Words() {
+	for _, word := range slices.Concat(rules.PackageWords("ordinary").Words(), rules.QuestionWords("generic").Words(), rules.QuestionWords("asking").Words()) {
 		stems[words.Stem(word)] = true
 	}
 	return stems
@@ -26,7 +28,7 @@ var builtIn = map[string]rules.WordList{
 // isOrdinaryWord reports whether a word, or each part of a hyphenated one, is likelier English than a name.
 func isOrdinaryWord(word string) bool {
 	for part := range strings.SplitSeq(strings.ToLower(word), "-") {
-		if part != "" && !unicode.IsDigit(rune(part[0])) && !isFiller(part) && !ordinaryStems()[words.Stem(part)] && !hasEnglishEnding(part) {
+		if part != "" && !unicode.IsDigit(rune(part[0])) && !question.IsFiller(part) && !ordinaryStems()[words.Stem(part)] && !hasEnglishEnding(part) {
 			return false
 		}
 	}

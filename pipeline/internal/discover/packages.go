@@ -1,14 +1,66 @@
 package discover
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/refshelf/refshelf/internal/deps"
+	"github.com/refshelf/refshelf/internal/question"
 )
+
+// ErrUnknownPackage is wrapped where a bare name is neither a dependency, nor installed, nor a known technology's package.
+var ErrUnknownPackage = errors.New("no such package is known here")
+
+// ParsePackage reads PACKAGE[@VERSION]: npm:zod, @scope/name, zod@3.25.76, zod@3, flask==3.0, or an import path.
+// A bare name is looked for among the project's dependencies, then among what is installed.
+// With no version, or a range that holds it, the project's is meant. It makes no request.
+func (f *Finder) ParsePackage(ctx context.Context, spec string) (deps.Dependency, error) {
+	t := &topic{Question: question.Parse(spec), project: f.project.Read()}
+	ecosystem, name, wanted := splitPackage(strings.TrimSpace(spec))
+	known := deps.Dependency{Ecosystem: ecosystem, Name: name}
+	if ecosystem == "" {
+		known = f.resolveName(ctx, t, name)
+	}
+	c := candidate{Dependency: asked(deps.Dependency{Ecosystem: known.Ecosystem, Name: known.Name}, wanted)}
+	switch {
+	case name == "" || strings.ContainsFunc(name, unicode.IsSpace) || known.Ecosystem != "" && !c.wellFormed():
+		return deps.Dependency{}, fmt.Errorf("%q is not a package's name, such as zod, npm:zod@4 or example.com/module", spec)
+	case wanted != "" && wanted != "latest" && c.Version+c.Range == "":
+		return deps.Dependency{}, fmt.Errorf("%q in %q is not a version", wanted, spec)
+	case known.Ecosystem == "":
+		return deps.Dependency{}, fmt.Errorf("%q: %w; say where it is from, as in npm:%[1]s, pypi:%[1]s or crates:%[1]s, or give its import path", name, ErrUnknownPackage)
+	case wanted == "latest":
+		return c.Dependency, nil
+	}
+	return t.pin(c).Dependency, nil
+}
+
+func (f *Finder) resolveName(ctx context.Context, t *topic, name string) deps.Dependency {
+	index := indexNames(t.project.Dependencies)
+	if called := append(index.called(name), index.holding(strings.ToLower(name), f.moduleHasPackage)...); len(called) > 0 {
+		return called[0]
+	}
+	if len(t.Technologies) == 1 && t.Technologies[0].Text == name {
+		if ecosystem, name, ok := strings.Cut(t.Technologies[0].Package, "/"); ok {
+			return deps.Dependency{Ecosystem: ecosystem, Name: name}
+		}
+	}
+	for _, ecosystem := range slices.Concat(t.project.Ecosystems, []string{deps.NPM, deps.PyPI, deps.Crates, deps.Go}) {
+		d := deps.Dependency{Ecosystem: ecosystem, Name: name}
+		t.names, t.packages = []string{name}, []candidate{{Dependency: d, word: name, certainty: likely}}
+		leads, _ := f.ask(ctx, t, onMachine)
+		if at := slices.IndexFunc(leads, func(l Lead) bool { return l.Package != "" && l.Guessed }); at >= 0 {
+			return deps.Dependency{Ecosystem: ecosystem, Name: leads[at].Package}
+		}
+	}
+	return deps.Dependency{}
+}
 
 // wellFormed keeps a name or version from a topic or a lockfile from steering a path or a URL.
 func (c candidate) wellFormed() bool {
@@ -21,66 +73,32 @@ func (c candidate) wellFormed() bool {
 		(slashes == 0 || c.Ecosystem == deps.Go || c.Ecosystem == deps.NPM && slashes == 1 && c.Name[0] == '@')
 }
 
-// eachPackage loads the topic's candidates in one ecosystem and keeps those that bear out.
-func (f *Finder) eachPackage(p *provider, t *topic, ecosystem string, load func(candidate) ([]Lead, error)) ([]Lead, error) {
-	var all []Lead
-	var faults []error
+// eachPackage loads the topic's candidates in one ecosystem from this machine.
+func (f *Finder) eachPackage(_ *provider, t *topic, ecosystem string, load func(candidate) ([]Lead, error)) (all []Lead, faults error) {
 	for _, c := range t.packages {
-		// Being installed is some evidence for an ordinary word; being in a registry is none.
-		if c.Ecosystem != ecosystem || !c.wellFormed() || (c.Private || c.certainty == doubtful && !c.used) && p.kind != onMachine {
-			continue
-		}
-		leads, err := load(c)
-		if err = unlessMissing(err); err != nil {
-			faults = append(faults, err)
-		}
-		guess, fits := t.fit(c, leads, p.kind == onMachine)
-		// A README may do no more than point to the site, whose pages must then hold the name as well.
-		if !fits && c.certainty == likely && c.leads {
-			leads = slices.DeleteFunc(leads, func(lead Lead) bool { return !lead.Site })
-		} else if !fits {
-			continue
-		}
-		for _, lead := range leads {
-			lead.Official, lead.guess = !c.unplaced || p.kind == onMachine, guess
-			if lead.Subject = t.subject(); fits && c.certainty != doubtful {
-				lead.Subject = t.subject(c.subject())
-			}
-			f.repos.remember(c, lead.OwnRepos)
-			all = append(all, lead)
+		if c.Ecosystem == ecosystem && c.wellFormed() {
+			leads, err := load(c)
+			all, faults = append(all, f.repos.remember(c, t.leadsOf(c, leads))...), errors.Join(faults, unlessMissing(err))
 		}
 	}
-	return all, errors.Join(faults...)
+	return all, faults
+}
+
+// leadsOf marks leads as a candidate's.
+func (t *topic) leadsOf(c candidate, leads []Lead) []Lead {
+	for i := range leads {
+		leads[i].Official, leads[i].Guessed, leads[i].Subject = true, c.certainty != certain, t.subject()
+		if !c.ordinary || c.certainty == certain {
+			leads[i].Subject = t.subject(c.subject())
+		}
+	}
+	return leads
 }
 
 // subject is the word that names the package, without a symbol that follows it.
 func (c candidate) subject() string {
-	if name, _, ok := strings.Cut(c.word, "."); ok && isCalled(c.Dependency, name) {
-		return name
-	}
-	return c.word
-}
-
-// fit checks a guess against the package's own text, and scores it for choosing among guesses.
-func (t *topic) fit(c candidate, leads []Lead, installed bool) (score float64, fits bool) {
 	if c.certainty == certain {
-		return 0, true
+		return c.word
 	}
-	var text strings.Builder
-	for _, lead := range leads {
-		text.WriteString(lead.Title + "\n")
-		text.Write(lead.Body)
-	}
-	others := t.terms(c.subject())
-	share := shareIn(text.String(), others)
-	switch {
-	case c.certainty == doubtful:
-		fits = share == 1 && (len(others) > 0 || t.isAbout(c.Ecosystem))
-	case c.unplaced && installed:
-		fits = share == 1
-	default:
-		fits = share >= 0.5
-	}
-	// Of two that fit alike, the better documented is likelier the well-known one.
-	return share + float64(min(text.Len(), 1e6)+1)/1e7, fits
+	return cmp.Or(withoutSymbol(c.word), c.word)
 }

@@ -3,9 +3,7 @@ package discover
 import (
 	"iter"
 	"os"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/refshelf/refshelf/internal/deps"
 )
@@ -40,32 +38,4 @@ func (f *Finder) isWanted(c candidate, installed string) bool {
 
 func isVersion(text string) bool {
 	return text != "" && len(text) < 100 && strings.Trim(strings.ToLower(text), "0123456789abcdefghijklmnopqrstuvwxyz.+-_!") == ""
-}
-
-// repoMemory carries the repository that one stage learned of a package to the next, which searches its issues.
-type repoMemory struct {
-	mu     sync.Mutex
-	byName map[string][]string
-}
-
-func (m *repoMemory) remember(c candidate, repos []string) {
-	const most = 1024
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.byName == nil || len(m.byName) >= most {
-		m.byName = map[string][]string{}
-	}
-	if len(repos) > 0 {
-		m.byName[c.Ecosystem+"/"+c.Name] = repos
-	}
-}
-
-func (m *repoMemory) of(packages []candidate) []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var repos []string
-	for _, c := range packages {
-		repos = slices.Concat(repos, m.byName[c.Ecosystem+"/"+c.Name])
-	}
-	return repos
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -21,11 +22,18 @@ const (
 	pitfalls
 )
 
+// provider is one place to ask. It has one of find, load and search, or none if it only serves another.
 type provider struct {
 	name string
 	kind providerKind
-	// find is nil for a provider that only serves another.
+	// find looks on this machine.
 	find func(context.Context, *provider, *topic) ([]Lead, error)
+	// load gets one package of the ecosystem from a registry.
+	load      func(*provider, context.Context, lookup) ([]Lead, error)
+	ecosystem string
+	// search sends a text to a service.
+	search func(*provider, context.Context, search) ([]Lead, error)
+
 	// base is the service's address; configured says that the user gave it.
 	base       string
 	configured bool
@@ -33,32 +41,50 @@ type provider struct {
 	from                string
 	key                 string
 	needsKey, needsBase bool
-	pace                pacer
+	// pace is for its API, and answersPace for the second of Stack Exchange's two methods.
+	pace, answersPace pacer
+
+	*shared
+}
+
+// shared is what all providers work with.
+type shared struct {
+	client    *fetch.Client
+	options   Options
+	providers []*provider
+	project   project
+	tools     tools
+	repos     repoMemory
 }
 
 func (f *Finder) allProviders() []*provider {
+	const (
+		cratesPace    = time.Second
+		wikipediaPace = time.Minute / 180
+		stackPace     = time.Second / 25
+	)
 	all := []*provider{
 		{name: "go", kind: onMachine, find: f.installedGo},
 		{name: "node", kind: onMachine, find: f.installedNode},
 		{name: "python", kind: onMachine, find: f.installedPython},
 		{name: "cargo", kind: onMachine, find: f.installedCrates},
 		{name: "man", kind: onMachine, find: f.manPages},
-		{name: "goproxy", kind: registry, find: f.goProxy, from: "go env GOPROXY"},
-		{name: "pkgsite", kind: registry, base: pkgsite},
-		{name: "npm", kind: registry, find: f.npm, from: "npm config get registry"},
-		{name: "pypi", kind: registry, find: f.pypi, base: "https://pypi.org"},
-		{name: "crates", kind: registry, find: f.crates, base: "https://crates.io", pace: pacer{interval: time.Second}},
-		{name: "docsrs", kind: registry, base: "https://docs.rs"},
-		{name: "official", kind: official, find: f.officialSites, from: "the built-in table"},
-		{name: "searxng", kind: webSearch, find: f.searxng, needsBase: true},
-		{name: "brave", kind: webSearch, find: f.brave, base: "https://api.search.brave.com", needsKey: true},
-		{name: "tavily", kind: webSearch, find: f.tavily, base: "https://api.tavily.com", needsKey: true},
-		{name: "wikipedia", kind: encyclopedia, find: f.wikipedia, base: "https://en.wikipedia.org"},
-		{name: "stackexchange", kind: pitfalls, find: f.stackExchange, base: "https://api.stackexchange.com", pace: pacer{interval: 40 * time.Millisecond}},
-		{name: "github", kind: pitfalls, find: f.githubIssues, base: "https://api.github.com"},
+		{name: "goproxy", kind: registry, ecosystem: deps.Go, load: (*provider).goProxy, from: "go env GOPROXY"},
+		{name: "pkgsite", kind: registry, ecosystem: deps.Go, base: pkgsite},
+		{name: "npm", kind: registry, ecosystem: deps.NPM, load: (*provider).npm, from: "npm config get registry"},
+		{name: "pypi", kind: registry, ecosystem: deps.PyPI, load: (*provider).pypi, base: "https://pypi.org"},
+		{name: "crates", kind: registry, ecosystem: deps.Crates, load: (*provider).crates, base: "https://crates.io", pace: pacer{interval: cratesPace}},
+		{name: "docsrs", kind: registry, ecosystem: deps.Crates, base: "https://docs.rs"},
+		{name: "official", kind: official, from: "the built-in table"},
+		{name: "searxng", kind: webSearch, search: (*provider).searxng, needsBase: true},
+		{name: "brave", kind: webSearch, search: (*provider).brave, base: "https://api.search.brave.com", needsKey: true},
+		{name: "tavily", kind: webSearch, search: (*provider).tavily, base: "https://api.tavily.com", needsKey: true},
+		{name: "wikipedia", kind: encyclopedia, search: (*provider).wikipedia, base: "https://en.wikipedia.org", pace: pacer{interval: wikipediaPace}},
+		{name: "stackexchange", kind: pitfalls, search: (*provider).stackExchange, base: "https://api.stackexchange.com", pace: pacer{interval: stackPace}},
+		{name: "github", kind: pitfalls, search: (*provider).githubIssues, base: "https://api.github.com"},
 	}
 	for _, p := range all {
-		p.key = f.options.Keys[p.name]
+		p.shared, p.key = &f.shared, f.options.Keys[p.name]
 		if base := f.options.BaseURLs[p.name]; base != "" {
 			// The public service's pace is no rule for a mirror.
 			p.base, p.configured, p.pace.interval = strings.TrimRight(base, "/"), true, 0
@@ -67,8 +93,8 @@ func (f *Finder) allProviders() []*provider {
 	return all
 }
 
-func (f *Finder) provider(name string) *provider {
-	for _, p := range f.providers {
+func (s *shared) provider(name string) *provider {
+	for _, p := range s.providers {
 		if p.name == name {
 			return p
 		}
@@ -76,20 +102,37 @@ func (f *Finder) provider(name string) *provider {
 	return nil
 }
 
+// addressOf returns the registry that a lookup goes to; "" if none is known.
+func (p *provider) addressOf(l lookup) string {
+	switch {
+	case l.Private:
+		return l.registry.URL
+	case p.name == "npm" && !p.configured:
+		return cmp.Or(l.registry.URL, p.tools.npmRegistry())
+	case p.name == "goproxy" && !p.configured:
+		first, _, _ := strings.Cut(strings.ReplaceAll(p.tools.goEnv().GOPROXY, "|", ","), ",")
+		if !isWebAddress(first) {
+			return ""
+		}
+		return first
+	}
+	return p.base
+}
+
 // whyNot is "" for a provider that may be asked.
-func (f *Finder) whyNot(p *provider) string {
+func (p *provider) whyNot() string {
 	local, variable := p.kind == onMachine, "REFSHELF_"+strings.ToUpper(p.name)
 	listed := func(name string) bool {
 		return strings.EqualFold(name, p.name) || local && strings.EqualFold(name, "local")
 	}
 	switch {
-	case f.options.Providers != nil && !slices.ContainsFunc(f.options.Providers, listed):
+	case p.options.Providers != nil && !slices.ContainsFunc(p.options.Providers, listed):
 		return "not in the providers setting"
-	case local && f.options.NoLocal:
+	case local && p.options.NoLocal:
 		return "local files are not read here"
 	case local:
 		return ""
-	case f.options.Offline:
+	case p.options.Offline:
 		return "offline"
 	case p.base == "off":
 		return "its address is set to off"
@@ -119,9 +162,9 @@ type ProviderInfo struct {
 func (f *Finder) Providers() []ProviderInfo {
 	var infos []ProviderInfo
 	for _, p := range f.providers {
-		base, reason := "", f.whyNot(p)
+		base, reason := "", p.whyNot()
 		if isWebAddress(p.base) {
-			base, _ = fetch.Normalize(p.base)
+			base = citation(p.base)
 		}
 		infos = append(infos, ProviderInfo{p.name, cmp.Or(base, p.from), reason == "", p.kind != onMachine, reason})
 	}

@@ -3,13 +3,11 @@ package discover
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/refshelf/refshelf/internal/deps"
-	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 type pypiRelease struct {
@@ -19,32 +17,48 @@ type pypiRelease struct {
 		HomePage                      string            `json:"home_page"`
 		URLs                          map[string]string `json:"project_urls"`
 	}
+	// Releases is there only where no version was asked for.
+	Releases map[string][]struct{ Yanked bool }
 }
 
-func (f *Finder) pypi(ctx context.Context, p *provider, t *topic) ([]Lead, error) {
-	return f.eachPackage(p, t, deps.PyPI, func(c candidate) ([]Lead, error) {
-		release, _, err := callJSON[pypiRelease](ctx, f, p, fetch.Request{URL: endpoint(p.base, path.Join("/pypi", c.Name, c.Version, "json"), nil)})
-		info := release.Info
-		if err != nil || !isVersion(info.Version) || !c.Allows(info.Version) {
-			return nil, err
+func (p *provider) pypi(ctx context.Context, l lookup) ([]Lead, error) {
+	// A private index that has this API keeps it beside its /simple.
+	base := strings.TrimSuffix(p.addressOf(l), "/simple")
+	get := func(version string) (pypiRelease, error) {
+		release, _, err := callJSON[pypiRelease](ctx, p, p.request(l, endpoint(base, path.Join("/pypi", l.Name, version, "json"), nil)))
+		return release, err
+	}
+	release, err := get(l.Version)
+	if err == nil && l.Version == "" && !l.Allows(release.Info.Version) {
+		maps.DeleteFunc(release.Releases, func(_ string, files []struct{ Yanked bool }) bool { return len(files) > 0 && files[0].Yanked })
+		if version := l.Newest(slices.Collect(maps.Keys(release.Releases))); isVersion(version) {
+			release, err = get(version)
 		}
-		// The labels are free text.
-		var docs, homes, others []string
-		for _, label := range slices.Sorted(maps.Keys(info.URLs)) {
-			switch address, label := info.URLs[label], strings.ToLower(label); {
-			case strings.HasPrefix(label, "doc") && !strings.HasPrefix(label, "docker"):
-				docs = append(docs, address)
-			case strings.HasPrefix(label, "home"):
-				homes = append(homes, address)
-			default:
-				others = append(others, address)
-			}
+	}
+	if l.Private && errors.Is(err, errNotJSON) {
+		err = nil
+	}
+	info := release.Info
+	if err != nil || !isVersion(info.Version) || !l.Allows(info.Version) {
+		return nil, err
+	}
+	// The labels are free text.
+	var docs, homes, others []string
+	for _, label := range slices.Sorted(maps.Keys(info.URLs)) {
+		switch address, label := info.URLs[label], strings.ToLower(label); {
+		case strings.HasPrefix(label, "doc") && !strings.HasPrefix(label, "docker"):
+			docs = append(docs, address)
+		case strings.HasPrefix(label, "home"):
+			homes = append(homes, address)
+		default:
+			others = append(others, address)
 		}
-		homes = append(homes, info.HomePage)
-		version := cmp.Or(c.Version, info.Version)
-		lead := packageLead(citation(strings.TrimSuffix(p.base, "/pypi")+"/project/"+c.Name+"/"+version+"/"), c.Name, version,
-			pythonReadmeType(info.ContentType), []byte(info.Summary+"\n\n"+info.Description))
-		lead.OwnRepos = githubRepos(slices.Concat(homes, others)...)
-		return append([]Lead{lead}, f.siteLead(c.Name, lead.OwnRepos, slices.Concat(docs, homes)...)...), nil
-	})
+	}
+	homes = append(homes, info.HomePage)
+	var leads []Lead
+	version := cmp.Or(l.Version, info.Version)
+	if page := citation(strings.TrimSuffix(base, "/pypi") + "/project/" + l.Name + "/" + version + "/"); info.Description != "" && info.Description != "UNKNOWN" {
+		leads = []Lead{packageLead(page, l.Name, version, pythonReadmeType(info.ContentType), []byte(info.Summary+"\n\n"+info.Description))}
+	}
+	return p.withSite(l, leads, githubRepos(slices.Concat(homes, others)...), slices.Concat(docs, homes)...), nil
 }

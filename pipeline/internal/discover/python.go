@@ -157,7 +157,7 @@ func (f *Finder) distributionLeads(site string, t *topic, c candidate) []Lead {
 func findDistribution(site fs.FS, c candidate) string {
 	infos, _ := fs.Glob(site, "*.*-info")
 	for _, info := range infos {
-		if name, _, _ := strings.Cut(strings.TrimSuffix(info, path.Ext(info)), "-"); sameName(deps.PyPI, name, c.Name) {
+		if name, _, _ := strings.Cut(strings.TrimSuffix(info, path.Ext(info)), "-"); deps.SameName(deps.PyPI, name, c.Name) {
 			return info
 		}
 	}

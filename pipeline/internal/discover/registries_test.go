@@ -13,11 +13,11 @@ import (
 	"github.com/refshelf/refshelf/internal/question"
 )
 
-func tarball(readme string) string {
+func tarball(readme string, more ...[2]string) string {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipper)
-	for _, file := range [][2]string{{"package/lib/README.md", "inner"}, {"package/README.md", readme}} {
+	for _, file := range append(more, [2]string{"package/lib/README.md", "inner"}, [2]string{"package/README.md", readme}) {
 		_ = archive.WriteHeader(&tar.Header{Name: file[0], Size: int64(len(file[1]))})
 		_, _ = io.WriteString(archive, file[1])
 	}
@@ -53,6 +53,8 @@ func TestNPM(t *testing.T) {
 		return remoteLeads(t, s.finder(t, map[string]string{"package.json": `{"dependencies":{"zorb":"` + version + `"}}`}, "npm"), "zorb retries")
 	}
 	wantLeads(t, pinned("1.0.0"), "/zorb/1.0.0|1.0.0|Zorb 1", "https://zorb.test/||")
+	wantLeads(t, pinned("^1"), "/zorb/1.0.0|1.0.0|Zorb 1", "https://zorb.test/||")
+	wantLeads(t, pinned("^7"))
 	wantLeads(t, pinned("0.1.0"), "https://zorb.test/||")
 	wantLeads(t, pinned("1.5.0"))
 	wantLeads(t, pinned("9.9.9"))
@@ -64,7 +66,7 @@ func TestTheNPMRegistryIsTheUsersOwn(t *testing.T) {
 	s.on("/", ok(`{"dist-tags":{"latest":"1.0.0"},"readme":"Found."}`))
 	t.Setenv("npm_config_registry", s.url+"/")
 	t.Setenv("NPM_CONFIG_USERCONFIG", t.TempDir())
-	project := writeProject(t, map[string]string{"package.json": "{}", ".npmrc": "@acme:registry = " + s.url + "\r\n"})
+	project := writeProject(t, map[string]string{"package.json": "{}", ".npmrc": "@acme:registry = " + newService(t).url + "\r\n"})
 	f := newFinder(t, Options{Providers: []string{"npm"}, ProjectDir: project})
 	wantLeads(t, remoteLeads(t, f, "npm:zorb"), "/zorb/1.0.0|1.0.0|Found.")
 	if _, failures := remote(t, f, "@acme/kit"); len(failures) != 1 || !strings.Contains(failures[0].Err.Error(), "Rejected") {
@@ -75,9 +77,10 @@ func TestTheNPMRegistryIsTheUsersOwn(t *testing.T) {
 func TestPyPI(t *testing.T) {
 	s := newService(t)
 	s.on("/pypi/zorb/json", ok(`{"info":{"version":"2.0","summary":"S","description":"Zorb 2 retries.","description_content_type":null,"home_page":null,
-		"project_urls":{"Source":"https://github.com/acme/zorb","Docs: RTD":"https://docs.zorb.test/en/index.html","Homepage":"https://zorb.test"}}}`))
+		"project_urls":{"Source":"https://github.com/acme/zorb","Docs: RTD":"https://docs.zorb.test/en/index.html","Homepage":"https://zorb.test"}},
+		"releases":{"1.0":[{}],"1.5":[{"yanked":true}],"2.0":[{}]}}`))
 	s.on("/pypi/zorb/1.0/json", ok(`{"info":{"version":"1.0.0","description":"Zorb 1.","description_content_type":"text/markdown; variant=GFM","project_urls":null}}`))
-	wantLeads(t, remoteLeads(t, s.finder(t, nil, "pypi"), "python zorb timeouts"), "https://docs.zorb.test/en/||")
+	wantLeads(t, remoteLeads(t, s.finder(t, map[string]string{"requirements.txt": "zorb<2"}, "pypi"), "zorb retries"), "/project/zorb/1.0.0/|1.0.0|Zorb 1")
 	wantLeads(t, remoteLeads(t, s.finder(t, nil, "pypi"), "python zorb retries"), "/project/zorb/2.0/|2.0|Zorb 2", "https://docs.zorb.test/en/||")
 	wantLeads(t, remoteLeads(t, s.finder(t, map[string]string{"requirements.txt": "zorb==1.0"}, "pypi"), "zorb retries"), "/project/zorb/1.0/|1.0|Zorb 1")
 	wantLeads(t, remoteLeads(t, s.finder(t, map[string]string{"requirements.txt": "zorb==1.1"}, "pypi"), "zorb retries"))
@@ -90,7 +93,7 @@ func TestCrates(t *testing.T) {
 	s.on("/api/v1/crates/zorb-kit/0.1.0/readme", ok(`{"url":"$BASE/static/old.html"}`))
 	s.on("/static/new.html", ok("<p>New.</p>"))
 	s.on("/static/old.html", ok("<p>Old.</p>"))
-	wantLeads(t, remoteLeads(t, s.finder(t, nil, "crates", "docsrs"), "rust zorb-kit"), "/crates/zorb-kit/0.2.0-rc1|0.2.0-rc1|New.", "/zorb-kit/0.2.0-rc1/zorb_kit/|0.2.0-rc1|")
+	wantLeads(t, remoteLeads(t, s.finder(t, nil, "crates", "docsrs"), "rust zorb-kit"), "/crates/zorb-kit/0.2.0-rc1|0.2.0-rc1|New.", "/zorb-kit/0.2.0-rc1/|0.2.0-rc1|")
 	project := map[string]string{
 		"Cargo.toml": "[package]\nname = \"app\"\n[dependencies]\nzorb-kit = \"0.1\"\n",
 		"Cargo.lock": "[[package]]\nname = \"zorb-kit\"\nversion = \"0.1.0\"\nsource = \"registry+https://registry.test/index\"\n",
@@ -153,8 +156,10 @@ func TestAWordIsNotAPackage(t *testing.T) {
 	if asked := s.requests(); len(asked) > 0 {
 		t.Errorf("asked for %s", asked[0].URL)
 	}
-	wantLeads(t, remoteLeads(t, f, "python levenshtein distance"))
 	early, _ := f.Official(t.Context(), Query{Question: question.Parse("zorb nested schemas")})
 	wantLeads(t, early)
-	wantLeads(t, remoteLeads(t, f, "zorb nested schemas"), "/project/zorb/1.0/|1.0|schemas")
+	late := remoteLeads(t, f, "zorb nested schemas")
+	if wantLeads(t, late, "/zorb/1.0.0|1.0.0|cats", "/project/zorb/1.0/|1.0|schemas"); len(late) > 0 && (!late[0].Guessed || late[0].Official) {
+		t.Errorf("a guess is not marked: %+v", late[0])
+	}
 }

@@ -43,19 +43,19 @@ type stackReply struct {
 }
 
 // stackExchange returns the best answers to the questions that fit the topic, each credited to its author.
-func (f *Finder) stackExchange(ctx context.Context, p *provider, t *topic) ([]Lead, error) {
+func (p *provider) stackExchange(ctx context.Context, s search) ([]Lead, error) {
 	var questions []stackPost
 	var ids []string
 	for page, more := 1, true; more && page <= maxResultPages && len(questions) == 0; page++ {
-		reply, err := f.askStackExchange(ctx, p, "/2.3/search/advanced",
-			url.Values{"q": {t.query(200)}, "sort": {"relevance"}, "answers": {"1"}, "pagesize": {"10"}, "page": {strconv.Itoa(page)}})
+		reply, err := p.askStackExchange(ctx, "/2.3/search/advanced",
+			url.Values{"q": {s.query(200)}, "sort": {"relevance"}, "answers": {"1"}, "pagesize": {"10"}, "page": {strconv.Itoa(page)}})
 		if err != nil {
 			return nil, err
 		}
 		for _, question := range reply.Items {
 			question.Title = html.UnescapeString(question.Title)
-			if len(questions) < maxQuestions && question.Score >= 0 && t.coverage(question.Title+" "+strings.Join(question.Tags, " ")) >= 0.5 &&
-				f.tierOfPost(p, question.Link) != trust.Reject {
+			if len(questions) < maxQuestions && question.Score >= 0 && s.heldBy(question.Title+" "+strings.Join(question.Tags, " ")) >= 0.5 &&
+				p.tierOfPost(question.Link) != trust.Reject {
 				questions, ids = append(questions, question), append(ids, strconv.FormatInt(question.QuestionID, 10))
 			}
 		}
@@ -64,7 +64,7 @@ func (f *Finder) stackExchange(ctx context.Context, p *provider, t *topic) ([]Le
 	if len(questions) == 0 {
 		return nil, nil
 	}
-	reply, err := f.askStackExchange(ctx, p, "/2.3/questions/"+strings.Join(ids, ";")+"/answers",
+	reply, err := p.askStackExchange(ctx, "/2.3/questions/"+strings.Join(ids, ";")+"/answers",
 		url.Values{"sort": {"votes"}, "order": {"desc"}, "filter": {"withbody"}, "pagesize": {"50"}})
 	var leads []Lead
 	for _, question := range questions {
@@ -75,7 +75,7 @@ func (f *Finder) stackExchange(ctx context.Context, p *provider, t *topic) ([]Le
 			title := fmt.Sprintf("%s (answer by %s, %s)", question.Title,
 				cmp.Or(html.UnescapeString(answer.Owner.Name), "an unnamed user"), cmp.Or(answer.License, "CC BY-SA"))
 			leads = append(leads, Lead{URL: link.String(), Title: title, Body: htmlPage(title, answer.Body), ContentType: htmlType,
-				Tier: f.tierOfPost(p, question.Link), Subject: t.subject()})
+				Tier: p.tierOfPost(question.Link), Subject: s.subject})
 		}
 	}
 	return leads, err
@@ -96,7 +96,7 @@ func bestAnswers(all []stackPost, question int64) []stackPost {
 	return answers[:min(len(answers), answersPerQuestion)]
 }
 
-func (f *Finder) askStackExchange(ctx context.Context, p *provider, method string, query url.Values) (stackReply, error) {
+func (p *provider) askStackExchange(ctx context.Context, method string, query url.Values) (stackReply, error) {
 	query.Set("site", "stackoverflow")
 	if p.key != "" {
 		query.Set("key", p.key)
@@ -104,12 +104,12 @@ func (f *Finder) askStackExchange(ctx context.Context, p *provider, method strin
 	// A backoff binds only the method that it came with.
 	pace := &p.pace
 	if strings.HasSuffix(method, "/answers") {
-		pace = &f.answersPace
+		pace = &p.answersPace
 	}
 	if err := pace.wait(ctx); err != nil {
 		return stackReply{}, err
 	}
-	reply, _, err := getJSON[stackReply](ctx, f, p, fetch.Request{URL: endpoint(p.base, method, query)})
+	reply, _, err := getJSON[stackReply](ctx, p, fetch.Request{URL: endpoint(p.base, method, query)})
 	pace.rest(time.Duration(reply.Backoff) * time.Second)
 	if reply.Quota != nil && *reply.Quota == 0 {
 		p.pace.rest(time.Hour)

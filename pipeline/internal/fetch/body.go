@@ -22,10 +22,13 @@ const (
 
 // readResponse returns the decoded body. With head > 0 it is cut there; an
 // error page is cut too, as its status is all that matters.
-func readResponse(response *http.Response, head int64) ([]byte, error) {
+func readResponse(response *http.Response, head int64, archive bool) ([]byte, error) {
 	status := response.StatusCode
 	if isRedirect(status) || status == http.StatusNotModified || response.Request.Method == http.MethodHead {
 		return nil, nil
+	}
+	if archive && status < http.StatusMultipleChoices && response.Header.Get("Content-Encoding") == "" {
+		return readUpTo(response.Body, response.ContentLength, MaxPDFBytes)
 	}
 	decoded, err := decode(response.Body, response.Header.Get("Content-Encoding"))
 	switch {
@@ -37,6 +40,8 @@ func readResponse(response *http.Response, head int64) ([]byte, error) {
 		return body, nil
 	case err != nil:
 		return nil, damaged(err)
+	case archive:
+		return readUpTo(decoded, -1, MaxPDFBytes)
 	case head > 0:
 		body, err := io.ReadAll(io.LimitReader(decoded, head))
 		return body, damaged(err)
@@ -87,6 +92,10 @@ func readBounded(decoded *bufio.Reader, size int64) ([]byte, error) {
 	if bytes.Contains(start, []byte("%PDF-")) {
 		limit = MaxPDFBytes
 	}
+	return readUpTo(decoded, size, limit)
+}
+
+func readUpTo(decoded io.Reader, size, limit int64) ([]byte, error) {
 	if size <= limit {
 		body, err := io.ReadAll(io.LimitReader(decoded, limit+1))
 		if int64(len(body)) <= limit {

@@ -93,6 +93,8 @@ type Request struct {
 	// Configured says that the user's own settings name this host, so the address
 	// guard is lifted for it, for this request alone.
 	Configured bool
+	// Archive marks a package's archive: it is returned as it is packed, and may be as large as a PDF.
+	Archive bool
 	// Once turns retries off.
 	Once bool
 	// Before, if set, is called before each request to a server, redirects and retries included. Its error ends the Get.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
 // Kind is why a source could not be read.
@@ -131,7 +133,7 @@ func statusError(address string, answer *reply) *Error {
 	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests, code >= http.StatusInternalServerError:
 		e.Kind, e.passing = Unreachable, code != http.StatusNotImplemented
 		e.next = "try again later"
-		if e.RetryAfter = retryAfter(answer.header); e.RetryAfter > 0 {
+		if e.RetryAfter = retry.After(answer.header); e.RetryAfter > 0 {
 			e.Err = fmt.Errorf("%w and asked for a wait of %s", e.Err, e.RetryAfter.Round(time.Second))
 		}
 	}

@@ -6,15 +6,15 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"time"
 
 	"github.com/gocolly/colly/v2"
-)
 
-const maxAttempts = 3
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
+)
 
 // visit is one Get on its way through redirects.
 type visit struct {
@@ -140,35 +140,31 @@ func isRedirect(status int) bool {
 }
 
 // retry returns content, a redirect or "not modified", trying again after a passing fault.
-func (c *Client) retry(ctx context.Context, target *url.URL, v *visit) (*reply, error) {
-	for attempt, backoff := 1, c.options.Backoff; ; attempt, backoff = attempt+1, backoff*2 {
+func (c *Client) retry(ctx context.Context, target *url.URL, v *visit) (answer *reply, err error) {
+	err = retry.Do(ctx, c.options.Backoff, c.options.Timeout, func() (bool, time.Duration, error) {
 		if v.Before != nil {
 			if err := v.Before(); err != nil {
-				return nil, err
+				return false, 0, err
 			}
 		}
-		answer, err := c.collect(ctx, target, v)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
 		var failure *Error
-		switch {
+		switch answer, err = c.collect(ctx, target, v); {
+		case ctx.Err() != nil:
+			return false, 0, ctx.Err()
 		case err != nil:
 			failure = networkError(v.shown(target), err, c.options.Timeout)
 		case answer.status/100 == 2, isRedirect(answer.status),
 			answer.status == http.StatusNotModified && v.ETag+v.LastModified != "":
-			return answer, nil
+			return false, 0, nil
 		default:
 			failure = statusError(v.shown(target), answer)
 		}
-		wait := max(failure.RetryAfter, backoff+rand.N(backoff/2+1))
-		if !failure.passing || v.Once || attempt == maxAttempts || !worthWaiting(ctx, wait, c.options.Timeout) {
-			return nil, failure
-		}
-		if err := sleep(ctx, wait); err != nil {
-			return nil, err
-		}
+		return failure.passing && !v.Once, failure.RetryAfter, failure
+	})
+	if err != nil {
+		return nil, err
 	}
+	return answer, nil
 }
 
 // collect makes one request with colly. A collector holds one context, so each request gets its own.

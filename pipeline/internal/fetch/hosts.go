@@ -2,11 +2,10 @@ package fetch
 
 import (
 	"context"
-	"net/http"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
 // hostLimits keeps each host and port to MaxPerHost requests, and remembers
@@ -40,13 +39,13 @@ func (h *hostLimits) acquire(ctx context.Context, host string, patience time.Dur
 		h.leave(host, slots)
 	}
 	for wait := h.pauseLeft(host); wait > 0; wait = h.pauseLeft(host) {
-		if !worthWaiting(ctx, wait, patience) {
+		if !retry.WorthWaiting(ctx, wait, patience) {
 			release()
 			failure := fail(Unreachable, "", "the server asked for a wait, of which %s is left", wait.Round(time.Second))
 			failure.RetryAfter = wait
 			return nil, failure.suggest("try again after that")
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := retry.Sleep(ctx, wait); err != nil {
 			release()
 			return nil, err
 		}
@@ -108,37 +107,4 @@ func (h *hostLimits) answered(host string) {
 func (h *hostLimits) silence(host string) *Error {
 	failure, _ := h.silent.get(host)
 	return failure
-}
-
-// retryAfter reads Retry-After, as seconds or as a date; 0 if there is none.
-func retryAfter(header http.Header) time.Duration {
-	const longest = 24 * time.Hour
-	value := strings.TrimSpace(header.Get("Retry-After"))
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	// The server's clock may differ from ours.
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	return min(max(until.Sub(now), 0), longest)
-}
-
-func worthWaiting(ctx context.Context, wait, patience time.Duration) bool {
-	deadline, limited := ctx.Deadline()
-	return wait <= patience && (!limited || wait < time.Until(deadline))
-}
-
-func sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

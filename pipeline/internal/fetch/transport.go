@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
 // transport makes one guarded, bounded exchange and returns it read in full.
@@ -114,9 +116,9 @@ func (t *transport) exchange(request *http.Request, v *visit) (*http.Response, e
 	t.hosts.answered(host)
 	status := response.StatusCode
 	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable || isRedirect(status) {
-		t.hosts.pause(host, retryAfter(response.Header))
+		t.hosts.pause(host, retry.After(response.Header))
 	}
-	body, err := readResponse(response, v.head)
+	body, err := readResponse(response, v.head, v.Archive)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
