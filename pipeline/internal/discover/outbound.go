@@ -28,7 +28,7 @@ func (t *topic) lookups(ecosystem string) (all []lookup) {
 			continue
 		}
 		registries, private := t.project.Registries(c.Dependency)
-		known := c.used && (t.whole || t.isListed(c)) || isTechnologyPackage(c.Dependency)
+		known := t.isListed(c) && (c.used || !c.ordinary) || isTechnologyPackage(c.Dependency)
 		switch c.Private = private; {
 		case !known && (t.derived || c.ordinary):
 		case private:
@@ -46,9 +46,10 @@ func (t *topic) lookups(ecosystem string) (all []lookup) {
 	return all
 }
 
+// isListed reports whether a candidate is a dependency: of this project, or of the one that queued it.
 func (t *topic) isListed(c candidate) bool {
 	_, listed := t.project.Find(c.Ecosystem, c.Name)
-	return listed
+	return listed || t.whole
 }
 
 // searchText returns the topic as search services get it, or else why they get nothing.
@@ -62,7 +63,7 @@ func (t *topic) searchText() (text, withheld string) {
 		_, private := t.project.Registries(c.Dependency)
 		meant := c.certainty == certain || !c.ordinary || strings.Contains(c.word, " ") || slices.Index(t.names, c.word) == 0
 		switch {
-		case private && meant && (c.used || t.isListed(c)) && !isTechnologyPackage(c.Dependency) && !t.isTechnology(c.word):
+		case private && meant && t.isListed(c) && !isTechnologyPackage(c.Dependency) && !t.isTechnology(c.word):
 			return "", c.Name + " is private"
 		case t.whole && (t.Text == c.Name || t.Text == c.Name+" "+c.Ecosystem), t.derived && c.used && t.Text == c.word:
 			return "", "a dependency needs only its own documentation"
