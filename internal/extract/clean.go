@@ -11,7 +11,8 @@ import (
 // contentTags are the elements that HTML embedded in another format may use.
 const contentTags = `a abbr address article aside b big blockquote br caption center cite code col colgroup dd del
 details dfn div dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 header hr i img input ins kbd label li main mark nav noscript ol p picture pre q
-rp rt ruby s samp section small source span strike strong sub summary sup table tbody td template tfoot th thead time tr tt u ul var wbr`
+math mi mn mo ms mtext mrow mfrac msqrt mroot msub msup msubsup munder mover munderover mfenced mtable mtr mtd semantics annotation
+button rp rt ruby s samp section small source span strike strong sub summary sup table tbody td template tfoot th thead time tr tt u ul var wbr`
 
 // embeddedPolicy keeps what bluemonday's UGCPolicy would drop and the reader
 // needs: classes name a code block's language, and comments and styles show what is hidden.

@@ -1,7 +1,7 @@
 // Package extract turns the bytes of a page or text file into Markdown.
 //
-// Every format takes the same road. Markdown, reStructuredText and plain text
-// become HTML first; then hidden text is set aside, navigation is pruned, and
+// Every format takes the same road. Notebooks and OpenAPI become Markdown; that, reStructuredText,
+// AsciiDoc and plain text become HTML; then hidden text is set aside, navigation is pruned, and
 // one renderer writes what is left. So all sources come out in one dialect:
 //
 //   - Headings are ATX, and end with " {#anchor}" where the source has one.
@@ -30,6 +30,9 @@ type Source struct {
 	URL         string // where it came from; relative links resolve against it
 	ContentType string // as the server sent it; may be empty
 	Body        []byte
+	// Include reads a file that a local document includes, by its path from the document's folder.
+	// The path never leads upwards, nor to a hidden name. With nil, a directive stays as text.
+	Include func(path string) ([]byte, error)
 }
 
 // Document is the readable part of a Source.
@@ -55,9 +58,17 @@ type Link struct {
 var (
 	// ErrTooDeep refuses a page rather than cutting it short.
 	ErrTooDeep = errors.New("the page's elements are nested more than 512 deep")
+	// ErrTooRepetitive refuses a page that is far larger than its source, as when one long link definition is used thousands of times.
+	ErrTooRepetitive = errors.New("the page repeats its own parts until it is more than 10 times its size")
 	// ErrNotText is returned for PDF, office and other binary formats.
 	ErrNotText = errors.New("not a text format")
 )
+
+// maxDepth is the HTML parser's limit, which the other readers keep too.
+const maxDepth = 512
+
+// maxGrowth is how many bytes the repeated parts of a source may come to.
+func maxGrowth(size int) int { return 10*size + 1<<20 }
 
 // Read extracts a source in any text format; see Detect.
 func Read(src Source) (Document, error) {
@@ -70,14 +81,26 @@ func Read(src Source) (Document, error) {
 		return Document{}, ErrNotText
 	}
 	source := text.DecodeAs(src.Body, src.ContentType)
+	files := &includer{open: src.Include, home: path.Dir(base.Path)}
 	var doc Document
 	switch format {
 	case HTML:
 		doc, err = readHTML(source, base)
 	case Markdown:
-		doc, err = readMarkdown(source, base)
+		doc, err = readMarkdown(source, base, files)
+	case Notebook, OpenAPI:
+		convert := notebookMarkdown
+		if format == OpenAPI {
+			convert = apiMarkdown
+		}
+		var converted string
+		if converted, err = convert(source); err == nil {
+			doc, err = readMarkdown(converted, base, &includer{})
+		}
+	case AsciiDoc:
+		doc, err = readAsciiDoc(source, base, files)
 	case ReStructuredText:
-		doc, err = readRST(source, base)
+		doc, err = readRST(source, base, files)
 	case SourceCode:
 		doc.Markdown = strings.TrimSuffix(markdown.Fence(codeLanguage(src), source), "\n")
 	default:

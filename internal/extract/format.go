@@ -20,6 +20,9 @@ const (
 	HTML
 	Markdown
 	ReStructuredText
+	AsciiDoc
+	Notebook
+	OpenAPI
 	SourceCode
 	PDF
 	Office
@@ -59,10 +62,22 @@ func Detect(src Source) Format {
 		return HTML
 	case extension == ".rst", extension == ".rest", strings.HasSuffix(Name(src.URL), ".rst.txt"):
 		return ReStructuredText
-	case codeLanguage(src) != "":
+	case extension == ".adoc", extension == ".asciidoc", media == "text/asciidoc":
+		return AsciiDoc
+	case extension == ".ipynb", media == "application/x-ipynb+json":
+		return Notebook
+	}
+	start = text.DecodeAs(src.Body[:min(len(src.Body), 64<<10)], src.ContentType)
+	language := codeLanguage(src)
+	data := language == "json" || language == "yaml" || language == "" && (strings.Contains(media, "yaml") || strings.Contains(media, "openapi") || extension == "")
+	switch {
+	// A program that sorts its keys puts "openapi" after all the components.
+	case data && (describesAPI(start) || strings.Contains(start[:min(len(start), 100)], "components") && describesAPI(text.Decode(src.Body))):
+		return OpenAPI
+	case language != "":
 		return SourceCode
 	}
-	return sniffMarkup(text.DecodeAs(src.Body[:min(len(src.Body), 64<<10)], src.ContentType))
+	return sniffMarkup(start)
 }
 
 // Rank orders the formats in which one document may be published: read the copy of the highest.
@@ -111,6 +126,9 @@ var apiMark = sync.OnceValue(func() *regexp.Regexp {
 
 // describesAPI reports whether JSON or YAML says that it is OpenAPI or Swagger.
 func describesAPI(source string) bool {
+	if strings.Contains(source, `"dependencies"`) && !strings.Contains(source, `"info"`) {
+		return false // a package that uses a library of that name
+	}
 	return (strings.Contains(source, "openapi") || strings.Contains(source, "swagger")) && apiMark().MatchString(source)
 }
 
@@ -198,12 +216,14 @@ func sniffMarkup(text string) Format {
 	if strings.HasPrefix(strings.TrimSpace(text), "<") && (strings.Contains(text, "</p>") || strings.Contains(text, "</h1>")) && !strings.Contains(text, "\n#") {
 		return HTML
 	}
-	markdown, rst := 0, 0
+	markdown, rst, asciidoc := 0, 0, 0
 	previous := ""
 	for line := range strings.Lines(text) {
 		switch {
 		case strings.HasPrefix(line, ".. ") && (strings.Contains(line, "::") || strings.HasPrefix(line, ".. _")), strings.Contains(line, ">`_"):
 			rst += 2
+		case previous == "" && strings.HasPrefix(line, "== ") && !strings.HasSuffix(strings.TrimSpace(line), "="), strings.HasPrefix(line, "[source,"), strings.HasPrefix(line, "ifdef::"):
+			asciidoc += 2
 		case strings.HasPrefix(line, "```"), strings.Contains(line, "](") && strings.Contains(line, "["):
 			markdown += 2
 		case previous == "" && strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
@@ -212,6 +232,8 @@ func sniffMarkup(text string) Format {
 		previous = strings.TrimSpace(line)
 	}
 	switch {
+	case asciidoc > 2+max(rst, markdown):
+		return AsciiDoc
 	case rst > markdown:
 		return ReStructuredText
 	case markdown >= 2:

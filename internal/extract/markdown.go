@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"net/url"
@@ -31,26 +30,34 @@ var markdownEngine = sync.OnceValue(func() goldmark.Markdown {
 	)
 })
 
-func readMarkdown(source string, base *url.URL) (Document, error) {
+func readMarkdown(source string, base *url.URL, files *includer) (Document, error) {
 	frontMatter, body := cutFrontMatter(source)
-	body, hidden := plainMarkdown(body, Extension(base.String()) == ".mdx")
-	if tooDeep(body) {
+	body, hidden := plainMarkdown(body, Extension(base.String()) == ".mdx", files)
+	deep, tangled := parserLoad(body)
+	if deep {
 		return Document{}, ErrTooDeep
-	}
-	if tooTangled(body) {
+	} else if tangled {
 		return readText(source, base)
 	}
 	raw := []byte(body)
 	context := parser.NewContext()
 	tree := markdownEngine().Parser().Parse(text.NewReader(raw), parser.WithContext(context))
+	if addressBytes(tree) > maxGrowth(len(raw)) {
+		return Document{}, ErrTooRepetitive
+	}
 	anchorHeadings(tree, raw)
-	styles := keepStrayTags(tree, raw)
-	var page bytes.Buffer
-	if err := markdownEngine().Renderer().Render(&page, raw, tree); err != nil {
+	styles, embedsHTML := keepStrayTags(tree, raw)
+	var rendered strings.Builder
+	rendered.Grow(len(raw) * 3 / 2)
+	if err := markdownEngine().Renderer().Render(&rendered, raw, tree); err != nil {
 		return Document{}, fmt.Errorf("reading Markdown: %w", err)
 	}
-	closed, _ := simplify(page.String(), false)
-	doc, err := readFragment(styles+cleanHTML(closed), base)
+	page := rendered.String()
+	if embedsHTML {
+		page, _ = simplify(page, false)
+		page = styles + cleanHTML(page)
+	}
+	doc, err := readFragment(page, base)
 	if err != nil {
 		return Document{}, err
 	}
@@ -83,32 +90,51 @@ func isSectionName(title string) bool {
 	}, strings.ToLower(title))
 }
 
-// tooDeep spares the parser, whose time grows with the square of the nesting.
-func tooDeep(markdown string) bool {
-	var fences fenceTracker
-	for line := range strings.Lines(markdown) {
-		rest := strings.TrimLeft(line, ">-*+ \t")
-		marks := line[:len(line)-len(rest)]
-		if !fences.inside(line) && strings.Count(marks, ">")+strings.Count(marks, "- ")+strings.Count(marks, "* ")+strings.Count(marks, "+ ") > 512 && rest != "" && rest != "\n" {
-			return true
+// parserLoad spares the parser, whose time grows with the square of these: the depth of nesting; in one paragraph, the marks
+// of emphasis, the lines of link definitions, and what is left open; the footnotes; and a table's missing cells.
+func parserLoad(source string) (deep, tangled bool) {
+	work, columns, notes := 0, 0, strings.Count(source, "[^")
+	for _, b := range markdown.Blocks(source) {
+		if b.IsCode() {
+			continue
+		}
+		block := source[b.Line:b.End]
+		marks := strings.Count(block, "[") + strings.Count(block, "]:")
+		for i := range len(block) {
+			if c := block[i]; (c == '*' || c == '_' || c == '~' || c == '`') && (i == 0 || block[i-1] != c && (c != '_' || !isAlphanumeric(block[i-1]) || i+1 == len(block) || !isAlphanumeric(block[i+1]))) {
+				marks++
+			}
+		}
+		open := max(strings.Count(block, "](")-strings.Count(block, ")"), 0) + max(strings.Count(block, "<")-strings.Count(block, ">"), 0) +
+			max(strings.Count(block, "<!--")-strings.Count(block, "-->"), 0) + max(strings.Count(block, "<?")-strings.Count(block, "?>"), 0) + strings.Count(block, "<![")
+		work += marks*marks + open*len(block)
+		if strings.Contains(source[max(0, b.Line-2):b.Line], "\n\n") {
+			columns = 0
+		}
+		for line := range strings.Lines(block) {
+			rest := strings.TrimLeft(line, ">-*+.0123456789 \t")
+			lead := line[:len(line)-len(rest)]
+			deep = deep || len(lead) > maxDepth && !isBlank(rest) && strings.Count(lead, ">")+strings.Count(lead, " ")/2+strings.Count(lead, "- ")/2 > maxDepth
+			if strings.Trim(line, ">|-: \n") == "" {
+				columns = strings.Count(line, "|")
+			}
+			work += max(columns-strings.Count(line, "|"), 0) * 200
 		}
 	}
-	return false
+	return deep, work+notes*notes/4 > 50<<20+100*len(source)
 }
 
-// tooTangled spares the parser too: it reads to the end of the line for each link
-// that is left open, and pads each row of a table to the width of the first.
-func tooTangled(markdown string) bool {
-	work, columns := 0, 0
-	for line := range strings.Lines(markdown) {
-		if isBlank(line) {
-			columns = 0
-		} else if strings.Trim(line, "|-: \n") == "" {
-			columns = strings.Count(line, "|")
+// addressBytes is the size of a document's addresses and titles, each time that they are used.
+func addressBytes(tree ast.Node) (size int) {
+	for n := range descendants(tree) {
+		switch n := n.(type) {
+		case *ast.Link:
+			size += len(n.Destination) + len(n.Title)
+		case *ast.Image:
+			size += len(n.Destination) + len(n.Title)
 		}
-		work += max(strings.Count(line, "](")-strings.Count(line, ")"), 0)*len(line) + max(columns-strings.Count(line, "|"), 0)*200
 	}
-	return work > 50<<20
+	return size
 }
 
 // cutFrontMatter splits off a leading YAML or TOML block.
@@ -177,17 +203,20 @@ func descendants(root ast.Node) func(func(ast.Node) bool) {
 }
 
 // keepStrayTags turns what only looks like HTML, as in Vec<T> or <your-token>,
-// back into text. It returns the document's <style> blocks, which cleanHTML would drop.
-func keepStrayTags(tree ast.Node, source []byte) (styles string) {
+// back into text. It returns the document's <style> blocks, which cleanHTML would drop, and whether there is any HTML to clean.
+func keepStrayTags(tree ast.Node, source []byte) (styles string, embedsHTML bool) {
 	var stray []ast.Node
+	var sheets strings.Builder
 	judge := newTagJudge(string(source))
 	for n := range descendants(tree) {
 		switch n := n.(type) {
 		case *ast.RawHTML:
+			embedsHTML = true
 			if !judge.isHTML(string(n.Segments.Value(source))) {
 				stray = append(stray, n)
 			}
 		case *ast.HTMLBlock:
+			embedsHTML = true
 			block := string(n.Lines().Value(source))
 			if hasPrefixFold(strings.TrimSpace(block), "<style") {
 				if n.HasClosure() {
@@ -195,7 +224,7 @@ func keepStrayTags(tree ast.Node, source []byte) (styles string) {
 				}
 				_, css, _ := strings.Cut(block, ">")
 				css, _, _ = strings.Cut(css, "</")
-				styles += "<style>" + css + "</style>"
+				sheets.WriteString("<style>" + css + "</style>")
 			} else if n.HTMLBlockType == ast.HTMLBlockType7 && !judge.isHTML(block) {
 				stray = append(stray, n)
 			}
@@ -211,7 +240,7 @@ func keepStrayTags(tree ast.Node, source []byte) (styles string) {
 		}
 		n.Parent().ReplaceChild(n.Parent(), n, replacement)
 	}
-	return styles
+	return sheets.String(), embedsHTML
 }
 
 func literal(value []byte) ast.Node {

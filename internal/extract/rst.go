@@ -24,19 +24,31 @@ var (
 )
 
 // rst writes reStructuredText, with Sphinx's common directives and roles, as HTML.
-// It includes no other file, whatever the document asks.
 type rst struct {
 	out           strings.Builder
 	targets       map[string]string // of named links
 	substitutions map[string]string
 	adornments    []string // in order of first use, which gives their levels
-	language      string   // of literal blocks
+	files         *includer
+	growth        int    // how many more bytes the uses of targets and substitutions may add
+	language      string // of literal blocks
 	module        string
 	depth         int
 	tooDeep       bool
 }
 
-func readRST(source string, base *url.URL) (Document, error) {
+func readRST(source string, base *url.URL, files *includer) (Document, error) {
+	r := rst{targets: map[string]string{}, substitutions: map[string]string{}, files: files, growth: maxGrowth(len(source))}
+	r.file(source)
+	if r.tooDeep {
+		return Document{}, ErrTooDeep
+	} else if r.growth < 0 {
+		return Document{}, ErrTooRepetitive
+	}
+	return readFragment(cleanHTML(r.out.String()), base)
+}
+
+func (r *rst) file(source string) {
 	lines := strings.Split(source, "\n")
 	for i, line := range lines {
 		indent := markdown.Indent(line)
@@ -45,13 +57,8 @@ func readRST(source string, base *url.URL) (Document, error) {
 			lines[i] = ""
 		}
 	}
-	r := rst{targets: map[string]string{}, substitutions: map[string]string{}}
 	r.readDefinitions(lines)
 	r.blocks(lines)
-	if r.tooDeep {
-		return Document{}, ErrTooDeep
-	}
-	return readFragment(cleanHTML(r.out.String()), base)
 }
 
 // readDefinitions gathers link targets and substitutions, which may follow their use.
@@ -87,7 +94,7 @@ func (r *rst) wrapped(opening string, lines []string, closing string) {
 }
 
 func (r *rst) blocks(lines []string) {
-	if r.depth++; r.depth > 512 {
+	if r.depth++; r.depth > maxDepth {
 		r.tooDeep = true
 	}
 	for len(lines) > 0 && !r.tooDeep {
@@ -275,10 +282,19 @@ func (r *rst) directive(name, argument string, body []string) {
 		} else {
 			r.code(markdown.Dedent(slices.Concat(more, content)), cmp.Or(map[string]string{"doctest": "pycon", "testcode": "python"}[name], argument))
 		}
+	case "include", "literalinclude":
+		file, ok := r.files.read(argument + ":" + strings.Replace(options["lines"], "-", ":", 1))
+		if _, literal := options["literal"]; !ok {
+			r.printf("<p>%s</p>", tagged("code", name+":: "+argument))
+		} else if name == "include" && !literal {
+			r.files.within(file, func() { r.file(file.text) })
+		} else {
+			r.code([]string{file.text}, cmp.Or(options["language"], codeLanguage(Source{URL: file.path})))
+		}
 	case "highlight":
-		r.language = argument
+		r.language = argument[:min(len(argument), 30)]
 	case "module", "currentmodule":
-		r.module = argument
+		r.module = argument[:min(len(argument), 200)]
 		r.blocks(content)
 	case "versionadded", "versionchanged", "deprecated", "deprecated-removed", "versionremoved":
 		version, rest := cutWord(argument)
@@ -298,7 +314,7 @@ func (r *rst) directive(name, argument string, body []string) {
 	case "image", "figure":
 		r.printf(`<p><img alt="%s"></p>`, html.EscapeString(options["alt"]))
 		r.blocks(content)
-	case "toctree", "index", "contents", "meta", "include", "literalinclude", "sectionauthor", "moduleauthor", "codeauthor", "testsetup", "testcleanup", "tabularcolumns", "default-role", "role", "sectnum":
+	case "toctree", "index", "contents", "meta", "sectionauthor", "moduleauthor", "codeauthor", "testsetup", "testcleanup", "tabularcolumns", "default-role", "role", "sectnum":
 		r.hide(whole...)
 	case "only", "container", "glossary", "tabs", "tab-set", "hlist", "epigraph", "compound", "rst-class", "cssclass", "ifconfig":
 		r.blocks(content)

@@ -37,7 +37,10 @@ func (r *rst) inline(text string) string {
 		case group(7) != "":
 			out.WriteString(tagged("i", group(7)))
 		case isSubstitution && group(8) != "":
-			out.WriteString((&rst{targets: r.targets}).inline(substitute))
+			if inner := (rst{targets: r.targets, growth: r.growth - len(substitute)}); r.growth >= 0 {
+				out.WriteString(inner.inline(substitute))
+				r.growth = inner.growth
+			}
 		case group(9) != "" && r.targets[referenceName(group(9))] != "":
 			out.WriteString(r.link(group(9)))
 		default:
@@ -72,6 +75,9 @@ func (r *rst) link(text string) string {
 	if name, indirect := strings.CutSuffix(address, "_"); indirect && !strings.Contains(name, "/") {
 		address = r.targets[referenceName(name)]
 	}
+	if r.growth -= len(address); r.growth < 0 {
+		return ""
+	}
 	return `<a href="` + html.EscapeString(address) + `">` + html.EscapeString(label) + "</a>"
 }
 
@@ -96,7 +102,7 @@ func role(name, text string) string {
 	case "sub", "sup":
 		return tagged(name, text)
 	case "math":
-		return html.EscapeString("$" + text + "$")
+		return `<span class="math">` + html.EscapeString("$"+text+"$") + "</span>"
 	case "code", "literal", "samp", "file", "command", "kbd", "expr":
 		return tagged("code", strings.ReplaceAll(text, `\*`, "*"))
 	}

@@ -129,7 +129,7 @@ func (r *Reader) decode(ctx context.Context, response *fetch.Response, redirects
 	if p.NotModified {
 		return p, nil
 	}
-	doc, err := r.extract(ctx, extract.Source{URL: response.URL, ContentType: response.ContentType, Body: response.Body}, p)
+	doc, err := r.extract(ctx, extract.Source{URL: response.URL, ContentType: response.ContentType, Body: response.Body, Include: r.includer(ctx, response.URL)}, p)
 	if err == nil && doc.NeedsScript {
 		var movedTo string
 		if doc, movedTo, err = r.render(ctx, response, doc, p); movedTo != "" {
@@ -229,7 +229,7 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // Suggestion is the user's next step.
 func (e *Error) Suggestion() string {
-	if errors.Is(e.cause, extract.ErrTooDeep) {
+	if errors.Is(e.cause, extract.ErrTooDeep) || errors.Is(e.cause, extract.ErrTooRepetitive) {
 		return "use another copy of the page, such as its Markdown source or print version"
 	}
 	return "check that the file opens in its own program, or save it as PDF, HTML or text"
