@@ -23,6 +23,8 @@ type Config struct {
 	Offline bool
 	// AllowHosts lifts the address guard for each host or host:port, and trusts it.
 	AllowHosts []string
+	// Tiers are the user's own tiers for hosts. Only they can raise a built-in one.
+	Tiers []trust.Override
 	// Headers are sent to the host or host:port that is their key, and to no other.
 	Headers map[string]http.Header
 	// Timeout bounds one request, body included.

@@ -67,8 +67,11 @@ func New(lib *library.Library, config Config) (*Researcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.policy, err = trust.LoadPolicy(files); err != nil {
+	if r.policy, err = trust.LoadPolicy(files, config.Tiers...); err != nil {
 		return nil, fmt.Errorf("reading the library's source lists: %w", err)
+	}
+	for _, override := range r.policy.Loosened() {
+		config.Warn(override.Ignored())
 	}
 	r.config = config
 	r.memory = machineMemory{dir: config.CacheDir, now: config.Now}

@@ -52,7 +52,8 @@ type survey struct {
 }
 
 // Survey reads every entry and sums them up. visit, which may be nil, sees each.
-func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func(*library.Entry)) (Status, error) {
+// tiers are those in the user's settings.
+func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func(*library.Entry), tiers ...trust.Override) (Status, error) {
 	s := survey{now: now, links: linkCounts{}, Status: Status{
 		Kinds: map[library.Kind]int{}, Risks: noRisks(),
 		HighRisk: []string{}, Expired: []Expired{}, Blocked: []Blocked{}, Warnings: []string{},
@@ -61,7 +62,7 @@ func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func
 	if s.sanitizer, err = lib.Sanitizer(); err != nil {
 		return Status{}, err
 	}
-	if s.policy, err = trust.LoadPolicy(lib.FS()); err != nil {
+	if s.policy, err = trust.LoadPolicy(lib.FS(), tiers...); err != nil {
 		s.warn(err.Error())
 	}
 	for _, problem := range lib.RuleProblems() {

@@ -192,7 +192,7 @@ func (tx *transaction) rebuildFromFiles(ctx context.Context, options MaintainOpt
 		if entry.Reference != nil {
 			relations = append(relations, relatedTo(entry.Path, entry.Reference.RelatedReferences)...)
 		}
-	})
+	}, tx.options.Tiers...)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
 // DefaultLockTimeout is how long a writer waits for another.
@@ -41,6 +42,8 @@ type Options struct {
 	Warn        func(string)
 	// NoCommit makes Commit do nothing.
 	NoCommit bool
+	// Tiers are the user's own, for the list of converging domains.
+	Tiers []trust.Override
 
 	// failpoint is called at each named step of a write; its error fails the step.
 	failpoint func(step) error

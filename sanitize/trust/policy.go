@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/rules"
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // The lists that a library may hold at its root.
@@ -16,13 +17,13 @@ const (
 	OverridesFile = ".source-overrides.txt"
 )
 
-// Policy is the built-in lists together with a library's. A nil Policy has the built-in lists only.
+// Policy is the built-in lists together with the user's and a library's. A nil Policy has the built-in lists only.
 type Policy struct {
-	blocked   map[string]bool
-	overrides []Override
+	blocked       map[string]bool
+	users, stored []Override
 }
 
-// Override is one line of .source-overrides.txt.
+// Override gives a host a tier, in the user's settings or on a line of .source-overrides.txt.
 type Override struct {
 	Host string `json:"host"`
 	Tier Tier   `json:"tier"`
@@ -34,8 +35,9 @@ type Override struct {
 // LoadPolicy reads a library's blocked and override lists. Either may be
 // missing, and libraryRoot may be nil. A line that cannot be understood is an
 // error, because skipping it could let through what its author meant to stop.
-func LoadPolicy(libraryRoot fs.FS) (*Policy, error) {
-	p := &Policy{blocked: map[string]bool{}}
+// users are the tiers in the user's settings.
+func LoadPolicy(libraryRoot fs.FS, users ...Override) (*Policy, error) {
+	p := &Policy{blocked: map[string]bool{}, users: users}
 	if libraryRoot == nil {
 		return p, nil
 	}
@@ -63,20 +65,27 @@ func (p *Policy) addOverride(line int, fields []string) error {
 	if len(fields) != 2 {
 		return errors.New(`write a host and a tier, such as "*.example.com trusted"`)
 	}
-	host, err := parseHostPattern(fields[0])
-	if err != nil {
-		return err
+	o, err := NewOverride(fields[0], fields[1])
+	o.Line = line
+	p.stored = append(p.stored, o)
+	return err
+}
+
+// NewOverride reads "host" or "*.host", and a tier's name.
+func NewOverride(hostPattern, tier string) (o Override, err error) {
+	if o.Host, err = parseHostPattern(hostPattern); err != nil {
+		return o, err
 	}
-	tier, err := ParseTier(fields[1])
-	if err != nil {
-		return err
+	o.Builtin = (*Policy)(nil).Classify(o.sample()).Tier
+	o.Tier, err = ParseTier(tier)
+	return o, err
+}
+
+func (o Override) sample() *url.URL {
+	if strings.Contains(o.Host, ":") {
+		return &url.URL{Scheme: "https", Host: "[" + o.Host + "]"}
 	}
-	sample := &url.URL{Scheme: "https", Host: strings.Replace(host, "*", "any", 1)}
-	if strings.Contains(host, ":") {
-		sample.Host = "[" + host + "]"
-	}
-	p.overrides = append(p.overrides, Override{Host: host, Tier: tier, Builtin: (*Policy)(nil).Classify(sample).Tier, Line: line})
-	return nil
+	return &url.URL{Scheme: "https", Host: strings.Replace(o.Host, "*", "any", 1)}
 }
 
 func readList(root fs.FS, name string, add func(line int, fields []string) error) error {
@@ -86,8 +95,7 @@ func readList(root fs.FS, name string, add func(line int, fields []string) error
 	} else if err != nil {
 		return err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(rules.Decode(data))
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(text.Decode(data), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if fields := strings.Fields(line); len(fields) > 0 {
 			if err := add(i+1, fields); err != nil {
@@ -123,6 +131,7 @@ func parseHostPattern(field string) (string, error) {
 //
 // A blocked host is blocked with its subdomains, whatever the overrides say.
 // An override names one host, or with "*." its subdomains, and the closest one wins.
+// A library may be a stranger's clone, so its overrides count only where they trust less.
 func (p *Policy) Classify(u *url.URL, ownRepos ...string) Verdict {
 	switch strings.ToLower(u.Scheme) {
 	case "file", "":
@@ -144,16 +153,21 @@ func (p *Policy) Classify(u *url.URL, ownRepos ...string) Verdict {
 	if p.blocks(host) {
 		return listed(Reject, "listed in "+BlockedFile)
 	}
-	// A library may be a stranger's clone, so its overrides never open a private address.
-	if !isAddress || addr.IsGlobalUnicast() && !addr.IsPrivate() {
-		if o, ok := p.override(host, isAddress); ok {
-			return listed(o.Tier, fmt.Sprintf("%s line %d", OverridesFile, o.Line))
-		}
+	verdict := listed(Reject, "a bare IP address")
+	if !isAddress {
+		verdict = classifyBuiltin(host, u, ownRepos)
 	}
-	if isAddress {
-		return listed(Reject, "a bare IP address")
+	// A private address is opened by --allow-host alone.
+	if p == nil || isAddress && (!addr.IsGlobalUnicast() || addr.IsPrivate()) {
+		return verdict
 	}
-	return classifyBuiltin(host, u, ownRepos)
+	if o, ok := closest(p.users, host, isAddress); ok {
+		return listed(o.Tier, "the tiers setting")
+	}
+	if o, ok := closest(p.stored, host, isAddress); ok && o.Tier.Below(verdict.Tier) {
+		return listed(o.Tier, fmt.Sprintf("%s line %d", OverridesFile, o.Line))
+	}
+	return verdict
 }
 
 func (p *Policy) blocks(host string) bool {
@@ -168,10 +182,7 @@ func (p *Policy) blocks(host string) bool {
 	return false
 }
 
-func (p *Policy) override(host string, exact bool) (Override, bool) {
-	if p == nil {
-		return Override{}, false
-	}
+func closest(overrides []Override, host string, exact bool) (Override, bool) {
 	for name := range suffixes(host) {
 		if name != host {
 			if exact {
@@ -179,25 +190,30 @@ func (p *Policy) override(host string, exact bool) (Override, bool) {
 			}
 			name = "*." + name
 		}
-		for i := len(p.overrides) - 1; i >= 0; i-- {
-			if p.overrides[i].Host == name {
-				return p.overrides[i], true
+		for _, o := range slices.Backward(overrides) {
+			if o.Host == name {
+				return o, true
 			}
 		}
 	}
 	return Override{}, false
 }
 
-// Loosened returns the overrides that trust a host more than the built-in lists do.
+// Loosened returns the library's overrides that are ignored, as they trust a host more than the user does.
 func (p *Policy) Loosened() []Override {
 	if p == nil {
 		return nil
 	}
 	var loosened []Override
-	for _, o := range p.overrides {
-		if o.Builtin.Below(o.Tier) {
+	for _, o := range p.stored {
+		if o.Builtin.Below(o.Tier) && p.Classify(o.sample()).Tier.Below(o.Tier) {
 			loosened = append(loosened, o)
 		}
 	}
 	return loosened
+}
+
+// Ignored says why a line that [Policy.Loosened] returns has no effect, and what would.
+func (o Override) Ignored() string {
+	return fmt.Sprintf("%s line %d is ignored, as a library can only lower a tier; if you trust that host, add it under `tiers:` in your settings", OverridesFile, o.Line)
 }

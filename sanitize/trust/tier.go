@@ -1,6 +1,6 @@
 // Package trust decides how far a source is trusted from its address alone:
-// by the built-in lists, and a library's blocked and override lists. It makes
-// no request; a domain's age is for the caller to look up.
+// by the built-in lists, the user's settings, and a library's blocked and override
+// lists. It makes no request; a domain's age is for the caller to look up.
 package trust
 
 import (

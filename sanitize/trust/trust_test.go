@@ -39,21 +39,26 @@ func TestBuiltinTiers(t *testing.T) {
 }
 
 func TestLibraryLists(t *testing.T) {
+	own := func(host string) trust.Override {
+		o, _ := trust.NewOverride(host, "trusted")
+		return o
+	}
 	p, err := trust.LoadPolicy(fstest.MapFS{
 		trust.BlockedFile: {Data: []byte("\ufeff# ours\r\nBad.example.com # why\r\n*.worse.example\r\nhttps://bücher.example/page\r\n")},
 		trust.OverridesFile: {Data: []byte("pastebin.com normal\n*.corp.example trusted\nwiki.corp.example 3\n" +
-			"bad.example.com trusted\n10.0.0.1 trusted\n")},
-	})
+			"bad.example.com trusted\n10.0.0.1 trusted\ngithub.com normal\n203.0.113.7 normal\nmedium.com trusted\n")},
+	}, own("medium.com"), own("bad.example.com"), own("10.0.0.1"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	checkTiers(t, p, map[trust.Tier]string{
-		trust.Reject:  "https://bad.example.com/ https://a.bad.example.com/ https://a.b.worse.example/ https://xn--bcher-kva.example/ http://10.0.0.1/",
-		trust.Caution: "https://wiki.corp.example/",
-		trust.Normal:  "https://pastebin.com/x https://notbad.example.com/",
-		trust.Trusted: "https://docs.corp.example/",
+		trust.Reject:   "https://bad.example.com/ https://a.bad.example.com/ https://a.b.worse.example/ https://xn--bcher-kva.example/ http://10.0.0.1/ http://203.0.113.7/",
+		trust.HighRisk: "https://pastebin.com/x https://github.com/bob/x/raw/main/a",
+		trust.Caution:  "https://wiki.corp.example/",
+		trust.Normal:   "https://docs.corp.example/ https://notbad.example.com/",
+		trust.Trusted:  "https://medium.com/@bob",
 	})
-	if got := p.Loosened(); len(got) != 4 || got[0] != (trust.Override{Host: "pastebin.com", Tier: trust.Normal, Builtin: trust.HighRisk, Line: 1}) {
+	if got := p.Loosened(); len(got) != 5 || got[0] != (trust.Override{Host: "pastebin.com", Tier: trust.Normal, Builtin: trust.HighRisk, Line: 1}) {
 		t.Errorf("loosened: %+v", got)
 	}
 }

@@ -38,6 +38,7 @@ func (a *app) writeOptions(noCommit bool) write.Options {
 	return write.Options{
 		LockTimeout: time.Duration(a.settings.LockTimeout),
 		Warn:        a.warn,
+		Tiers:       a.settings.Tiers,
 		NoCommit:    noCommit || !a.settings.Commit,
 	}
 }

@@ -33,7 +33,7 @@ func (a *app) newLibraryStatusCommand() *cobra.Command {
 		Short: "Show counts, what has expired, risks and the index's state",
 		Long: `status reads every entry and shows what needs attention: expired and high-risk
 entries, untrusted domains that several references link to, sources that have
-been blocked since they were stored, and overrides that loosen a source's tier.
+been blocked since they were stored, and overrides that would loosen a source's tier.
 It changes nothing.`,
 		Example: `  refshelf library status
   refshelf library status --json`,
@@ -44,7 +44,7 @@ It changes nothing.`,
 				return err
 			}
 			status := libraryStatus{Library: lib.Root, Exists: lib.Exists()}
-			if status.Status, err = check.Survey(command.Context(), lib, time.Now(), nil); err != nil {
+			if status.Status, err = check.Survey(command.Context(), lib, time.Now(), nil, a.settings.Tiers...); err != nil {
 				return err
 			}
 			if status.Index, err = status.Rescan(command.Context(), lib); err != nil {
@@ -93,10 +93,10 @@ func printLibraryStatus(out *term.Stream, status libraryStatus) {
 	printConverging(out, status.Converging)
 	printStatusList(out, "Sources blocked since they were stored", status.Blocked,
 		func(source check.Blocked) []string { return []string{source.Path, source.URL} },
-		"Research the topic again with --scope deep, or use `refshelf library delete`.")
-	printStatusList(out, "Overrides that loosen a tier", status.Loosened, func(override trust.Override) []string {
+		"Research the topic again with --scope deep, which replaces what was fetched and keeps your notes.")
+	printStatusList(out, "Overrides that are ignored, as they would loosen a tier", status.Loosened, func(override trust.Override) []string {
 		return []string{override.Host, fmt.Sprintf("%s instead of %s", override.Tier, override.Builtin), fmt.Sprintf("%s line %d", trust.OverridesFile, override.Line)}
-	}, "Remove any line that you did not mean.")
+	}, "Remove each line. If you trust the host, add it under `tiers:` in your settings.")
 }
 
 func printExpired(out *term.Stream, expired []check.Expired) {
@@ -116,7 +116,7 @@ func printConverging(out *term.Stream, domains []check.Converging) {
 			names = append(names, library.Stem(name))
 		}
 		return []string{domain.Domain, term.Count(domain.Count, "reference", "references"), strings.Join(names, ", ")}
-	}, "Add a domain to "+trust.BlockedFile+" to refuse it, or to "+trust.OverridesFile+" as trusted.")
+	}, "Add a domain to "+trust.BlockedFile+" to refuse it, or under `tiers:` in your settings as trusted.")
 }
 
 // printStatusList prints one titled list and its next step, or nothing if it is empty.

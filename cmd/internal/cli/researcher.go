@@ -29,6 +29,7 @@ func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
 		UserAgent: "refshelf/" + strings.TrimPrefix(version(), "v") + " (+https://github.com/refshelf/refshelf)",
 		Providers: settings.Providers, ProviderURLs: settings.ProviderURLs, Keys: settings.Keys,
 		Converters: settings.Converters, Chromium: settings.Chromium,
+		Tiers:    settings.Tiers,
 		Debug:    a.debug,
 		Write:    a.writeOptions(noCommit),
 		CacheDir: config.CacheDir(),

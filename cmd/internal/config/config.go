@@ -4,19 +4,14 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/refshelf/refshelf/internal/text"
 )
 
 // Settings are the values in effect before flags are applied.
@@ -32,6 +27,8 @@ type Settings struct {
 	LockTimeout Duration `yaml:"lock_timeout"`
 	Budget      int      `yaml:"budget"`
 	AllowHosts  List     `yaml:"allow_hosts"`
+	// Tiers raise or lower the built-in tiers of hosts.
+	Tiers Tiers `yaml:"tiers"`
 	// Providers limits which providers may be asked; nil means all.
 	Providers    List              `yaml:"providers"`
 	ProviderURLs map[string]string `yaml:"provider_urls"`
@@ -83,22 +80,10 @@ func (s *Settings) readFile(named string) error {
 		return fmt.Errorf("cannot read the settings: %w", err)
 	}
 	s.Found = true
-	decoder := yaml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(s); err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: %s", s.File, plainYAMLError(err))
+	if err := s.parse(text.Decode(data)); err != nil {
+		return fmt.Errorf("%s: %w", s.File, err)
 	}
 	return nil
-}
-
-// plainYAMLError drops Go's type names, and the quoted value, which may be a key.
-func plainYAMLError(err error) string {
-	var typeErr *yaml.TypeError
-	if !errors.As(err, &typeErr) {
-		return err.Error()
-	}
-	message := regexp.MustCompile(`field (\S+) not found in type .*`).ReplaceAllString(typeErr.Errors[0], `unknown setting "$1"`)
-	return regexp.MustCompile(`cannot unmarshal .*`).ReplaceAllString(message, "this setting takes another kind of value")
 }
 
 // CacheDir is refshelf's folder in the user's cache, or "" where there is none.

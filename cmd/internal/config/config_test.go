@@ -48,13 +48,28 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestErrorsNameTheCauseAndNoKey(t *testing.T) {
 	for _, c := range []struct{ file, variable, want string }{
-		{"keys: s3cret\n", "", "line 1: this setting takes another kind of value"},
-		{"\ntimeout: soon\n", "", `line 2: "soon" is not a length of time`},
-		{"", "REFSHELF_READ_ONLY=maybe", `REFSHELF_READ_ONLY: "maybe" is neither 1 nor 0`},
+		{"keys: s3cret\n", "", `line 1: keys: it takes indented lines of "name: value"`},
+		{"offline: true\nbudget: 2.500\n", "", `line 2: budget: "2.500" is not a whole number`},
+		{"model:\n  key: [s3cret]\n", "", "line 2: model.key: it takes one line of text"},
+		{"model:\n  nmae: x\n", "", `line 2: unknown setting "model.nmae"`},
+		{"offline: true\nmodel:\n\tkey: s3cret\n", "", "line 3: key: indent with spaces"},
+		{"offline: true\nqueue:s3cret\ncommit: true\n", "", "line 2: queue: a colon and a space"},
+		{"budget = 2500\n", "", "line 1: budget: a colon and a space"},
+		{"budget: 1\nbudget: 2\n", "", "line 2: budget: it is set a second time"},
+		{"tiers:\n  pastebin.com: great\n", "", `line 2: tiers: unknown tier "great"`},
+		{"\ntimeout: soon\n", "", `line 2: timeout: "soon" is not a length of time`},
+		{"", "REFSHELF_READ_ONLY=maybe", `REFSHELF_READ_ONLY: "maybe" is neither true nor false`},
 	} {
 		_, err := load(t, c.file, c.variable)
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%+v: %v", c, err)
 		}
+	}
+}
+
+func TestValuesAsPeopleTypeThem(t *testing.T) {
+	got, err := load(t, "budget:\u00a0\"2500\"\noffline\u00a0: 'yes'\ncommit:\nmodel:\n\u00a0\u00a0name: m\ntiers:\n  '*.Corp.example': trusted\n")
+	if err != nil || got.Budget != 2500 || !got.Offline || !got.Commit || got.Model.Name != "m" || len(got.Tiers) != 1 || got.Tiers[0].Host != "*.corp.example" {
+		t.Errorf("%+v, %v", got, err)
 	}
 }

@@ -2,11 +2,15 @@ package config
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
 // Duration is a positive length of time, written as 30s, 2m or a number of seconds.
@@ -38,9 +42,23 @@ func (d *Duration) String() string {
 func (*Duration) Type() string { return "duration" }
 
 // UnmarshalYAML reads the duration from a setting.
-func (d *Duration) UnmarshalYAML(node *yaml.Node) error {
-	if err := d.Set(node.Value); err != nil {
-		return fmt.Errorf("line %d: %w", node.Line, err)
+func (d *Duration) UnmarshalYAML(node *yaml.Node) error { return d.Set(node.Value) }
+
+// Tiers is a YAML mapping from hosts to their tiers.
+type Tiers []trust.Override
+
+// UnmarshalYAML reads the mapping.
+func (t *Tiers) UnmarshalYAML(node *yaml.Node) error {
+	var tiers map[string]string
+	if err := node.Decode(&tiers); err != nil {
+		return err
+	}
+	for _, host := range slices.Sorted(maps.Keys(tiers)) {
+		override, err := trust.NewOverride(host, tiers[host])
+		if err != nil {
+			return err
+		}
+		*t = append(*t, override)
 	}
 	return nil
 }
@@ -69,5 +87,5 @@ func parseBool(text string) (bool, error) {
 	case "0", "false", "no", "off":
 		return false, nil
 	}
-	return false, fmt.Errorf("%q is neither 1 nor 0", text)
+	return false, fmt.Errorf("%q is neither true nor false", text)
 }
