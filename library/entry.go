@@ -65,6 +65,8 @@ type Entry struct {
 	Updated time.Time
 	// Expires is when the first of the entry's topics goes out of date; zero is never.
 	Expires time.Time
+	// Verified is the latest of the times from which Expires is counted.
+	Verified time.Time
 	// Risk is the risk that the file itself declares.
 	Risk sanitize.Risk
 
@@ -87,7 +89,23 @@ type Entry struct {
 }
 
 // Expired reports whether any of the entry's topics is out of date.
-func (e *Entry) Expired(now time.Time) bool { return isPast(e.Expires, now) }
+func (e *Entry) Expired(now time.Time) bool {
+	return Topic{Expires: e.Expires, Verified: e.Verified}.Expired(now)
+}
+
+// ProblemAt is Problem, or else names a date that is still to come.
+func (e *Entry) ProblemAt(now time.Time) string {
+	if e.Problem != "" || !IsFuture(e.Verified, now) {
+		return e.Problem
+	}
+	key := "a source's verified_at"
+	for _, each := range []string{"absorbed_at", "fetched_at", "last_verified_at"} {
+		if (fields{e.Meta}).time(each).Equal(e.Verified) {
+			key = each
+		}
+	}
+	return fmt.Sprintf("%s: %s is in the future, so the entry counts as expired; correct it, or research the topic again", key, e.Verified.Format(time.DateOnly))
+}
 
 // IsYAML reports whether the entry is a YAML store's reference, whose content is Meta.
 func (e *Entry) IsYAML() bool { return isYAML(e.Path) }
@@ -144,6 +162,8 @@ func (l *Library) Parse(name string, data []byte) *Entry {
 		l.fillStoreReference(entry, stored)
 	case entry.Kind == KindReference:
 		entry.fillReference()
+	case entry.Kind == KindDocument && entry.Domain == "":
+		entry.Domain = l.domainOf(name)
 	}
 	if entry.Kind == KindReference || entry.Kind == KindPrompt {
 		entry.Problem = cmp.Or(entry.Problem, unreadableValue(stored))
@@ -221,6 +241,7 @@ func (e *Entry) fill(stored fields) {
 func (e *Entry) fillReference() {
 	e.Reference = e.file
 	for _, topic := range e.Topics() {
+		e.Verified = later(e.Verified, topic.Verified)
 		if e.Expires.IsZero() || !topic.Expires.IsZero() && topic.Expires.Before(e.Expires) {
 			e.Expires = topic.Expires
 		}

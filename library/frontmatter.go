@@ -105,19 +105,25 @@ func (f *FrontMatter) BudgetOf(topic string) (tokens int) {
 type Topic struct {
 	Name    string
 	Expires time.Time // zero is never
+	// Verified is the latest time at which it is said to have been checked.
+	Verified time.Time
 }
 
-// Expired reports whether the topic is out of date.
-func (t Topic) Expired(now time.Time) bool { return isPast(t.Expires, now) }
+// Expired reports whether the topic is out of date. A check that is dated in the
+// future vouches for nothing.
+func (t Topic) Expired(now time.Time) bool {
+	return !t.Expires.IsZero() && (now.After(t.Expires) || IsFuture(t.Verified, now))
+}
 
-func isPast(deadline, now time.Time) bool { return !deadline.IsZero() && now.After(deadline) }
+// IsFuture reports whether a time is further ahead than time zones and wrong clocks explain.
+func IsFuture(moment, now time.Time) bool { return moment.After(now.Add(48 * time.Hour)) }
 
 // Topics returns the entry's topics, the first one first, each with its own
 // expiry. An entry that names no topic has one, its title.
 func (e *Entry) Topics() []Topic {
 	front := e.Reference
 	if front == nil {
-		return []Topic{{Name: e.Title, Expires: e.Expires}}
+		return []Topic{{Name: e.Title, Expires: e.Expires, Verified: e.Verified}}
 	}
 	var topics []Topic
 	add := func(name string) {
@@ -127,7 +133,11 @@ func (e *Entry) Topics() []Topic {
 			}
 		}
 		if name != "" {
-			topics = append(topics, Topic{Name: name, Expires: front.TopicExpires(name)})
+			topic := Topic{name, front.TopicExpires(name), cmp.Or(front.LastVerifiedAt, front.FetchedAt)}
+			for _, source := range front.ProvenanceOf(name) {
+				topic.Verified = later(topic.Verified, source.VerifiedAt)
+			}
+			topics = append(topics, topic)
 		}
 	}
 	add(cmp.Or(front.Topic, e.Title))
@@ -250,4 +260,11 @@ func ReadFrontMatter(mapping *yaml.Node) *FrontMatter {
 // body after them. Without front matter, the body is all of text.
 func SplitFrontMatter(text string) (front, body string, found bool) {
 	return markdown.CutFrontMatter(text, markdown.YAML)
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

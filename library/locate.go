@@ -49,6 +49,24 @@ func Locate(flag, workDir string, getenv func(string) string) (string, error) {
 	return dir, nil
 }
 
+// LocateForReading is [Locate], but where nothing names a library and there is
+// none, it takes the nearest project that holds another tool's store. Nothing
+// new is written to such a store unless it is named.
+func LocateForReading(flag, workDir string, getenv func(string) string) (string, error) {
+	found, err := Locate(flag, workDir, getenv)
+	if err == nil && (isDir(found, MemoryDir) || flag+getenv("NB_WORKSPACES_LIBRARY")+getenv("NB_WORKSPACES_ROOT") != "") {
+		return found, nil
+	}
+	for dir, _ := filepath.Abs(workDir); ; dir = filepath.Dir(dir) {
+		if isDir(dir, yamlStore) || isDir(dir, promptStore) {
+			return dir, nil
+		}
+		if mainWorktree(dir) != "" || dir == filepath.Dir(dir) {
+			return found, err
+		}
+	}
+}
+
 func resolve(base, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)

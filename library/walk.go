@@ -7,8 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -47,6 +49,8 @@ func (l *Library) walk(ctx context.Context, dir string, enter func(string) error
 	if err != nil {
 		return err
 	}
+	slices.Sort(names)
+	slices.Sort(folders)
 	for _, name := range names {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -69,26 +73,51 @@ func (l *Library) walk(ctx context.Context, dir string, enter func(string) error
 	return ctx.Err()
 }
 
-// ReadFolder returns what Walk finds directly in one folder; the root is ".".
+// ReadFolder returns what Walk finds directly in one folder, in no order; the root is ".".
 // The folders, like the files, are paths relative to the library.
 func (l *Library) ReadFolder(dir string) (files []File, folders []string, err error) {
 	names, folders, err := l.list(dir)
-	for _, name := range names {
-		if file, err := l.Stat(name); err == nil {
-			files = append(files, file)
-		}
+	if err != nil || len(names) == 0 {
+		return nil, folders, err
 	}
-	return files, folders, err
+	// Every read of the library comes here, so the system is spared each file's whole path.
+	folder, err := os.OpenRoot(l.Abs(dir))
+	if err != nil {
+		return nil, folders, ignoreMissing(err)
+	}
+	defer folder.Close()
+	const leastShare = 256
+	share := max(leastShare, len(names)/runtime.GOMAXPROCS(0)+1)
+	files = make([]File, len(names))
+	var workers sync.WaitGroup
+	for start := 0; start < len(names); start += share {
+		workers.Go(func() {
+			for i := start; i < min(start+share, len(names)); i++ {
+				if info, err := folder.Lstat(path.Base(names[i])); err == nil {
+					files[i], _ = l.fileOf(names[i], info)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	// A file may vanish between the listing and the look at it.
+	return slices.DeleteFunc(files, func(file File) bool { return file.Path == "" }), folders, nil
 }
 
+// list returns a folder's entries and searched folders, in no order.
 func (l *Library) list(dir string) (files, folders []string, err error) {
-	entries, err := os.ReadDir(l.Abs(dir))
+	var entries []fs.DirEntry
+	folder, err := os.Open(l.Abs(dir))
+	if err == nil {
+		entries, err = folder.ReadDir(-1)
+		folder.Close()
+	}
 	if errors.Is(err, fs.ErrNotExist) || dir != "." && errors.Is(err, fs.ErrPermission) {
 		return nil, nil, nil
 	}
-	holdsEntries := holdsEntries(dir)
+	holdsEntries, prefix := holdsEntries(dir), strings.TrimPrefix(dir+"/", "./")
 	for _, entry := range entries {
-		switch child := path.Join(dir, entry.Name()); {
+		switch child := prefix + entry.Name(); {
 		case entry.IsDir() && isSearchedDir(child):
 			folders = append(folders, child)
 		case holdsEntries && entry.Type().IsRegular() && l.isEntryName(child):
@@ -105,6 +134,10 @@ func (l *Library) Stat(name string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
+	return l.fileOf(name, info)
+}
+
+func (l *Library) fileOf(name string, info fs.FileInfo) (File, error) {
 	if !info.Mode().IsRegular() {
 		return File{}, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
 	}

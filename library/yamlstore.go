@@ -19,12 +19,25 @@ func storeIndexPath(entryPath string) string { return path.Join(path.Dir(entryPa
 func (l *Library) fillStoreReference(e *Entry, stored fields) {
 	e.Domain = cmp.Or(e.Domain, filepath.Base(l.Abs(path.Dir(e.Path))))
 	if days, ok := stored.number("ttl_days"); ok {
-		e.Expires = expiry(stored.time("absorbed_at"), days)
+		e.Verified = stored.time("absorbed_at")
+		e.Expires = expiry(e.Verified, days)
 	}
 	row := l.storeIndexes.rows(l, storeIndexPath(e.Path))[path.Base(e.Path)]
 	e.SearchText = strings.TrimSpace(e.SearchText + " " + row.text("search_text"))
 	if len(e.Tags) == 0 {
 		e.Tags = row.list("tags")
+	}
+}
+
+// domainOf returns the YAML store's domain in whose folder a file lies, or "".
+func (l *Library) domainOf(name string) string {
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+		if l.isStoreDomain(dir) {
+			return filepath.Base(l.Abs(dir))
+		}
+		if dir == path.Dir(dir) {
+			return ""
+		}
 	}
 }
 

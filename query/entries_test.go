@@ -148,3 +148,40 @@ func TestContextKeepsPassagesWholeWithinAnyBudget(t *testing.T) {
 		t.Errorf("with room for all:\n%s", last.Text)
 	}
 }
+
+func TestWikiLinksResolveAsInObsidian(t *testing.T) {
+	s := newShelf(t, map[string]string{
+		"api/Store/read.md": "", "api/Cache/read.md": "", "api/Cache/Set (bulk).md": "", "read.md": "", "guide/set up.md": "", "a/set up.md": "",
+		"guide/full.md":     "[[api/Store/read|read()]] `[[read]]`",
+		"guide/end.md":      "| [[cache/Read.md#Errors\\|`read()`]] |",
+		"guide/root.md":     "![[read]]",
+		"guide/near.md":     "[[Set up]]",
+		"api/Store/up.md":   "[[../Cache/Set (bulk)]]",
+		"api/Store/dead.md": "[[Other/read]]",
+	})
+	for from, want := range map[string]string{
+		"full": "api/Store/read.md", "end": "api/Cache/read.md", "root": "read.md", "near": "guide/set up.md", "up": "api/Cache/Set (bulk).md", "dead": "",
+	} {
+		result, err := s.Related(t.Context(), from)
+		if err != nil || len(result.Out) != 1 || result.Out[0].Path != want {
+			t.Errorf("%s leads to %+v, %v; want %q", from, result.Out, err, want)
+		}
+		if back, _ := s.Related(t.Context(), want); want != "" && (len(back.In) != 1 || back.In[0].ID != from) {
+			t.Errorf("%s is linked from %+v, want %s", want, back.In, from)
+		}
+	}
+}
+
+func TestADateToComeVouchesForNothing(t *testing.T) {
+	s := newShelf(t, map[string]string{
+		refs + "future.md": "---\ntopic: future\nlast_verified_at: 2099-01-01\n---\nText.",
+		refs + "blank.md":  "\n---\ntopic: blank\nlast_verified_at: 2020-01-01\n---\nText.",
+		refs + "ahead.md":  "---\ntopic: ahead\nlast_verified_at: 2026-06-01T14:00:00Z\n---\nText.",
+	})
+	s.expect(SearchRequest{Query: "text", Filter: Filter{Expired: true}}, "blank future")
+	shown, err := s.Show(t.Context(), "future")
+	covering, _ := s.Coverage(t.Context(), "future")
+	if err != nil || !shown.Expired || !covering[0].Expired || !strings.Contains(strings.Join(shown.Warnings, ""), "last_verified_at: 2099-01-01 is in the future") {
+		t.Errorf("%+v, %+v, %v", shown, covering, err)
+	}
+}

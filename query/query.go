@@ -20,10 +20,12 @@ import (
 type Options struct {
 	// Now tells the time, for expiry. The default is [time.Now].
 	Now func() time.Time
-	// RequireIndex makes an index that is not fresh an error.
+	// RequireIndex makes an index that is stale, missing or corrupt an error.
 	RequireIndex bool
-	// CheckIndex compares the index with every file, however many there are.
+	// CheckIndex also reads every byte of the index.
 	CheckIndex bool
+	// TrustIndex skips the look at each file, and so misses an edit that is not among the results.
+	TrustIndex bool
 }
 
 // Reader answers from one library. Each call sees what other processes have
@@ -65,6 +67,9 @@ func badRequest(format string, args ...any) error { return requestError(fmt.Spri
 
 const rebuildHint = "Run `refshelf library maintain --rebuild-index`."
 
+// largeLibrary is the number of entries from which a slower way to read is worth a warning.
+const largeLibrary = 2000
+
 // reading is one look at the library.
 type reading struct {
 	*index.View
@@ -77,10 +82,12 @@ func read[Result any](ctx context.Context, r *Reader, answer func(reading) (Resu
 	check := index.Usual
 	if r.options.CheckIndex {
 		check = index.Thorough
+	} else if r.options.TrustIndex {
+		check = index.Trusting
 	}
 	var result Result
 	err := r.index.Read(ctx, check, func(view *index.View) (err error) {
-		if r.options.RequireIndex && view.State != index.Fresh {
+		if r.options.RequireIndex && view.Reason != "" {
 			return library.WithHint(errors.New(view.Reason), rebuildHint)
 		}
 		in := reading{view, r.lib, r.options.Now()}
@@ -101,12 +108,12 @@ func (r reading) report(status *Status) {
 	}
 	status.Warnings = append(append([]string{}, status.Warnings...), r.Warnings...)
 	switch {
-	case r.State != index.Fresh && (r.Count() > 0 || r.State != index.Missing):
+	case r.Reason != "" && (r.Count() > 0 || r.State != index.Missing):
 		status.Warnings = append(status.Warnings, r.Reason+"; answered from the files. "+rebuildHint)
 		if status.Suggestion == "" {
 			status.Suggestion = rebuildHint
 		}
-	case r.Foreign && r.Count() > index.EveryFileLimit:
+	case r.Foreign && r.Count() > largeLibrary:
 		status.Warnings = append(status.Warnings, "the index was copied from elsewhere, so results are read from the files, which is slower. "+rebuildHint)
 	}
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ type edge struct {
 }
 
 func linkEdge(link index.Link) edge {
-	if link.InBody {
+	if link.Form != index.InFrontMatter {
 		return edge{name: link.Target, relation: LinksTo, provenance: FromLink}
 	}
 	return edge{name: link.Target, relation: library.RelatedTo, provenance: FromFrontMatter}
@@ -114,6 +115,51 @@ func (r reading) resolve(target string) (index.Doc, *index.Entry) {
 	return candidates[best].doc, candidates[best].entry
 }
 
+// resolveWiki finds a [[link]]'s file as Obsidian does: in any case, by its path
+// from the root, else by the end of its path, in the linking file's own folder
+// first and then by the shortest path. A name that no file has may be an id or a title.
+func (r reading) resolveWiki(from string, link index.Link) (best index.Doc, entry *index.Entry) {
+	bare := func(name string) string {
+		if name = "/" + index.Normal(name); library.IsMarkdown(name) {
+			name = strings.TrimSuffix(name, path.Ext(name))
+		}
+		return path.Clean(name)
+	}
+	wanted, isWhole := bare(link.Target), strings.HasPrefix(link.Target, "/")
+	if strings.HasPrefix(link.Target, "./") || strings.HasPrefix(link.Target, "../") {
+		wanted, isWhole = bare(path.Join(path.Dir(from), link.Target)), true
+	}
+	nearer := func(a, b string) bool {
+		isNear := func(name string) bool { return strings.HasPrefix(name, path.Dir(from)+"/") }
+		return cmp.Or(compareBool(bare(b) == wanted, bare(a) == wanted), compareBool(isNear(b), isNear(a)), len(a)-len(b), strings.Compare(a, b)) < 0
+	}
+	for _, doc := range r.Lookup(index.ByHandle, link.Handle()) {
+		e := r.Entry(doc)
+		if name := bare(e.File.Path); (name == wanted || !isWhole && strings.HasSuffix(name, wanted)) && (entry == nil || nearer(e.File.Path, entry.File.Path)) {
+			best, entry = doc, e
+		}
+	}
+	if entry == nil {
+		return r.resolve(link.Target)
+	}
+	return best, entry
+}
+
+// ResolveLinks returns the path of the entry that each [[link]] in the entry at
+// from leads to, by the text between its brackets. A dead link is left out.
+func (r *Reader) ResolveLinks(ctx context.Context, from string, links []string) (paths map[string]string, err error) {
+	err = r.index.Read(ctx, index.Quick, func(view *index.View) error {
+		paths = map[string]string{}
+		for _, link := range links {
+			if _, entry := (reading{View: view}).resolveWiki(from, index.Link{Target: index.WikiTarget(link), Form: index.InWiki}); entry != nil {
+				paths[link] = entry.Path
+			}
+		}
+		return nil
+	})
+	return paths, err
+}
+
 // edges returns an entry's edges, outward ones first. With a limit of zero or
 // more, it follows only that many from each source.
 func (r reading) edges(doc index.Doc, e *index.Entry, limit int) (all []edge) {
@@ -136,7 +182,11 @@ func (r reading) edges(doc index.Doc, e *index.Entry, limit int) (all []edge) {
 		}
 	}
 	for _, link := range firstOf(e.Links, limit) {
-		add(linkEdge(link))
+		found := linkEdge(link)
+		if link.Form == index.InWiki {
+			found.doc, found.entry = r.resolveWiki(e.File.Path, link)
+		}
+		add(found)
 	}
 	handles := slices.DeleteFunc(e.Handles(), func(handle string) bool {
 		unused := len(r.Lookup(index.ByLink, handle))+len(r.RelationsFrom(handle))+len(r.RelationsTo(handle)) == 0
@@ -146,14 +196,21 @@ func (r reading) edges(doc index.Doc, e *index.Entry, limit int) (all []edge) {
 		owner, _ := r.resolve(handle)
 		return owner != doc
 	})
-	for _, handle := range handles {
+	leadsHere := func(from *index.Entry, link index.Link) bool {
+		if link.Form != index.InWiki {
+			return slices.Contains(handles, link.Handle())
+		}
+		target, entry := r.resolveWiki(from.File.Path, link)
+		return entry != nil && target == doc
+	}
+	for _, handle := range e.Handles() {
 		var linkers []ranked
 		for _, other := range r.Lookup(index.ByLink, handle) {
 			linkers = append(linkers, ranked{doc: other})
 		}
 		for _, linker := range r.order(linkers, max(1, len(firstOf(linkers, limit)))) {
 			for _, link := range linker.entry.Links {
-				if index.Handle(link.Target) == handle {
+				if link.Handle() == handle && leadsHere(linker.entry, link) {
 					found := linkEdge(link)
 					found.doc, found.entry, found.inward = linker.doc, linker.entry, true
 					add(found)

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,16 +81,39 @@ type Match struct {
 	Risk        sanitize.Risk `json:"injection_risk"`
 	Expired     bool          `json:"expired"`
 	// HasNotes is true if some of the text was written by a person or a model, and not found in a source.
-	HasNotes    bool         `json:"unverified_notes"`
+	HasNotes bool `json:"unverified_notes"`
+	// A skill or an agent also has its Name, and in SourceID the folder that holds its skills or agents folder.
+	Name     string `json:"name,omitempty"`
+	SourceID string `json:"source_id,omitempty"`
+	// LastCommit, for those too, is left to the caller, as this package runs no program.
+	LastCommit  *string      `json:"last_commit_iso,omitempty"`
 	Explanation *Explanation `json:"explain,omitempty"`
 }
 
 // match describes an entry that is about to be returned.
 func (r reading) match(e *index.Entry) Match {
 	r.Confirm(e)
-	return Match{ID: e.ID, Kind: e.Kind, Title: e.Title, Path: e.Path, Source: e.Source, Highlights: [][2]int{},
+	match := Match{ID: e.ID, Kind: e.Kind, Title: e.Title, Path: e.Path, Source: e.Source, Highlights: [][2]int{},
 		Description: e.Description, Tags: append([]string{}, e.Tags...), Domain: e.Domain, Type: e.Type, Category: e.Category,
 		Updated: inJSONRange(e.Updated), Expires: inJSONRange(e.Expires), SchemaValid: e.SchemaValid, Risk: e.Risk, Expired: e.Expired(r.now), HasNotes: e.HasNotes}
+	if e.Kind == library.KindSkill || e.Kind == library.KindAgent {
+		match.Name, match.SourceID, match.LastCommit = e.ID, r.collectionOf(e.Path), new(string)
+	}
+	return match
+}
+
+// collectionOf names the plugin, repository or project that a skill or an agent is part of.
+func (r reading) collectionOf(file string) string {
+	folders := strings.Split(filepath.ToSlash(r.lib.Abs(path.Dir(file))), "/")
+	for i, name := range slices.Backward(folders) {
+		if name == "skills" || name == "agents" {
+			if owners := slices.DeleteFunc(folders[:i], func(name string) bool { return name == ".claude" }); len(owners) > 1 {
+				return owners[len(owners)-1]
+			}
+			break
+		}
+	}
+	return filepath.Base(r.lib.Root)
 }
 
 // inJSONRange drops a time whose year JSON can't hold.

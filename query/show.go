@@ -67,6 +67,9 @@ func (r reading) show(e *index.Entry) (ShowResult, error) {
 	if len(stored.Missing) > 0 && stored.Problem == "" {
 		result.Warnings = []string{fmt.Sprintf("%s: a %s should have: %s", e.Path, e.Kind, strings.Join(stored.Missing, ", "))}
 	}
+	if problem := stored.ProblemAt(r.now); problem != stored.Problem {
+		result.Warnings = append(result.Warnings, e.Path+": "+problem)
+	}
 	return result, scrub.Err
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,12 +53,13 @@ func searchQueries() []searchQuery {
 	return []searchQuery{{"common", [3]int{70, 90, 110}}, {"mixed", [3]int{80, 600, 9000}}, {"rare", [3]int{7000, 8000, 10000}}}
 }
 
-type searchTimes struct{ refshelf, version, sqlite, bleve, ripgrep time.Duration }
+// searchTimes has refshelf twice: as it checks every file, and with --trust-index, as its peers do.
+type searchTimes struct{ checked, refshelf, version, sqlite, bleve, ripgrep time.Duration }
 
 func (t searchTimes) net() time.Duration { return t.refshelf - t.version }
 
 func (t searchTimes) row(entries int, query string) []string {
-	return []string{strconv.Itoa(entries), query, milliseconds(t.refshelf), milliseconds(t.net()), milliseconds(t.sqlite), milliseconds(t.bleve), milliseconds(t.ripgrep)}
+	return []string{strconv.Itoa(entries), query, milliseconds(t.checked), milliseconds(t.refshelf), milliseconds(t.net()), milliseconds(t.sqlite), milliseconds(t.bleve), milliseconds(t.ripgrep)}
 }
 
 type searchFigures struct {
@@ -119,8 +121,8 @@ func measureSearch(ctx context.Context, b *bench, entries, runs int, rebuild boo
 		ours := search(strings.Join(words, " "))
 		// Ordering by rank lets FTS5 make snippets for the ten winners only.
 		sql := "SELECT name, snippet(docs, 1, '[', ']', '…', 24) FROM docs WHERE docs MATCH " + sqlString(strings.Join(words, " OR ")) + " ORDER BY rank LIMIT 10"
-		times, err := medianTimes(ctx, runs, ours, []string{refshelf, "--version"}, []string{"sqlite3", "-readonly", root + ".db", sql},
-			[]string{bleve, "search", root + ".bleve", strings.Join(words, " ")})
+		times, err := medianTimes(ctx, runs, append(slices.Clone(ours), "--trust-index"), []string{refshelf, "--version"}, []string{"sqlite3", "-readonly", root + ".db", sql},
+			[]string{bleve, "search", root + ".bleve", strings.Join(words, " ")}, ours)
 		if err != nil {
 			return figures, err
 		}
@@ -133,9 +135,9 @@ func measureSearch(ctx context.Context, b *bench, entries, runs int, rebuild boo
 			return figures, err
 		}
 		figures.memory = max(figures.memory, memory)
-		figures.byQuery = append(figures.byQuery, searchTimes{times[0], times[1], times[2], times[3], scan[0]})
+		figures.byQuery = append(figures.byQuery, searchTimes{times[4], times[0], times[1], times[2], times[3], scan[0]})
 		n, mean := time.Duration(len(queries)), figures.mean
-		figures.mean = searchTimes{mean.refshelf + times[0]/n, mean.version + times[1]/n, mean.sqlite + times[2]/n, mean.bleve + times[3]/n, mean.ripgrep + scan[0]/n}
+		figures.mean = searchTimes{mean.checked + times[4]/n, mean.refshelf + times[0]/n, mean.version + times[1]/n, mean.sqlite + times[2]/n, mean.bleve + times[3]/n, mean.ripgrep + scan[0]/n}
 	}
 	return figures, nil
 }
@@ -156,7 +158,7 @@ func reportSearch(b *bench, results []searchFigures) {
 		costs = append(costs, cost)
 	}
 	b.out.Println("One search as a whole process, median ms:")
-	b.table([]string{"entries", "words", "refshelf", "less --version", "sqlite3 FTS5", "bleve", "ripgrep"}, times)
+	b.table([]string{"entries", "words", "refshelf", "--trust-index", "that, less --version", "sqlite3 FTS5", "bleve", "ripgrep"}, times)
 	b.table([]string{"entries", "search MB", "rebuild s", "rebuild MB"}, costs)
 
 	ratio := func(what string, figure, peer time.Duration, goal float64) {
@@ -166,10 +168,10 @@ func reportSearch(b *bench, results []searchFigures) {
 	for i, f := range results {
 		switch f.entries {
 		case 10_000:
-			ratio("10,000 entries, less start-up, over sqlite3", f.mean.net(), f.mean.sqlite, 0.5)
+			ratio("10,000 entries, --trust-index, less start-up, over sqlite3", f.mean.net(), f.mean.sqlite, 0.5)
 		case 100_000:
-			ratio("100,000 entries, whole process, over sqlite3", f.mean.refshelf, f.mean.sqlite, 0.5)
-			ratio("100,000 entries, less start-up, over bleve", f.mean.net(), f.mean.bleve, 1)
+			ratio("100,000 entries, --trust-index, whole process, over sqlite3", f.mean.refshelf, f.mean.sqlite, 0.5)
+			ratio("100,000 entries, --trust-index, less start-up, over bleve", f.mean.net(), f.mean.bleve, 1)
 			b.target("100,000 entries, memory of a search", fmt.Sprint(f.memory>>20, " MB"), "under 100", f.memory < 100<<20)
 			if f.rebuild > 0 {
 				b.target("100,000 entries, memory of a rebuild", fmt.Sprint(f.rebuildMemory>>20, " MB"), "under 1024", f.rebuildMemory < 1<<30)

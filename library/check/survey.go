@@ -127,11 +127,14 @@ func (s *survey) add(entry *library.Entry) {
 	if entry.Risk == sanitize.High {
 		s.HighRisk = append(s.HighRisk, entry.Path)
 	}
-	if entry.Problem != "" {
-		s.warn(entry.Path + ": " + entry.Problem)
+	if problem := entry.ProblemAt(s.now); problem != "" {
+		s.warn(entry.Path + ": " + problem)
 	}
 	if entry.Expired(s.now) {
 		expired := Expired{Path: entry.Path, Since: entry.Expires}
+		if expired.Since.After(s.now) {
+			expired.Since = s.now
+		}
 		for _, topic := range entry.Topics() {
 			if topic.Expired(s.now) {
 				expired.Topics = append(expired.Topics, s.line(topic.Name))

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/internal/table"
@@ -48,6 +49,11 @@ type Verdict struct {
 // Verify recomputes every hash, and compares the files with the tables and with
 // each _index.yaml. It takes no lock, and a write in progress is not a problem.
 func Verify(ctx context.Context, lib *library.Library) (Verdict, error) {
+	return VerifyAt(ctx, lib, time.Now())
+}
+
+// VerifyAt is [Verify] by another clock.
+func VerifyAt(ctx context.Context, lib *library.Library, now time.Time) (Verdict, error) {
 	verdict := Verdict{Problems: []Problem{}, Unfinished: []string{}}
 	sanitizer, err := lib.Sanitizer()
 	if err != nil {
@@ -64,7 +70,7 @@ func Verify(ctx context.Context, lib *library.Library) (Verdict, error) {
 		if err != nil {
 			verdict.Problems = append(verdict.Problems, Problem{file.Path, Unreadable, err.Error()})
 		} else {
-			verdict.checkEntry(entry)
+			verdict.checkEntry(entry, now)
 		}
 		return nil
 	})
@@ -122,9 +128,9 @@ func Verify(ctx context.Context, lib *library.Library) (Verdict, error) {
 	return verdict, nil
 }
 
-func (v *Verdict) checkEntry(entry *library.Entry) {
-	if entry.Problem != "" && entry.Kind == library.KindReference {
-		v.Problems = append(v.Problems, Problem{entry.Path, Unreadable, entry.Problem})
+func (v *Verdict) checkEntry(entry *library.Entry, now time.Time) {
+	if problem := entry.ProblemAt(now); problem != "" && entry.Kind == library.KindReference {
+		v.Problems = append(v.Problems, Problem{entry.Path, Unreadable, problem})
 	}
 	// Another tool's hash, or a newer format's, may cover other bytes.
 	front := entry.AsReference()

@@ -136,7 +136,7 @@ func (b *builder) addNames(number int, e *Entry) {
 		add(ByHandle, handle)
 	}
 	for _, link := range e.Links {
-		add(ByLink, Handle(link.Target))
+		add(ByLink, link.Handle())
 	}
 }
 
@@ -176,7 +176,7 @@ func (b *builder) addAbout(number int, e *Entry) {
 // Subjects returns the entry's topics, and its title as one more.
 func (e *Entry) Subjects() []library.Topic {
 	if len(e.Topics) > 0 && e.Topics[0].Name != e.Title {
-		return append(slices.Clip(e.Topics), library.Topic{Name: e.Title, Expires: e.Topics[0].Expires})
+		return append(slices.Clip(e.Topics), library.Topic{Name: e.Title, Expires: e.Topics[0].Expires, Verified: e.Topics[0].Verified})
 	}
 	return e.Topics
 }

@@ -50,7 +50,7 @@ func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry, det
 		Path: scrub.Path(stored.Path), ID: name(stored.ID), Title: name(stored.Title), Source: scrub.Line(stored.Source),
 		Domain: name(stored.Domain), Type: name(stored.Type), Category: name(stored.Category),
 		Tags: scrub.lines(stored.Tags), Keywords: scrub.lines(stored.Keywords),
-		Kind: stored.Kind, Updated: stored.Updated, Expires: stored.Expires, UsageCount: stored.UsageCount,
+		Kind: stored.Kind, Updated: stored.Updated, Expires: stored.Expires, Verified: stored.Verified, UsageCount: stored.UsageCount,
 		SchemaValid: stored.SchemaValid, Problem: name(stored.Problem),
 	}
 	var fields Text
@@ -165,7 +165,7 @@ func (e *Entry) readOutline(scrub *Scrubber, body string, fetched bool) {
 		e.Composed = e.Composed || fetched && heading == library.SectionAPIs
 		if topic, _, isDated := (library.Block{Level: line.Level, Heading: heading}).Dated(); isDated && topic != "" {
 			if !slices.ContainsFunc(e.Topics, func(t library.Topic) bool { return strings.EqualFold(t.Name, topic) }) {
-				e.Topics = append(e.Topics, library.Topic{Name: text.Shorten(scrub.Line(topic), nameLength), Expires: e.Expires})
+				e.Topics = append(e.Topics, library.Topic{Name: text.Shorten(scrub.Line(topic), nameLength), Expires: e.Expires, Verified: e.Verified})
 			}
 			heading = ""
 		}

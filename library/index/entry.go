@@ -3,6 +3,7 @@ package index
 import (
 	"encoding/binary"
 	"math"
+	"path"
 	"strings"
 	"time"
 
@@ -46,7 +47,7 @@ type Entry struct {
 	Domain, Type, Category         string
 	Tags, Keywords                 []string
 	Kind                           library.Kind
-	Updated, Expires               time.Time
+	Updated, Expires, Verified     time.Time
 	Risk                           sanitize.Risk // the higher of what the file declares and what was found
 	UsageCount                     int
 	SchemaValid                    bool
@@ -69,7 +70,25 @@ type Entry struct {
 // Link is an edge that an entry's own text makes.
 type Link struct {
 	Target string // a path or a name
-	InBody bool   // else in the front matter
+	Form   LinkForm
+}
+
+// LinkForm says how a link is written.
+type LinkForm int
+
+// The forms.
+const (
+	InFrontMatter LinkForm = iota
+	InMarkdown             // [label](path)
+	InWiki                 // [[name]], or [[the/end/of/a/path]]
+)
+
+// Handle returns the [Handle] of the entries that the link may mean.
+func (l Link) Handle() string {
+	if l.Form == InWiki {
+		return Handle(path.Base(l.Target))
+	}
+	return Handle(l.Target)
 }
 
 // Text is the sanitized text of each field.
@@ -86,6 +105,7 @@ func (e *Entry) encode() []byte {
 	out.Strings(e.Headings)
 	out.Time(e.Updated)
 	out.Time(e.Expires)
+	out.Time(e.Verified)
 	out.Int(int(e.Risk))
 	out.Int(e.UsageCount)
 	out.Bool(e.SchemaValid)
@@ -96,11 +116,12 @@ func (e *Entry) encode() []byte {
 	for _, topic := range e.Topics {
 		out.String(topic.Name)
 		out.Time(topic.Expires)
+		out.Time(topic.Verified)
 	}
 	out.Int(len(e.Links))
 	for _, link := range e.Links {
 		out.String(link.Target)
-		out.Bool(link.InBody)
+		out.Int(int(link.Form))
 	}
 	for _, length := range e.lengths {
 		out.Int(length)
@@ -113,14 +134,14 @@ func decodeEntry(record []byte) (*Entry, error) {
 	e.File = library.File{Path: in.String(), Size: in.Int64(), ModTime: time.Unix(0, in.Int64())}
 	in.Into(&e.Path, &e.ID, &e.Title, &e.Source, &e.Description, &e.Domain, &e.Type, &e.Category, (*string)(&e.Kind), &e.Problem)
 	e.Tags, e.Keywords, e.Headings = in.Strings(), in.Strings(), in.Strings()
-	e.Updated, e.Expires = in.Time(), in.Time()
+	e.Updated, e.Expires, e.Verified = in.Time(), in.Time(), in.Time()
 	e.Risk, e.UsageCount = sanitize.Risk(in.Int()), in.Int()
 	e.SchemaValid, e.Unreadable, e.Composed, e.HasNotes = in.Bool(), in.Bool(), in.Bool(), in.Bool()
 	for range in.Count() {
-		e.Topics = append(e.Topics, library.Topic{Name: in.String(), Expires: in.Time()})
+		e.Topics = append(e.Topics, library.Topic{Name: in.String(), Expires: in.Time(), Verified: in.Time()})
 	}
 	for range in.Count() {
-		e.Links = append(e.Links, Link{Target: in.String(), InBody: in.Bool()})
+		e.Links = append(e.Links, Link{Target: in.String(), Form: LinkForm(in.Int())})
 	}
 	for field := range e.lengths {
 		e.lengths[field] = in.Int()
@@ -129,7 +150,9 @@ func decodeEntry(record []byte) (*Entry, error) {
 }
 
 // Expired reports whether any of the entry's topics is out of date.
-func (e *Entry) Expired(now time.Time) bool { return !e.Expires.IsZero() && now.After(e.Expires) }
+func (e *Entry) Expired(now time.Time) bool {
+	return library.Topic{Expires: e.Expires, Verified: e.Verified}.Expired(now)
+}
 
 // Handles returns the forms of [Handle] by which a link may name the entry.
 func (e *Entry) Handles() []string {
@@ -163,6 +186,7 @@ func Handle(target string) string {
 type Row struct {
 	Updated    int64 // seconds since 1970
 	expires    int64
+	verified   int64
 	pathHash   uint64
 	usageCount int
 	Risk       sanitize.Risk
@@ -170,16 +194,16 @@ type Row struct {
 
 // Expired reports whether any of the entry's topics is out of date.
 func (r Row) Expired(now time.Time) bool {
-	return r.expires != math.MaxInt64 && now.After(time.Unix(r.expires, 0))
+	return r.expires != math.MaxInt64 && library.Topic{Expires: time.Unix(r.expires, 0), Verified: time.Unix(r.verified, 0)}.Expired(now)
 }
 
 const (
-	rowSize      = 8 + 8 + 8 + 2 + 1
+	rowSize      = 8 + 8 + 8 + 8 + 2 + 1
 	rowsPerBlock = 32
 )
 
 func (e *Entry) row() Row {
-	row := Row{Updated: e.Updated.Unix(), expires: math.MaxInt64, pathHash: hashPath(e.File.Path), usageCount: min(e.UsageCount, math.MaxUint16), Risk: e.Risk}
+	row := Row{Updated: e.Updated.Unix(), expires: math.MaxInt64, verified: e.Verified.Unix(), pathHash: hashPath(e.File.Path), usageCount: min(e.UsageCount, math.MaxUint16), Risk: e.Risk}
 	if !e.Expires.IsZero() {
 		row.expires = e.Expires.Unix()
 	}
@@ -189,12 +213,12 @@ func (e *Entry) row() Row {
 func (r Row) appendTo(block []byte) []byte {
 	order := binary.LittleEndian
 	block = order.AppendUint64(order.AppendUint64(block, uint64(r.Updated)), uint64(r.expires))
-	return append(order.AppendUint16(order.AppendUint64(block, r.pathHash), uint16(r.usageCount)), byte(r.Risk))
+	return append(order.AppendUint16(order.AppendUint64(order.AppendUint64(block, uint64(r.verified)), r.pathHash), uint16(r.usageCount)), byte(r.Risk))
 }
 
 func decodeRow(b []byte) Row {
 	order := binary.LittleEndian
-	return Row{int64(order.Uint64(b)), int64(order.Uint64(b[8:])), order.Uint64(b[16:]), int(order.Uint16(b[24:])), sanitize.Risk(b[26])}
+	return Row{int64(order.Uint64(b)), int64(order.Uint64(b[8:])), int64(order.Uint64(b[16:])), order.Uint64(b[24:]), int(order.Uint16(b[32:])), sanitize.Risk(b[34])}
 }
 
 // hashPath is 64-bit FNV-1a.

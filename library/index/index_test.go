@@ -79,28 +79,28 @@ func segmentFiles(lib *library.Library) []string {
 	return files
 }
 
-func TestALargeLibraryIsCheckedByFoldersChangelogAndResults(t *testing.T) {
-	lib := indexed(t, EveryFileLimit+1)
+func TestFreshMeansThatEveryFileWasChecked(t *testing.T) {
+	lib := indexed(t, 2100)
 	ctx := t.Context()
-	if expect(t, lib, Usual, "zebra", "", Fresh).EveryFile {
+	if expect(t, lib, Trusting, "zebra", "", Unchecked).EveryFile {
 		t.Error("every file was checked")
 	}
 
 	put(t, lib, "docs/1.md", "zebra") // in place: the folder's time stays
-	expect(t, lib, Usual, "zebra", "", Fresh)
-	expect(t, lib, Thorough, "zebra", "docs/1.md=zebra", Stale)
-	expect(t, lib, Usual, "1", "docs/1.md=zebra", Stale)
+	expect(t, lib, Trusting, "zebra", "", Unchecked)
+	expect(t, lib, Usual, "zebra", "docs/1.md=zebra", Stale)
+	expect(t, lib, Trusting, "1", "docs/1.md=zebra", Stale)
 	put(t, lib, library.ChangelogFile, "2026-01-01T00:00:00Z | document | docs/1.md | topic:x\n")
 	expect(t, lib, Quick, "zebra", "docs/1.md=zebra", Stale)
 
 	put(t, lib, "docs/new/deep/a.md", "yak")
 	must(t, os.Remove(lib.Abs("docs/2.md")))
-	expect(t, lib, Usual, "yak", "docs/new/deep/a.md=yak", Stale)
-	expect(t, lib, Usual, "2", "", Stale)
+	expect(t, lib, Trusting, "yak", "docs/new/deep/a.md=yak", Stale)
+	expect(t, lib, Trusting, "2", "", Stale)
 	must(t, Update(ctx, lib, nil))
-	expect(t, lib, Thorough, "zebra", "docs/1.md=zebra", Fresh)
+	expect(t, lib, Usual, "zebra", "docs/1.md=zebra", Fresh)
 	must(t, os.RemoveAll(lib.Abs("docs/new")))
-	expect(t, lib, Usual, "yak", "", Stale)
+	expect(t, lib, Trusting, "yak", "", Stale)
 
 	// A hold takes in what came before it, and leaves the folder needing no listing.
 	put(t, lib, "docs/before.md", "gnu")
@@ -111,7 +111,7 @@ func TestALargeLibraryIsCheckedByFoldersChangelogAndResults(t *testing.T) {
 	must(t, os.Remove(lib.Abs("docs/.lock")))
 	release()
 	put(t, lib, "docs/3.md", "unseen")
-	expect(t, lib, Usual, "gnu", "docs/before.md=gnu docs/during.md=gnu", Fresh)
+	expect(t, lib, Trusting, "gnu", "docs/before.md=gnu docs/during.md=gnu", Unchecked)
 
 	// Damage that only a read of that very block meets.
 	must(t, Rebuild(ctx, lib, nil))

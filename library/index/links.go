@@ -1,6 +1,7 @@
 package index
 
 import (
+	"iter"
 	"net/url"
 	"path"
 	"strings"
@@ -14,9 +15,9 @@ const maxLinks = 500
 
 // readLinks collects the entries that the front matter and the sanitized body point to.
 func (e *Entry) readLinks(scrub *Scrubber, stored *library.Entry, body string) {
-	add := func(target string, inBody bool) {
+	add := func(target string, form LinkForm) {
 		if len(e.Links) < maxLinks && target != "" && len(target) <= nameLength {
-			e.Links = appendNew(e.Links, Link{scrub.Path(target), inBody})
+			e.Links = appendNew(e.Links, Link{scrub.Path(target), form})
 		}
 	}
 	for _, key := range []string{"related_references", "related"} {
@@ -25,48 +26,51 @@ func (e *Entry) readLinks(scrub *Scrubber, stored *library.Entry, body string) {
 			continue
 		}
 		for name := range strings.SplitSeq(node.Value, ",") {
-			add(strings.TrimSpace(name), false)
+			add(strings.TrimSpace(name), InFrontMatter)
 		}
 		for _, item := range node.Content {
 			if node.Tag == "!!seq" {
-				add(strings.TrimSpace(item.Value), false)
+				add(strings.TrimSpace(item.Value), InFrontMatter)
 			}
 		}
 	}
 	if !strings.Contains(body, "](") && !strings.Contains(body, "[[") {
 		return
 	}
-	for line := range markdown.Lines(body) {
-		if line.Code {
-			continue
-		}
-		for i, prose := range strings.Split(line.Text, "`") {
-			if i%2 == 1 {
-				continue
-			}
-			for _, target := range enclosed(prose, "](", ")") {
-				add(linkedFile(stored.Path, target), true)
-			}
-			for _, target := range enclosed(prose, "[[", "]]") {
-				if end := strings.IndexAny(target, "|#"); end >= 0 {
-					target = target[:end]
-				}
-				if !strings.ContainsAny(target, "[]()$\"") {
-					add(strings.TrimSpace(target), true)
-				}
-			}
+	var layout markdown.Layout
+	layout.Parse(body)
+	for target := range enclosed(body, &layout, "](", ")") {
+		add(linkedFile(stored.Path, target), InMarkdown)
+	}
+	for target := range enclosed(body, &layout, "[[", "]]") {
+		if target = WikiTarget(target); !strings.ContainsAny(target, "[]$\"") {
+			add(target, InWiki)
 		}
 	}
 }
 
-func enclosed(text, open, end string) (pieces []string) {
-	for {
-		_, after, opened := strings.Cut(text, open)
-		piece, rest, closed := strings.Cut(after, end)
-		if !opened || !closed {
-			return pieces
+// WikiTarget returns the file that the inside of a [[link]] names, without its heading and label.
+func WikiTarget(link string) string {
+	if end := strings.IndexAny(link, "|#"); end >= 0 {
+		link = link[:end]
+	}
+	return strings.Trim(link, ` \`) // In a table, the bar has a backslash.
+}
+
+// enclosed yields what stands between two marks on one line, outside code.
+func enclosed(body string, layout *markdown.Layout, open, end string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := 0; ; {
+			next := strings.Index(body[at:], open)
+			if next < 0 {
+				return
+			}
+			at += next + len(open)
+			piece, _, closed := strings.Cut(body[at:min(len(body), at+2*nameLength)], end)
+			if closed && !strings.Contains(piece, "\n") && !layout.InCode(at-1) && !yield(piece) {
+				return
+			}
 		}
-		pieces, text = append(pieces, piece), rest
 	}
 }
 

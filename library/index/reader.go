@@ -21,35 +21,34 @@ const (
 	Stale   State = "stale"
 	Missing State = "missing"
 	Corrupt State = "corrupt"
+	// Unchecked is an index with which the files were not all compared, and in which no fault showed.
+	Unchecked State = "unchecked"
 )
 
 // Check says how closely a read compares the index with the files.
 type Check int
 
 const (
-	// Usual checks every file's size and time up to [EveryFileLimit] entries.
-	// Above that it checks the folders, the changelog and what is confirmed.
+	// Usual checks every file's size and time.
 	Usual Check = iota
+	// Trusting checks only the folders' times, the changelog and what is confirmed.
+	Trusting
 	// Thorough checks every file, and every byte of the index.
 	Thorough
-	// Quick is for a check before each write. It goes by folders and the
-	// changelog much sooner than Usual, and trusts a writer's [Hold]. It spares
+	// Quick is for a check before each write. In all but the smallest library it
+	// checks as Trusting does, and it trusts a writer's [Hold]. It spares
 	// the bodies of files that the index lacks the sanitizer, so of its view
 	// only the names are fit to print: ids, titles, topics and paths.
 	Quick
 )
 
-const (
-	// EveryFileLimit is the most entries at which a usual read checks every file.
-	EveryFileLimit = 2000
-	// smallIndex bytes are verified whole by a usual read.
-	smallIndex = 1 << 20
-)
+// smallIndex bytes are verified whole by a usual read.
+const smallIndex = 1 << 20
 
 // Status is what a read found out about the index.
 type Status struct {
 	State State
-	// Reason says what is wrong with an index that is not fresh.
+	// Reason says what is wrong with an index that is stale, missing or corrupt.
 	Reason string
 	// EveryFile is true if each file's size and time was checked.
 	EveryFile bool
@@ -143,12 +142,8 @@ func (r *Reader) survey(ctx context.Context, try attempt) (*View, *survey, error
 		view.snapshot = emptySnapshot(r.lib, view.rules)
 	}
 
-	limit := EveryFileLimit
-	if try.check == Quick {
-		limit = largeFolder
-	}
-	found := &survey{snapshot: view.snapshot, trustHolds: try.check == Quick,
-		everyFile: try.everyFile || try.check == Thorough || view.snapshot.segments.totals().live <= limit}
+	found := &survey{snapshot: view.snapshot, trustHolds: try.check == Quick, everyFile: err != nil || try.everyFile ||
+		try.check == Usual || try.check == Thorough || try.check == Quick && view.snapshot.segments.totals().live <= largeFolder}
 	if try.check == Quick && !found.everyFile {
 		found.resume(r.lastQuick.Load())
 	}
@@ -166,6 +161,8 @@ func (r *Reader) survey(ctx context.Context, try attempt) (*View, *survey, error
 	view.segments, view.EveryFile = view.snapshot.segments, found.everyFile
 	if count := found.differences(); count > 0 && view.State == Fresh {
 		view.State, view.Reason = Stale, fmt.Sprintf("the index is stale: %d of the files changed since it was written", count)
+	} else if view.State == Fresh && !found.everyFile {
+		view.State = Unchecked
 	}
 	return view, found, nil
 }

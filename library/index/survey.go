@@ -5,9 +5,12 @@ import (
 	"maps"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/refshelf/refshelf/internal/index"
 
@@ -28,6 +31,34 @@ type survey struct {
 	removed   int
 	folders   map[string]folder
 	changelog mark
+	// ahead holds the listings that were made on all cores, before the comparison.
+	ahead map[string]*listing
+}
+
+type listing struct {
+	modTime    int64 // before it was made
+	files      []library.File
+	subfolders []string
+	err        error
+}
+
+// listAhead lists every known folder, so that many small ones are as quick as one large one.
+func (s *survey) listAhead() {
+	s.ahead = map[string]*listing{}
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, f := range s.manifest.folders {
+		made := &listing{modTime: -1}
+		s.ahead[f.path] = made
+		workers.Go(func() error {
+			if info, err := os.Stat(s.lib.Abs(f.path)); err == nil && info.IsDir() {
+				made.modTime = info.ModTime().UnixNano()
+				made.files, made.subfolders, made.err = s.lib.ReadFolder(f.path)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // Each listing has its own error.
 }
 
 // holdLimit is how long a hold is believed: its writer may have been killed.
@@ -59,6 +90,9 @@ func (s *survey) run(ctx context.Context, written []string) error {
 			}
 			mustList[dir] = true
 		}
+	}
+	if s.everyFile {
+		s.listAhead()
 	}
 	for _, f := range s.manifest.folders {
 		modTime, exists := s.folderTime(f.path)
@@ -118,10 +152,15 @@ func (s *survey) list(ctx context.Context, f folder, known map[string]bool) erro
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	files, subfolders, err := s.lib.ReadFolder(f.path)
-	if err != nil {
-		return err
+	made := s.ahead[f.path]
+	if made == nil || made.modTime != f.modTime {
+		made = new(listing)
+		made.files, made.subfolders, made.err = s.lib.ReadFolder(f.path)
 	}
+	if made.err != nil {
+		return made.err
+	}
+	files, subfolders := made.files, made.subfolders
 	f.files = len(files) + len(subfolders)
 	s.folders[f.path] = f
 	for _, dir := range subfolders {
@@ -254,6 +293,9 @@ func stampOf(file library.File) []byte {
 	return stamp
 }
 
-func hasStamp(file library.File, stamp []byte) bool { return string(stampOf(file)) == string(stamp) }
+func hasStamp(file library.File, stamp []byte) bool {
+	in := index.NewDecoder(string(stamp))
+	return in.Int64() == file.Size && in.Int64() == file.ModTime.UnixNano()
+}
 
 func sameFile(a, b library.File) bool { return a.Size == b.Size && a.ModTime.Equal(b.ModTime) }

@@ -42,7 +42,7 @@ func (tx *transaction) noteUncommitted(name string) error {
 	if !exists(tx.root, ".git") {
 		return nil
 	}
-	if err := tx.refuseLinks(tx.uncommittedFile); err != nil {
+	if err := refuseLinks(tx.root, tx.uncommittedFile); err != nil {
 		return err
 	}
 	if err := tx.makeDir(tx.lib.Abs(uncommittedDir)); err != nil {
@@ -75,6 +75,9 @@ func (w *Writer) Commit(ctx context.Context, message string) (CommitResult, erro
 		return CommitResult{}, err
 	}
 	defer root.Close()
+	if err := refuseLinks(root, w.uncommittedFile); err != nil {
+		return CommitResult{}, err
+	}
 	adopted := w.adoptOrphans(root)
 	if len(w.uncommitted) == 0 {
 		return CommitResult{}, nil

@@ -18,6 +18,9 @@ import (
 	"github.com/refshelf/refshelf/library"
 )
 
+// deletedDir keeps what was deleted, as git has only what was committed.
+const deletedDir = library.DerivedDir + "/deleted"
+
 // Deletion is everything that goes with one entry.
 type Deletion struct {
 	ID   string       `json:"id"`
@@ -26,18 +29,24 @@ type Deletion struct {
 	// Files are the entry's archived versions and screenshots.
 	Files     []string `json:"files"`
 	Relations int      `json:"relations"`
+	// KeptIn is the folder that holds a copy of each file, once they are deleted.
+	KeptIn string `json:"kept_in,omitempty"`
 
 	hash  string
 	names []string // under which relations point to the entry
 }
 
-// PlanDeletion finds the one entry whose path, id or file name is exactly name,
-// and what would go with it. It changes nothing.
+// PlanDeletion finds the one entry whose path, id, title, file name or topic is
+// exactly name, and what would go with it. It changes nothing.
 func PlanDeletion(ctx context.Context, lib *library.Library, name string) (*Deletion, error) {
-	var byPath, byName []*library.Entry
+	var matches [byNothing][]*library.Entry
 	var near []string
 	users := map[string]int{} // how many entries show each screenshot, or go by each name
 	wanted, _ := relativePath(lib, name)
+	if _, err := lib.Stat(wanted); err != nil && path.Base(name) != name {
+		fromHere, _ := filepath.Abs(name)
+		wanted, _ = relativePath(lib, fromHere)
+	}
 	err := lib.Walk(ctx, func(file library.File) error {
 		entry, err := lib.Read(file.Path)
 		if err != nil {
@@ -46,12 +55,9 @@ func PlanDeletion(ctx context.Context, lib *library.Library, name string) (*Dele
 		for _, used := range slices.Concat(screenshots(lib, entry), namesOf(entry)) {
 			users[used]++
 		}
-		switch {
-		case entry.Path == wanted:
-			byPath = append(byPath, entry)
-		case entry.ID == name, path.Base(entry.Path) == name, entry.IsYAML() && strings.TrimSuffix(entry.Path, path.Ext(entry.Path)) == name:
-			byName = append(byName, entry)
-		case len(near) < 5 && isNear(name, entry):
+		if how := howNamed(entry, name, wanted); how != byNothing {
+			matches[how] = append(matches[how], entry)
+		} else if len(near) < 5 && isNear(name, entry) {
 			near = append(near, entry.Path)
 		}
 		return nil
@@ -59,10 +65,8 @@ func PlanDeletion(ctx context.Context, lib *library.Library, name string) (*Dele
 	if err != nil {
 		return nil, err
 	}
-	if len(byPath) > 0 && path.Base(name) != name {
-		byName = nil
-	}
-	entry, err := theOnly(name, append(byPath, byName...), near)
+	best := max(0, slices.IndexFunc(matches[:], func(entries []*library.Entry) bool { return len(entries) > 0 }))
+	entry, err := theOnly(name, matches[best], near)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +88,32 @@ func PlanDeletion(ctx context.Context, lib *library.Library, name string) (*Dele
 		}
 	}
 	return plan, err
+}
+
+// The ways in which a name can fit an entry, the surest first.
+const (
+	byPath = iota
+	byID
+	byTitle
+	byOtherName
+	byNothing
+)
+
+func howNamed(entry *library.Entry, name, asPath string) int {
+	bare := strings.TrimSuffix(entry.Path, path.Ext(entry.Path))
+	version, _ := library.ParseVersionName(path.Base(bare))
+	switch {
+	case path.Base(name) != name && (entry.Path == asPath || entry.Path == library.NormalizePath(name)):
+		return byPath
+	case name == entry.ID, name == path.Base(entry.Path):
+		return byID
+	case name == entry.Title:
+		return byTitle
+	case strings.HasSuffix("/"+entry.Path, "/"+name), strings.HasSuffix("/"+bare, "/"+name), name == version.Name, name == library.Slug(entry.Title),
+		slices.ContainsFunc(entry.Topics(), func(topic library.Topic) bool { return name == topic.Name || name == library.Slug(topic.Name) }):
+		return byOtherName
+	}
+	return byNothing
 }
 
 func theOnly(name string, matches []*library.Entry, near []string) (*library.Entry, error) {
@@ -202,10 +232,31 @@ func (w *Writer) Delete(ctx context.Context, plan *Deletion) error {
 		if hash := tx.lib.Parse(plan.Path, data).Hash; data == nil || hash != cmp.Or(plan.hash, hash) {
 			return library.WithHint(fmt.Errorf("%s has just been changed by another writer; nothing was deleted", plan.Path), "Look at it again, and repeat the command.")
 		}
+		if plan.KeptIn, err = tx.keepCopies(append([]string{plan.Path}, plan.Files...)); err != nil {
+			return err
+		}
 		intent := tx.plainIntent(plan.Path, library.ActionDelete)
 		intent.Remove, intent.Names = plan.Files, plan.names
 		return tx.change(ctx, intent, data, nil)
 	})
+}
+
+// keepCopies copies files into a new folder, under their own paths.
+func (tx *transaction) keepCopies(names []string) (dir string, err error) {
+	dir = deletedDir + "/" + tx.now().Format("2006-01-02T150405")
+	for exists(tx.root, dir+"/"+names[0]) {
+		dir += "+"
+	}
+	for _, name := range names {
+		data, err := tx.lib.ReadOptional(name)
+		if err == nil {
+			err = tx.save(dir+"/"+name, "", string(data))
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
 }
 
 // finishDeletion removes what belonged to an entry that is gone.

@@ -181,7 +181,7 @@ func (f *document) adopt(d *draft) {
 		set(h, "version", max(named.Number, 1))
 	}
 	if d.isFetched() {
-		h.pinTimes()
+		h.pinTimes(d.now)
 	}
 }
 
@@ -224,7 +224,7 @@ func (f *document) describe(d *draft) {
 	}
 	h.fill("source_url", d.Provenance[0].URL)
 	set(h, "fetched_at", fetched)
-	set(h, "last_verified_at", newestVerified(h.read().Provenance))
+	set(h, "last_verified_at", newestVerified(h.read().Provenance, d.now))
 }
 
 // recordSection notes which blocks were fetched, or found in a source. Records are in the body's order.
@@ -251,7 +251,7 @@ func (f *document) reverify(d *draft) (Action, string) {
 		return Skip, cmp.Or(f.entry.Problem, "the file is not a reference")
 	}
 	h := f.head
-	h.pinTimes()
+	h.pinTimes(d.now)
 	for _, record := range h.records("provenance").Content {
 		if !isOfTopic(record, d.topic) {
 			continue

@@ -182,10 +182,10 @@ func (h *head) addFindings(findings []sanitize.Finding) {
 
 // pinTimes gives each topic its own time of verification before the file's is
 // moved. Otherwise adding one topic would make an older one look fresh.
-func (h *head) pinTimes() {
+func (h *head) pinTimes(now time.Time) {
 	front := h.read()
 	verified := cmp.Or(front.LastVerifiedAt, front.FetchedAt)
-	if verified.IsZero() {
+	if verified.IsZero() || library.IsFuture(verified, now) {
 		return
 	}
 	if len(front.Provenance) == 0 && front.SourceURL != "" {
@@ -195,7 +195,7 @@ func (h *head) pinTimes() {
 		return
 	}
 	// Someone else has set last_verified_at, and it holds for every source.
-	newest := newestVerified(front.Provenance)
+	newest := newestVerified(front.Provenance, now)
 	if newest.IsZero() || newest.Equal(verified) {
 		return
 	}
@@ -206,9 +206,9 @@ func (h *head) pinTimes() {
 	}
 }
 
-func newestVerified(sources []library.Provenance) (newest time.Time) {
+func newestVerified(sources []library.Provenance, now time.Time) (newest time.Time) {
 	for _, source := range sources {
-		if source.VerifiedAt.After(newest) {
+		if source.VerifiedAt.After(newest) && !library.IsFuture(source.VerifiedAt, now) {
 			newest = source.VerifiedAt
 		}
 	}

@@ -152,7 +152,7 @@ func (s *shelf) lacks(name string, parts ...string) {
 
 func (s *shelf) problems() string {
 	var found []string
-	for _, problem := range must(check.Verify(s.t.Context(), s.lib)).Problems {
+	for _, problem := range must(check.VerifyAt(s.t.Context(), s.lib, s.now)).Problems {
 		found = append(found, fmt.Sprint(problem.Kind, " ", library.Stem(problem.Path)))
 	}
 	return strings.Join(found, ", ")

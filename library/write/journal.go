@@ -93,7 +93,7 @@ func (tx *transaction) recover(ctx context.Context) error {
 	}
 	tx.journaled = true
 	for _, intent := range intents {
-		if tx.refuseLinks(intent.Path) != nil {
+		if refuseLinks(tx.root, intent.Path) != nil {
 			continue
 		}
 		// This also clears the dead writer's .lock, which other tools would wait for.

@@ -37,7 +37,9 @@ func TestForeignLocks(t *testing.T) {
 		isLive     bool
 	}{
 		"live file":           {lock, record(live, ""), 0, true},
-		"live for hours":      {lock, record(live, ""), 5 * time.Hour, true},
+		"pid reused":          {lock, record(live, ""), 5 * time.Hour, false},
+		"pid reused, copied":  {lock, record(live, `, "timestamp": "2020-01-01T00:00:00Z"`), 0, false},
+		"live, in local time": {lock, record(live, `, "timestamp": "`+time.Now().UTC().Add(-8*time.Hour).Format(time.DateTime)+`"`), 0, true},
 		"live folder":         {lock + "/meta.json", fmt.Sprintf(`{"pid": "%d", "session": "other"}`, live), 0, true},
 		"dead file":           {lock, record(dead, ""), 0, false},
 		"dead folder":         {lock + "/meta.json", record(dead, `, "timestamp": 1739181600`), 0, false},

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -78,12 +79,12 @@ func checkNewName(name string) error {
 
 // refuseLinks fails if a symbolic link lies on the way to a file. Every write
 // also goes through os.Root, which a link made in the meantime can't get past.
-func (tx *transaction) refuseLinks(name string) error {
+func refuseLinks(root *os.Root, name string) error {
 	for end := 1; end <= len(name); end++ {
 		if end < len(name) && name[end] != '/' {
 			continue
 		}
-		info, err := tx.root.Lstat(name[:end])
+		info, err := root.Lstat(name[:end])
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil

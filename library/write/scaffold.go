@@ -42,9 +42,6 @@ func (tx *transaction) prepare(ctx context.Context) error {
 		return nil
 	}
 	isNew := tx.isNew()
-	if err := tx.refuseLinks(library.JournalFile); err != nil {
-		return err
-	}
 	if err := tx.makeDir(tx.lib.Abs(library.DerivedDir)); err != nil {
 		return err
 	}

@@ -44,6 +44,8 @@ type lockRecord struct {
 type holder struct {
 	lockRecord
 	since time.Time
+	// zoneless is true if since may be a local time.
+	zoneless bool
 }
 
 func readHolder(name string) (holder, error) {
@@ -54,7 +56,8 @@ func readHolder(name string) (holder, error) {
 	found := holder{since: info.ModTime()}
 	if info.IsDir() {
 		name = filepath.Join(name, "meta.json")
-	} else if !info.Mode().IsRegular() {
+	}
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return found, nil
 	}
 	// Shell scripts write these, with or without quotes around a number.
@@ -68,7 +71,8 @@ func readHolder(name string) (holder, error) {
 	found.PID, found.Session, found.Flock = int(pid), text("session"), text("flock") == "true"
 	found.Host = cmp.Or(text("host"), text("hostname"))
 	if since, ok := library.ParseTime(text("timestamp")); ok && since.Before(found.since) {
-		found.since = since
+		_, err := time.Parse(time.RFC3339, text("timestamp"))
+		found.since, found.zoneless = since, err != nil && strings.Contains(text("timestamp"), "-")
 	}
 	return found, nil
 }
@@ -99,7 +103,12 @@ func (h holder) isDead(haveKernelLock bool) bool {
 	case h.Flock && haveKernelLock:
 		return true // Even if its process id has been given out again.
 	}
-	return !isAlive(h.PID)
+	// A process that is younger than the lock has only inherited its number. The margin is for clocks being set.
+	margin := time.Minute
+	if h.zoneless {
+		margin = 48 * time.Hour
+	}
+	return !isAlive(h.PID) || startOf(h.PID).After(h.since.Add(margin))
 }
 
 // LockNotebook takes the .lock in a notebook's folder, waiting for a live holder

@@ -13,8 +13,10 @@ const (
 	errDiskFull         syscall.Errno = 112
 )
 
+const queryLimitedInformation = 0x1000
+
 func isAlive(pid int) bool {
-	const queryLimitedInformation, stillActive = 0x1000, 259
+	const stillActive = 259
 	handle, err := syscall.OpenProcess(queryLimitedInformation, false, uint32(pid))
 	if err != nil {
 		return errors.Is(err, syscall.ERROR_ACCESS_DENIED)
@@ -22,6 +24,20 @@ func isAlive(pid int) bool {
 	defer syscall.CloseHandle(handle)
 	var code uint32
 	return syscall.GetExitCodeProcess(handle, &code) != nil || code == stillActive
+}
+
+// startOf returns when a process began, or zero if that is unknown.
+func startOf(pid int) time.Time {
+	handle, err := syscall.OpenProcess(queryLimitedInformation, false, uint32(pid))
+	if err != nil {
+		return time.Time{}
+	}
+	defer syscall.CloseHandle(handle)
+	var created, unused syscall.Filetime
+	if syscall.GetProcessTimes(handle, &created, &unused, &unused, &unused) != nil {
+		return time.Time{}
+	}
+	return time.Unix(0, created.Nanoseconds())
 }
 
 // checkWritable leaves the answer to the write: access lists can't be judged from outside.

@@ -74,8 +74,10 @@ func (tx *transaction) open(ctx context.Context) error {
 			tx.unlockRoot, err = tx.waiter().kernelLock(ctx, lib.Abs(kernelLockName), holder)
 		}
 		if err == nil {
-			tx.root, err = os.OpenRoot(lib.Root)
-			return err
+			if tx.root, err = os.OpenRoot(lib.Root); err != nil {
+				return err
+			}
+			return refuseLinks(tx.root, library.JournalFile)
 		}
 		// Another first write may have failed and taken the new folder away.
 		if !errors.Is(err, fs.ErrNotExist) || attempt == 100 {
@@ -140,7 +142,7 @@ func (tx *transaction) willCreate(name string) {
 
 // lockFor locks the folder of a file that is about to be read and written.
 func (tx *transaction) lockFor(ctx context.Context, name string) error {
-	if err := tx.refuseLinks(name); err != nil {
+	if err := refuseLinks(tx.root, name); err != nil {
 		return err
 	}
 	dir := path.Dir(name)
@@ -236,7 +238,7 @@ func (tx *transaction) appendWith(appendLines func(root *os.Root, name, lines st
 
 // willWrite makes a file's folder, and notes the file for the next commit.
 func (tx *transaction) willWrite(name string) error {
-	if err := tx.refuseLinks(name); err != nil {
+	if err := refuseLinks(tx.root, name); err != nil {
 		return err
 	}
 	if err := tx.makeDir(tx.lib.Abs(path.Dir(name))); err != nil {

@@ -131,7 +131,12 @@ func (w *Writer) Check() error {
 			return w.explain(err)
 		}
 	}
-	return nil
+	root, err := os.OpenRoot(w.lib.Root)
+	if err != nil {
+		return nil // The first write creates it.
+	}
+	defer root.Close()
+	return errors.Join(refuseLinks(root, library.JournalFile), refuseLinks(root, library.SummaryFile))
 }
 
 // Group is a run of writes under one lock. It is not safe for concurrent use.

@@ -65,7 +65,7 @@ func (a *app) reportFailure(ctx context.Context, command *cobra.Command, err err
 		suggestion = fmt.Sprintf("Run `%s --help` for usage and examples.", command.CommandPath())
 	}
 	if a.json && a.out.Err() == nil {
-		a.printFailureJSON(err, message, suggestion)
+		a.printFailureJSON(command, err, message, suggestion)
 		return code
 	}
 	a.status.Println(a.errOut.Paint(term.Bad, "error:") + " " + message)

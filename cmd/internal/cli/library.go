@@ -13,8 +13,15 @@ import (
 
 // openLibrary opens the library that the flags, the variables or the working
 // folder name. It creates nothing.
-func (a *app) openLibrary() (*library.Library, error) {
-	dir, err := library.Locate(a.libraryFlag, ".", os.Getenv)
+func (a *app) openLibrary() (*library.Library, error) { return a.openLocated(library.Locate) }
+
+// openLibraryOrStore is openLibrary for a command that adds no entry, to which another tool's store will do.
+func (a *app) openLibraryOrStore() (*library.Library, error) {
+	return a.openLocated(library.LocateForReading)
+}
+
+func (a *app) openLocated(locate func(flag, workDir string, getenv func(string) string) (string, error)) (*library.Library, error) {
+	dir, err := locate(a.libraryFlag, ".", os.Getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +33,7 @@ const firstWriteHint = "`refshelf research TOPIC` starts one, and --library name
 
 // openExistingLibrary is openLibrary for a command that has no use for a new one.
 func (a *app) openExistingLibrary() (*library.Library, error) {
-	lib, err := a.openLibrary()
+	lib, err := a.openLibraryOrStore()
 	if err == nil && !lib.Exists() {
 		return nil, withSuggestion(fmt.Errorf("there is no library at %s", lib.Root), firstWriteHint)
 	}

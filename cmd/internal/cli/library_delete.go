@@ -26,8 +26,9 @@ func (a *app) newLibraryDeleteCommand() *cobra.Command {
 		Use:   "delete NAME",
 		Short: "Delete one entry and what belongs to it",
 		Long: `delete removes one entry with its table rows, relations, archived versions and
-screenshots. It shows what will go and asks first. NAME is the exact id or path:
-a similar name, or one that two entries share, deletes nothing.`,
+screenshots. It shows what will go and asks first. NAME is the exact id, title,
+topic or path: a similar name, or one that two entries share, deletes nothing.
+A copy of each file stays in .refshelf/deleted.`,
 		Example: `  refshelf library delete advisory-locks
   refshelf library delete notes/deploy.md --yes`,
 		Args:              cobra.ExactArgs(1),
@@ -117,4 +118,7 @@ func printDeletion(out *term.Stream, result libraryDeleteResult) {
 		lists = fmt.Sprintf("%s and %s", lists, term.Count(result.Relations, "relation", "relations"))
 	}
 	out.Println("  " + lists)
+	if result.KeptIn != "" {
+		out.Printf("A copy is in the library's %s, outside git, until you remove it.\n", result.KeptIn)
+	}
 }

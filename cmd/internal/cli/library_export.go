@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/query"
 )
@@ -75,6 +76,9 @@ func (a *app) saveExport(result query.ExportResult, output string) error {
 		_, err = a.out.Write(content.Bytes())
 		return err
 	case output != "":
+		if err := a.refuseLibraryFile(output); err != nil {
+			return err
+		}
 		err = os.WriteFile(output, content.Bytes(), 0o666)
 	default:
 		receipt.File, err = a.writeInLibrary(result.Path, content.Bytes())
@@ -90,9 +94,33 @@ func (a *app) saveExport(result query.ExportResult, output string) error {
 	})
 }
 
+// refuseLibraryFile keeps an export from replacing a file of the library, or becoming one of its entries.
+func (a *app) refuseLibraryFile(output string) error {
+	lib, err := a.openLibraryOrStore()
+	if err != nil {
+		return err
+	}
+	target, err := filepath.EvalSymlinks(output)
+	isOther := err == nil && !strings.EqualFold(filepath.Ext(target), ".json")
+	if err != nil {
+		dir, _ := filepath.EvalSymlinks(filepath.Dir(output)) // Without the folder, the write fails.
+		target = filepath.Join(dir, filepath.Base(output))
+	}
+	target, _ = filepath.Abs(target)
+	root, _ := filepath.EvalSymlinks(lib.Root)
+	inside, _ := filepath.Rel(root, target)
+	inside = filepath.ToSlash(inside)
+	if filepath.IsLocal(inside) && (isOther || lib.Searchable(inside) || strings.Contains("/"+inside, "/.")) ||
+		strings.Contains(filepath.ToSlash(target), "/"+library.ReferencesDir+"/") {
+		return withSuggestion(fmt.Errorf("%s is a library's own file, and an export would overwrite it or pass for an entry", output),
+			"Name a .json file with -o FILE, or use -o - for stdout.")
+	}
+	return nil
+}
+
 // writeInLibrary follows no link out of the library, which may be a stranger's clone.
 func (a *app) writeInLibrary(name string, content []byte) (file string, err error) {
-	lib, err := a.openLibrary()
+	lib, err := a.openLibraryOrStore()
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
@@ -18,7 +20,9 @@ import (
 // addIndexFlags declares the flags of every command that reads through the index.
 func addIndexFlags(command *cobra.Command, options *query.Options) {
 	command.Flags().BoolVar(&options.RequireIndex, "require-index", false, "fail if the index is stale, missing or corrupt")
-	command.Flags().BoolVar(&options.CheckIndex, "check-index", false, "compare the index with every file, however many there are")
+	command.Flags().BoolVar(&options.CheckIndex, "check-index", false, "also check every byte of the index")
+	command.Flags().BoolVar(&options.TrustIndex, "trust-index", false, "don't compare each file with the index: quicker, and the state is unchecked")
+	command.MarkFlagsMutuallyExclusive("check-index", "trust-index")
 }
 
 // addFilterFlags declares FILTERS, and returns the function that reads them.
@@ -70,7 +74,7 @@ func needsWords(what string) cobra.PositionalArgs {
 
 // ask puts one question to the library.
 func ask[Result any](a *app, options query.Options, question func(*query.Reader) (Result, error)) (result Result, err error) {
-	lib, err := a.openLibrary()
+	lib, err := a.openLibraryOrStore()
 	if err != nil {
 		return result, err
 	}
@@ -81,13 +85,10 @@ func ask[Result any](a *app, options query.Options, question func(*query.Reader)
 	return result, err
 }
 
-// reportStatus prints a result's warnings, and how far the index was checked.
+// reportStatus prints a result's warnings.
 func (a *app) reportStatus(status query.Status) {
 	for _, warning := range status.Warnings {
 		a.warn(warning)
-	}
-	if status.IndexCheck != "files" {
-		a.note("Above %d entries, only folders, the changelog and the results are checked against the index; --check-index checks every file.", index.EveryFileLimit)
 	}
 }
 
@@ -122,9 +123,12 @@ func (a *app) completeValues(key index.Key) cobra.CompletionFunc {
 }
 
 // cautions returns the painted words that warn of an entry.
-func cautions(out *term.Stream, expired, schemaValid bool, risk sanitize.Risk) (words []string) {
+func cautions(out *term.Stream, expired, schemaValid, hasNotes bool, risk sanitize.Risk) (words []string) {
 	if expired {
 		words = append(words, out.Paint(term.Warning, "expired"))
+	}
+	if hasNotes {
+		words = append(words, out.Paint(term.Warning, "unverified note"))
 	}
 	switch risk {
 	case sanitize.High:
@@ -143,4 +147,19 @@ func dayOf(t time.Time) string {
 		return ""
 	}
 	return t.Format(time.DateOnly)
+}
+
+// addLastCommits asks git only for JSON, as the text does not show its answer.
+func (a *app) addLastCommits(ctx context.Context, matches []query.Match) {
+	if !a.json {
+		return
+	}
+	if lib, err := a.openLibraryOrStore(); err == nil {
+		reply.AddLastCommits(ctx, lib, matches)
+	}
+}
+
+// noMatches is the annotation of a command whose JSON has these lists even when it fails.
+func noMatches() map[string]string {
+	return map[string]string{failedJSON: `{"matches":[],"related":[]}`}
 }

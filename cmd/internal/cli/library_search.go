@@ -23,6 +23,7 @@ Coverage, 0 to 10, says whether an entry is about the whole query.`,
 		Example: `  refshelf library search "advisory locks"
   refshelf library search '"context deadline" NOT grpc' --explain
   refshelf library search retry --rank ladder --kind reference --since 2026-01-01`,
+		Annotations:       noMatches(),
 		Args:              needsWords("a query"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -43,6 +44,7 @@ Coverage, 0 to 10, says whether an entry is about the whole query.`,
 		if err != nil {
 			return err
 		}
+		a.addLastCommits(command.Context(), result.Matches)
 		a.reportStatus(result.Status)
 		return emit(a, result, printSearch)
 	}
@@ -66,7 +68,7 @@ func printSearch(out *term.Stream, result query.SearchResult) {
 			out.Println("")
 		}
 		heading := fmt.Sprintf("%*d. %s", len(indent)-2, i+1, out.Paint(term.Bold, match.Title))
-		out.Println(out.Fit(strings.Join(append([]string{heading}, cautions(out, match.Expired, match.SchemaValid, match.Risk)...), "  ")))
+		out.Println(out.Fit(strings.Join(append([]string{heading}, cautions(out, match.Expired, match.SchemaValid, match.HasNotes, match.Risk)...), "  ")))
 		out.Println(indent + out.Paint(term.Accent, match.Path))
 		out.Println(out.Wrap(indent, out.Paint(term.Dim, matchFacts(result.Rank, match))))
 		if match.Snippet != "" {

@@ -40,7 +40,7 @@ func (a *app) newShowCommand() *cobra.Command {
 }
 
 func printShow(out *term.Stream, entry query.ShowResult) {
-	out.Println(strings.Join(append([]string{out.Paint(term.Bold, entry.Title)}, cautions(out, entry.Expired, entry.SchemaValid, entry.Risk)...), "  "))
+	out.Println(strings.Join(append([]string{out.Paint(term.Bold, entry.Title)}, cautions(out, entry.Expired, entry.SchemaValid, entry.HasNotes, entry.Risk)...), "  "))
 	for _, fact := range [][2]string{{"kind", string(entry.Kind)}, {"path", entry.Path}, {"hash", entry.Hash}, {"updated", dayOf(entry.Updated)}, {"expires", dayOf(entry.Expires)}} {
 		if fact[1] != "" {
 			out.Printf("%s %s\n", out.Paint(term.Dim, fmt.Sprintf("%-8s", fact[0]+":")), fact[1])
@@ -64,7 +64,7 @@ func printShow(out *term.Stream, entry query.ShowResult) {
 func isBookkeeping(field query.Value) bool {
 	return field.Text == "" && len(field.Items) == 0 || slices.Contains([]string{
 		"format", "title", "topic", "external", "sanitized", "status", "fetched_at", "last_verified_at", "staleness_threshold_days", "injection_risk",
-		"content_hash_original", "content_hash_sanitized", "outbound_domains", "provenance", "consulted", "sections",
+		"content_hash_original", "content_hash_sanitized", "outbound_domains", "provenance", "consulted", "sections", "quotations", "adopted",
 	}, field.Key)
 }
 

@@ -27,7 +27,7 @@ func TestNarrowListKeepsNamesAndCautionsWhole(t *testing.T) {
 	out.Width = 48
 	printList(out, query.ListResult{Matches: []query.Match{{
 		ID: "go-context-cancellation", Kind: "reference", Title: "Go context cancellation", Expired: true, SchemaValid: true, Updated: time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC),
-	}}})
+	}}}, false)
 	if want := "go-context-cancellation  2026-01-02  expired\n"; !strings.HasSuffix(text.String(), want) {
 		t.Errorf("got\n%swant %s", text.String(), want)
 	}

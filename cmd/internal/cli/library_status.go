@@ -39,7 +39,7 @@ It changes nothing.`,
   refshelf library status --json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			lib, err := a.openLibrary()
+			lib, err := a.openLibraryOrStore()
 			if err != nil {
 				return err
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/library/write"
+	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -24,13 +25,16 @@ const maxNoteFileBytes = 8 * write.MaxSectionBytes
 
 type libraryWriteOptions struct {
 	contentFile, notebook string
-	noCommit              bool
+	noCommit, offline     bool
 }
 
 type libraryWriteResult struct {
 	write.Receipt
 	Findings []sanitize.Finding `json:"findings"`
-	Commit   string             `json:"commit,omitempty"`
+	// Cited counts the blocks above a "Source:" line, and Found those that are in that source.
+	Cited  int    `json:"cited_blocks"`
+	Found  int    `json:"verified_blocks"`
+	Commit string `json:"commit,omitempty"`
 }
 
 func (a *app) newLibraryWriteCommand() *cobra.Command {
@@ -44,7 +48,10 @@ the text goes below it under a dated heading: nothing is overwritten, and a
 refresh leaves it in place.
 
 Front matter at the top of the content gives title, topic, keywords and tags.
-One write adds at most 50 KB.`,
+One write adds at most 50 KB.
+
+The text is shown as an unverified note, but for what is found word for word in
+the page, or the project's file, that a "Source:" line below it cites.`,
 		Example: `  refshelf library write advisory-locks --content-file findings.md
   refshelf library write notes/deploy.md --content-file deploy.md --notebook api-v2
   echo "Retries need jitter." | refshelf library write retries --content-file -`,
@@ -56,6 +63,7 @@ One write adds at most 50 KB.`,
 	flags.StringVar(&options.contentFile, "content-file", "", "the Markdown `file` to store; - is standard input")
 	flags.StringVar(&options.notebook, "notebook", "", "the `name` of the task that this write is for")
 	flags.BoolVar(&options.noCommit, "no-commit", false, "leave the change uncommitted")
+	flags.BoolVar(&options.offline, "offline", false, "look for quotations only in local files")
 	_ = command.MarkFlagRequired("content-file") // The flag is defined just above.
 	return command
 }
@@ -90,16 +98,36 @@ func (a *app) libraryWrite(command *cobra.Command, name string, options libraryW
 		return err
 	}
 	note.Path, note.Caller, note.Notebook = newestVersion(ctx, lib, notePath(lib, name)), "library", options.notebook
+	cited, found := a.prove(ctx, &note, options.offline)
 	receipt, err := writer.Put(ctx, note, nil)
 	if err != nil {
 		return err
 	}
-	result := libraryWriteResult{Receipt: receipt, Findings: append(append([]sanitize.Finding{}, note.Content.Findings...), note.Findings...)}
+	result := libraryWriteResult{Receipt: receipt, Cited: cited, Found: found, Findings: append(append([]sanitize.Finding{}, note.Content.Findings...), note.Findings...)}
 	result.Commit = a.commit(ctx, writer, fmt.Sprintf("task-ai(%s):library write %s", cmp.Or(options.notebook, "library"), library.Stem(receipt.Path))).Hash
 	if receipt.Note != "" && receipt.Action != write.Skip {
 		a.warn(receipt.Path + ": " + receipt.Note)
 	}
 	return emit(a, result, func(out *term.Stream, result libraryWriteResult) { printWritten(out, lib, result) })
+}
+
+// prove looks for a note's quotations in their sources. One that can't be read
+// costs the note only its standing.
+func (a *app) prove(ctx context.Context, note *write.Addition, offline bool) (cited, found int) {
+	config := a.pipelineConfig(true)
+	config.Offline, config.LocalRoots = config.Offline || offline, []string{config.ProjectDir}
+	return note.Prove(func(address string) string {
+		var source pipeline.Fetched
+		researcher, err := a.openResearcher(config)
+		if err == nil {
+			defer researcher.Close()
+			source, err = researcher.Fetch(ctx, address)
+		}
+		if err != nil && ctx.Err() == nil {
+			a.warn("a cited source was not read: " + err.Error())
+		}
+		return source.Text
+	})
 }
 
 // notePath tells a reference's name from a file at the library's root: notes.md
@@ -189,6 +217,9 @@ func printWritten(out *term.Stream, lib *library.Library, result libraryWriteRes
 		return
 	default:
 		out.Printf("%s %s\n", out.Paint(term.Good, "Appended to"), where)
+	}
+	if result.Found < result.Cited {
+		out.Printf("%d of %s could not be found in the source cited, and will be shown as an unverified note.\n", result.Cited-result.Found, term.Count(result.Cited, "block", "blocks"))
 	}
 	if len(result.Findings) > 0 {
 		out.Printf("%s; the entry's risk is %s.\n", out.Paint(term.Warning, "The sanitizer made "+term.Count(len(result.Findings), "finding", "findings")), result.Risk)

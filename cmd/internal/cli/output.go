@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spf13/cobra"
+
 	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
 )
@@ -41,8 +43,14 @@ type failedResult struct {
 
 func (f *failedResult) Unwrap() error { return f.error }
 
-func (a *app) printFailureJSON(cause error, message, suggestion string) {
+// failedJSON is the annotation that holds the fields which a command's JSON has even when it fails.
+const failedJSON = "failed-json"
+
+func (a *app) printFailureJSON(command *cobra.Command, cause error, message, suggestion string) {
 	var result json.RawMessage
+	if fields, ok := command.Annotations[failedJSON]; ok {
+		result = json.RawMessage(fields)
+	}
 	if failed, ok := errors.AsType[*failedResult](cause); ok {
 		result = failed.object
 	}

@@ -49,7 +49,7 @@ func (a *app) serve(ctx context.Context, address string) error {
 		return withSuggestion(usageErrorf("the page has no login, so it is served on loopback only, not on %s", host),
 			"To reach it from another machine, forward the port: ssh -L 7575:127.0.0.1:7575 HOST")
 	}
-	lib, err := a.openLibrary()
+	lib, err := a.openLibraryOrStore()
 	if err != nil {
 		return err
 	}
