@@ -1,20 +1,16 @@
 package pipeline
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/mdtable"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/pipeline/internal/read"
 )
 
-const (
-	pluginRegistry       = ".plugin-registry.md"
-	pluginRegistryHeader = "| Format | Converter | First used |\n|---|---|---|\n"
-)
+const pluginRegistry = ".plugin-registry.md"
 
 // ConverterUse says that a converter read a file of some format, such as ".docx".
 type ConverterUse struct {
@@ -39,40 +35,26 @@ func (r *Researcher) noteConverters(ctx context.Context, uses []ConverterUse) {
 	if len(uses) == 0 {
 		return
 	}
-	cell := func(text string) string {
-		return strings.ReplaceAll(r.sanitizer.Line(text).String(), "|", " ")
+	layout := mdtable.Layout{
+		Title: "Plugin Registry", Columns: []string{"Format", "Converter", "First used"},
+		Keys: []string{"converter"}, Key: func(_, cell string) string { return cell },
 	}
-	err := r.writer.UpdateFile(ctx, pluginRegistry, func(registry []byte) ([]byte, error) {
+	err := r.writer.UpdateFile(ctx, pluginRegistry, func(stored []byte) ([]byte, error) {
+		registry := text.Decode(stored)
 		for _, use := range uses {
-			row := fmt.Sprintf("| %s | %s |", cell(use.Format), cell(use.Converter))
-			if !bytes.Contains(registry, []byte(row)) {
-				registry = withRegistryRow(registry, row+" "+r.config.Now().UTC().Format(time.DateOnly)+" |\n")
+			format, converter := r.sanitizer.Line(use.Format).String(), r.sanitizer.Line(use.Converter).String()
+			isListed := func(row mdtable.Listed) bool {
+				return row.Cell("format") == format && row.Cell("converter") == converter
+			}
+			if !slices.ContainsFunc(slices.Collect(layout.Rows(registry)), isListed) {
+				registry = layout.Apply(registry, mdtable.Edit{Put: []mdtable.Row{{Keys: []string{format + " " + converter}, Cells: map[string]string{
+					"format": format, "converter": converter, "first_used": r.config.Now().UTC().Format(time.DateOnly),
+				}}}})
 			}
 		}
-		return registry, nil
+		return []byte(registry), nil
 	})
 	if err != nil && ctx.Err() == nil {
 		r.config.Warn("the converter was not noted in " + pluginRegistry + ": " + err.Error())
 	}
-}
-
-// withRegistryRow keeps whatever else the file holds, such as another tool's table.
-func withRegistryRow(registry []byte, row string) []byte {
-	if len(registry) == 0 {
-		registry = []byte("# Plugin Registry\n")
-	} else if !bytes.HasSuffix(registry, []byte("\n")) {
-		registry = append(registry, '\n')
-	}
-	heading, _, _ := strings.Cut(pluginRegistryHeader, "\n")
-	at := bytes.Index(registry, []byte(heading))
-	if at < 0 {
-		return append(registry, "\n"+pluginRegistryHeader+row...)
-	}
-	for line := range bytes.Lines(registry[at:]) {
-		if line[0] != '|' {
-			break
-		}
-		at += len(line)
-	}
-	return slices.Insert(registry, at, []byte(row)...)
 }

@@ -144,7 +144,7 @@ func TestRegisterAppendsOneRowToTheTable(t *testing.T) {
 	const registry = "# Types\n\n| Type | Description | Discovered | Source Task |\n|---|---|---|---|\n| software | Code | seed | - |\n\nA note.\n"
 	entry := Registered{"cooking", "Bread | butter\nand jam", "2026-01-02", "loaf"}
 	got := Register(registry, entry)
-	if want := strings.Replace(registry, "\n\nA note", "\n| cooking | Bread / butter and jam | 2026-01-02 | loaf |\n\nA note", 1); got != want || Register(got, entry) != got {
+	if want := strings.Replace(registry, "\n\nA note", "\n| cooking | Bread &#124; butter and jam | 2026-01-02 | loaf |\n\nA note", 1); got != want || Register(got, entry) != got {
 		t.Errorf("got:\n%s", got)
 	}
 	if rows := ParseRegistry(Register("", entry)); len(rows) != 15 {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/internal/table"
+	"github.com/refshelf/refshelf/library/internal/catalog"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -26,6 +26,8 @@ const (
 	Missing    ProblemKind = "missing"
 	Unlisted   ProblemKind = "unlisted"
 	Unreadable ProblemKind = "unreadable"
+	// BadRow is a table's row whose columns have shifted, or that lists an archived file.
+	BadRow ProblemKind = "bad-row"
 )
 
 // Problem is one file that is not as the library recorded it.
@@ -117,14 +119,17 @@ func VerifyAt(ctx context.Context, lib *library.Library, now time.Time) (Verdict
 			verdict.Problems = append(verdict.Problems, suspect)
 		}
 	}
+	if err := verdict.checkRows(lib); err != nil {
+		return verdict, err
+	}
 	for i, problem := range verdict.Problems {
-		if problem.Kind == Unreadable { // The reason may quote the file.
+		if problem.Kind == Unreadable || problem.Kind == BadRow { // The reason may quote the file.
 			verdict.Problems[i].Detail = sanitizer.Line(problem.Detail).String()
 		}
 	}
 	slices.Sort(inFlight)
 	verdict.Unfinished = append(verdict.Unfinished, slices.Compact(inFlight)...)
-	slices.SortFunc(verdict.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
+	slices.SortStableFunc(verdict.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
 	return verdict, nil
 }
 
@@ -142,6 +147,21 @@ func (v *Verdict) checkEntry(entry *library.Entry, now time.Time) {
 	if sanitize.Hash([]byte(entry.Body)) != front.SanitizedHash {
 		v.Problems = append(v.Problems, Problem{entry.Path, Edited, "the body does not match content_hash_sanitized"})
 	}
+}
+
+func (v *Verdict) checkRows(lib *library.Library) error {
+	for _, file := range catalog.Entries() {
+		text, _, err := lib.ReadText(file.Path)
+		if err != nil {
+			return err
+		}
+		for row := range file.Rows(text) {
+			if fault := catalog.Fault(lib, row); fault != "" {
+				v.Problems = append(v.Problems, Problem{file.Path, BadRow, fault})
+			}
+		}
+	}
+	return nil
 }
 
 func unfinished(lib *library.Library) ([]string, error) {
@@ -172,16 +192,19 @@ func listedPaths(ctx context.Context, lib *library.Library, present map[string]b
 	byTopic := map[string][]string{}
 	for name := range present {
 		if strings.HasPrefix(name, library.ReferencesDir+"/") {
-			byTopic[table.TopicKey(name)] = append(byTopic[table.TopicKey(name)], name)
+			byTopic[catalog.TopicKey(name)] = append(byTopic[catalog.TopicKey(name)], name)
 		}
 	}
 	listed := map[string]string{}
-	for _, file := range []table.File{table.Versions(), table.Master(), table.Summary()} {
+	for _, file := range catalog.Entries() {
 		text, _, err := lib.ReadText(file.Path)
 		if err != nil {
 			return nil, err
 		}
 		for row := range file.Rows(text) {
+			if catalog.Fault(lib, row) != "" {
+				continue
+			}
 			if lib.Searchable(row.Key) {
 				listed[row.Key] = file.Path
 			}

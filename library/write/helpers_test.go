@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -152,7 +153,7 @@ func (s *shelf) lacks(name string, parts ...string) {
 
 func (s *shelf) problems() string {
 	var found []string
-	for _, problem := range must(check.VerifyAt(s.t.Context(), s.lib, s.now)).Problems {
+	for _, problem := range must(check.VerifyAt(s.t.Context(), s.lib, slices.MaxFunc([]time.Time{s.now, time.Now()}, time.Time.Compare))).Problems {
 		found = append(found, fmt.Sprint(problem.Kind, " ", library.Stem(problem.Path)))
 	}
 	return strings.Join(found, ", ")

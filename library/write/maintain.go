@@ -9,10 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/mdtable"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/check"
 	"github.com/refshelf/refshelf/library/index"
-	"github.com/refshelf/refshelf/library/internal/table"
+	"github.com/refshelf/refshelf/library/internal/catalog"
 )
 
 // cursorFile holds how much of the changelog has been maintained.
@@ -186,7 +187,7 @@ func (tx *transaction) rebuildFromFiles(ctx context.Context, options MaintainOpt
 		if listsEntries {
 			rows.add(entry)
 		}
-		for _, name := range append(namesOf(entry), table.TopicKey(entry.Path)) {
+		for _, name := range append(namesOf(entry), catalog.TopicKey(entry.Path)) {
 			names[name] = true
 		}
 		if entry.Reference != nil {
@@ -211,9 +212,13 @@ func (tx *transaction) rebuildFromFiles(ctx context.Context, options MaintainOpt
 	}
 	switch {
 	case options.Full:
-		err = tx.writeTables(ctx, rows, func(row table.Listed) bool {
-			return tx.isGone(row.Key) || !strings.ContainsAny(row.Key, "./") && !names[row.Key]
-		})
+		// A faulty row goes first, or it would be taken for its entry's and kept.
+		err = tx.writeTables(ctx, &listing{}, func(row mdtable.Listed) bool { return catalog.Fault(tx.lib, row) != "" })
+		if err == nil {
+			err = tx.writeTables(ctx, rows, func(row mdtable.Listed) bool {
+				return tx.isGone(row.Key) || !strings.ContainsAny(row.Key, "./") && !names[row.Key]
+			})
+		}
 		if err == nil {
 			err = tx.listDomains(status.Converging)
 		}
@@ -244,15 +249,15 @@ func (tx *transaction) isGone(name string) bool {
 // listDomains writes .ioc.md. Rows that people or other tools added stay.
 func (tx *transaction) listDomains(domains []check.Converging) error {
 	const notePrefix = "linked from "
-	file := table.Domains()
-	var rows []table.Row
+	file := catalog.Domains()
+	var rows []mdtable.Row
 	for _, domain := range domains {
 		shown := domain.Paths[:min(len(domain.Paths), 3)]
 		note := notePrefix + strings.ReplaceAll(strings.Join(shown, ", "), library.ReferencesDir+"/", "")
 		if more := len(domain.Paths) - len(shown); more > 0 {
 			note += fmt.Sprintf(" and %d more", more)
 		}
-		rows = append(rows, table.Row{Keys: []string{domain.Domain}, Cells: map[string]string{
+		rows = append(rows, mdtable.Row{Keys: []string{domain.Domain}, Cells: map[string]string{
 			"domain": domain.Domain, "doc_count": strconv.Itoa(len(domain.Paths)), "first_seen": day(domain.FirstSeen),
 			"last_seen": day(domain.LastSeen), "risk": domain.Risk.String(), "note": note,
 		}})
@@ -262,5 +267,5 @@ func (tx *transaction) listDomains(domains []check.Converging) error {
 			return err
 		}
 	}
-	return tx.editTable(file, table.Edit{Put: rows, Drop: func(row table.Listed) bool { return strings.HasPrefix(row.Cell("note"), notePrefix) }})
+	return tx.editTable(file, mdtable.Edit{Put: rows, Drop: func(row mdtable.Listed) bool { return strings.HasPrefix(row.Cell("note"), notePrefix) }})
 }

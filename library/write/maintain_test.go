@@ -4,9 +4,11 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/check"
@@ -217,4 +219,72 @@ func TestDeleteFromAYAMLStore(t *testing.T) {
 		t.Errorf("_index.yaml:\n%s", got)
 	}
 	s.isWhole()
+}
+
+func TestFullMaintenanceMendsTaskAIsRows(t *testing.T) {
+	t.Parallel()
+	s := copyShelf(t, "format1")
+	const locks, archived = library.ReferencesDir + "/widget-locks.md", "widget-locks-v1-2026-03-11.md"
+	s.write(library.MasterIndexFile, "| Topic | Type | Keywords | File Path | Source |\n|--|--|--|--|--|\n"+
+		"| Locks | Guide | generic | lock | "+locks+" | system |\n| Locks | generic | lock | "+library.ArchiveDir+"/"+archived+" | system |\n")
+	s.write(library.ReferenceIndexFile, "| Topic | Type | Updated | File |\n|--|--|--|--|\n"+
+		"| Locks | Guide | generic | 2026-03-11 | widget-locks.md |\n| Locks | generic | 2026-03-01 | "+archived+" |\n")
+	if problems := s.problems(); strings.Count(problems, "bad-row") != 4 || strings.Contains(problems, "missing") {
+		t.Errorf("problems: %s", problems)
+	}
+	s.maintain(MaintainOptions{Full: true})
+	s.holds(library.MasterIndexFile, "| widget locks | reference | lock, holder | "+locks+" |")
+	s.lacks(library.MasterIndexFile, archived, "Guide")
+	s.lacks(library.ReferenceIndexFile, archived, "Guide")
+	s.isWhole()
+}
+
+func TestDeleteTakesShowsNamesAndKeepsACopy(t *testing.T) {
+	t.Parallel()
+	s := copyShelf(t, "format1")
+	name := referencePath("widget-locks")
+	for _, each := range []string{"Widget locks", "widget lock timeouts", "widget-locks.md", ".references/widget-locks.md", ".references/widget-locks", s.lib.Abs(name)} {
+		if plan, err := PlanDeletion(t.Context(), s.lib, each); err != nil || plan.Path != name {
+			t.Errorf("%s: %+v, %v", each, plan, err)
+		}
+	}
+	s.edit(name, "We hold it", "Uncommitted: we hold it")
+	plan := must(PlanDeletion(t.Context(), s.lib, "Widget locks"))
+	s.ok(s.Delete(t.Context(), plan))
+	s.holds(plan.KeptIn+"/"+name, "Uncommitted")
+	s.holds(plan.KeptIn+"/"+plan.Files[0], "version: 1")
+}
+
+func TestNoLinkRedirectsAWrite(t *testing.T) {
+	t.Parallel()
+	for _, link := range []string{
+		".refshelf", ".refshelf/journal", ".refshelf/uncommitted", ".refshelf/index", ".refshelf/deleted", ".refshelf/maintained", ".refshelf/.gitignore",
+		".memory", library.ArchiveDir, library.ChangelogFile, library.ChangelogArchiveDir, library.SummaryFile, library.RelationsFile,
+		".flock", changelogLock, library.ReferencesDir + "/.lock", library.ReferencesDir + "/" + tempName, ".git/logs", ".git/" + commitMarkName,
+	} {
+		for _, target := range []string{".", "file"} {
+			s, outside := newShelf(t), openShelf(t, t.TempDir())
+			s.options.LockTimeout = time.Millisecond
+			s.write(".git/HEAD", "ref: refs/heads/main\n")
+			s.write(".git/objects/.keep", "")
+			s.write(".git/refs/.keep", "")
+			outside.write("file", "Mine.")
+			s.ok(os.MkdirAll(filepath.Dir(s.lib.Abs(link)), 0o755))
+			if err := os.Symlink(outside.lib.Abs(target), s.lib.Abs(link)); err != nil {
+				t.Skip("no symbolic links:", err)
+			}
+			// Each may be refused; none may reach outside.
+			for _, text := range []string{"Old.", "New."} {
+				_, _ = s.Put(t.Context(), fetched("a", text), decide(Refresh))
+			}
+			_, _ = s.Maintain(t.Context(), MaintainOptions{Full: true})
+			if plan, err := PlanDeletion(t.Context(), s.lib, "a"); err == nil {
+				_ = s.Delete(t.Context(), plan)
+			}
+			_, _ = s.Commit(t.Context(), "all")
+			if entries := must(os.ReadDir(outside.lib.Root)); len(entries) != 1 || outside.read("file") != "Mine." {
+				t.Errorf("%s led to %v", link, entries)
+			}
+		}
+	}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/internal/table"
+	"github.com/refshelf/refshelf/library/internal/catalog"
 )
 
 // partMargin leaves room in a part for its title and its links.
@@ -146,7 +146,7 @@ func hasLabels(front *library.Reference, d *draft) bool {
 // the page's title or address has changed since, else a free one named after its topic.
 func (g *Group) pagePath(page *draft) (string, error) {
 	if g.pages == nil {
-		master := table.Master()
+		master := catalog.Master()
 		text, _, err := g.tx.lib.ReadText(master.Path)
 		if err != nil {
 			return "", err

@@ -12,8 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/mdtable"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/internal/table"
+	"github.com/refshelf/refshelf/library/internal/catalog"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -24,9 +25,9 @@ const maxCellBytes = 300
 type listing struct {
 	now       time.Time
 	sanitizer *sanitize.Sanitizer
-	summary   []table.Row
-	versions  []table.Row
-	master    []table.Row
+	summary   []mdtable.Row
+	versions  []mdtable.Row
+	master    []mdtable.Row
 }
 
 func (tx *transaction) newListing() (*listing, error) {
@@ -61,14 +62,14 @@ func (l *listing) add(entry *library.Entry) {
 		"updated":   day(entry.Updated),
 		"file_path": entry.Path, "path": entry.Path, "file": entry.Path,
 	}
-	l.master = append(l.master, table.Row{Keys: []string{entry.Path}, Cells: cells, Keep: keep})
+	l.master = append(l.master, mdtable.Row{Keys: []string{entry.Path}, Cells: cells, Keep: keep})
 	if entry.Reference == nil {
 		return
 	}
 
 	file := strings.TrimPrefix(entry.Path, library.ReferencesDir+"/")
-	keys := []string{entry.Path, table.TopicKey(entry.Path)}
-	l.summary = append(l.summary, table.Row{Keys: append(keys, library.Slug(cells["topic"])), Keep: keep, Cells: map[string]string{
+	keys := []string{entry.Path, catalog.TopicKey(entry.Path)}
+	l.summary = append(l.summary, mdtable.Row{Keys: append(keys, library.Slug(cells["topic"])), Keep: keep, Cells: map[string]string{
 		"file": file, "file_path": entry.Path, "path": entry.Path,
 		"topic": cells["topic"], "keywords": cells["keywords"], "phase": l.text(front.Phase), "updated": cells["updated"],
 	}})
@@ -79,7 +80,7 @@ func (l *listing) add(entry *library.Entry) {
 	if entry.Expired(l.now) {
 		stale = "yes"
 	}
-	l.versions = append(l.versions, table.Row{Keys: []string{keys[1], entry.Path}, Keep: keep || sharesRow, Cells: map[string]string{
+	l.versions = append(l.versions, mdtable.Row{Keys: []string{keys[1], entry.Path}, Keep: keep || sharesRow, Cells: map[string]string{
 		"file": file, "file_path": entry.Path, "path": entry.Path,
 		"topic": keys[1], "versions": number, "marked_version": "v" + number, "source_domain": l.text(sourceDomain(entry.Source)),
 		"last_verified": day(cmp.Or(front.LastVerifiedAt, front.FetchedAt)), "stale": stale, "injection_risk": entry.Risk.String(),
@@ -115,8 +116,8 @@ func (tx *transaction) updateTables(ctx context.Context, paths []string) error {
 		}
 		if _, err := tx.lib.Stat(name); errors.Is(err, fs.ErrNotExist) {
 			gone[name] = true
-			if isReference(name) && !tx.hasTopic(table.TopicKey(name)) {
-				gone[table.TopicKey(name)] = true
+			if isReference(name) && !tx.hasTopic(catalog.TopicKey(name)) {
+				gone[catalog.TopicKey(name)] = true
 			}
 			continue
 		}
@@ -126,9 +127,9 @@ func (tx *transaction) updateTables(ctx context.Context, paths []string) error {
 		}
 		rows.add(entry)
 	}
-	var drop func(table.Listed) bool
+	var drop func(mdtable.Listed) bool
 	if len(gone) > 0 {
-		drop = func(row table.Listed) bool { return gone[row.Key] }
+		drop = func(row mdtable.Listed) bool { return gone[row.Key] }
 	}
 	return tx.writeTables(ctx, rows, drop)
 }
@@ -137,15 +138,15 @@ func (tx *transaction) updateTables(ctx context.Context, paths []string) error {
 func (tx *transaction) hasTopic(key string) bool {
 	files, _ := fs.ReadDir(tx.root.FS(), library.ReferencesDir)
 	return slices.ContainsFunc(files, func(file fs.DirEntry) bool {
-		return library.IsMarkdown(file.Name()) && file.Name()[0] != '.' && table.TopicKey(file.Name()) == key
+		return library.IsMarkdown(file.Name()) && file.Name()[0] != '.' && catalog.TopicKey(file.Name()) == key
 	})
 }
 
-func (tx *transaction) writeTables(ctx context.Context, rows *listing, drop func(table.Listed) bool) error {
+func (tx *transaction) writeTables(ctx context.Context, rows *listing, drop func(mdtable.Listed) bool) error {
 	for _, each := range []struct {
-		file table.File
-		rows []table.Row
-	}{{table.Summary(), rows.summary}, {table.Versions(), oneForEachKey(rows.versions)}, {table.Master(), rows.master}} {
+		file catalog.File
+		rows []mdtable.Row
+	}{{catalog.Summary(), rows.summary}, {catalog.Versions(), oneForEachKey(rows.versions)}, {catalog.Master(), rows.master}} {
 		if len(each.rows) == 0 && (drop == nil || !exists(tx.root, each.file.Path)) {
 			continue
 		}
@@ -154,7 +155,7 @@ func (tx *transaction) writeTables(ctx context.Context, rows *listing, drop func
 				return err
 			}
 		}
-		if err := tx.editTable(each.file, table.Edit{Put: each.rows, Drop: drop}); err != nil {
+		if err := tx.editTable(each.file, mdtable.Edit{Put: each.rows, Drop: drop}); err != nil {
 			return err
 		}
 		if err := tx.options.failpoint(stepTable); err != nil {
@@ -165,9 +166,9 @@ func (tx *transaction) writeTables(ctx context.Context, rows *listing, drop func
 }
 
 // oneForEachKey keeps the last of the rows of task-ai's files of one topic.
-func oneForEachKey(rows []table.Row) []table.Row {
+func oneForEachKey(rows []mdtable.Row) []mdtable.Row {
 	places := map[string]int{}
-	var unique []table.Row
+	var unique []mdtable.Row
 	for _, row := range rows {
 		if at, ok := places[row.Keys[0]]; ok {
 			unique[at] = row
@@ -179,7 +180,7 @@ func oneForEachKey(rows []table.Row) []table.Row {
 	return unique
 }
 
-func (tx *transaction) editTable(file table.File, edit table.Edit) error {
+func (tx *transaction) editTable(file catalog.File, edit mdtable.Edit) error {
 	text, verbatim, err := tx.lib.ReadText(file.Path)
 	if err != nil {
 		return err

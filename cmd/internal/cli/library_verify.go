@@ -18,7 +18,7 @@ func (a *app) newLibraryVerifyCommand() *cobra.Command {
 		Short: "Find edited, missing and unlisted files",
 		Long: `verify recomputes the hash of every file that refshelf wrote, and compares the
 files with the tables. It exits 1 if a file is edited, missing, unlisted or
-unreadable. It changes nothing, and can run during a write.`,
+unreadable, or a table has a bad row. It changes nothing, and can run during a write.`,
 		Example: `  refshelf library verify
   refshelf library verify --json`,
 		Args: cobra.NoArgs,

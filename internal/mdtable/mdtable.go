@@ -1,9 +1,9 @@
-// Package table reads and edits the Markdown tables that list a library's files.
+// Package mdtable reads and edits the Markdown tables in which a library keeps its lists.
 //
 // Other tools write to the same files, with columns of their own. So a table is
 // addressed by the names in its header, and every line that an edit does not
 // concern stays byte for byte as it was.
-package table
+package mdtable
 
 import (
 	"iter"
@@ -15,7 +15,7 @@ import (
 // blank fills a cell that has no value.
 const blank = "-"
 
-// Layout describes one of the library's tables.
+// Layout describes one table.
 type Layout struct {
 	Title   string   // the heading of a new file
 	Columns []string // the header of a new table
@@ -23,6 +23,8 @@ type Layout struct {
 	Keys []string
 	// Key turns such a column's cell into the row's identity.
 	Key func(column, cell string) string
+	// Merge, if set, says what a cell that has a value becomes when a row brings another.
+	Merge func(column, old, value string) string
 }
 
 // Row is one row to write.
@@ -55,6 +57,14 @@ func (l Listed) Cell(column string) string {
 		return unescape(l.cells[i])
 	}
 	return ""
+}
+
+// Cells returns the text of every cell, and how many columns the header has.
+func (l Listed) Cells() (cells []string, columns int) {
+	for _, cell := range l.cells {
+		cells = append(cells, plain(cell))
+	}
+	return cells, len(l.header)
 }
 
 // line is a line of the file. header is set for the lines of a table that has a
@@ -139,7 +149,7 @@ func (l Layout) Apply(text string, edit Edit) string {
 			wanted[key] = i
 		}
 	}
-	mayConcern := prefilter(edit)
+	mayConcern := prefilter(edit, slices.Contains(l.Keys, "topic"))
 	found := make([]bool, len(edit.Put))
 	var splices []splice
 	var header []string
@@ -156,7 +166,7 @@ func (l Layout) Apply(text string, edit Edit) string {
 		}
 		row, edited := l.listed(line), line.text
 		if i, ok := wanted[row.Key]; ok {
-			edited = update(line.text, row, edit.Put[i], line.keyAt)
+			edited = l.update(line.text, row, edit.Put[i], line.keyAt)
 			if found[i] && !edit.Put[i].Keep {
 				edited = "" // A merge of two branches has left the row twice.
 			}
@@ -205,17 +215,17 @@ func spliced(text string, splices []splice) string {
 
 // prefilter spares a write of one entry from parsing every row of a large table:
 // a path's cell must hold the file's name as it is.
-func prefilter(edit Edit) func(line) bool {
+func prefilter(edit Edit, isTopic bool) func(line) bool {
 	if edit.Drop != nil || len(edit.Put) != 1 {
 		return func(line) bool { return true }
 	}
 	key := edit.Put[0].Keys[0]
 	name := strings.TrimSuffix(key[strings.LastIndexByte(key, '/')+1:], ".md")
-	if escape(name) != name {
+	if escape(name) != name || !strings.Contains(key, "/") && !isTopic {
 		return func(line) bool { return true }
 	}
 	return func(row line) bool {
-		return strings.Contains(row.text, name) || row.header[row.keyAt] == "topic" && !isSlug(leadingKey(row))
+		return strings.Contains(row.text, name) || row.header[row.keyAt] == "topic" && !IsSlug(leadingKey(row))
 	}
 }
 
@@ -229,7 +239,8 @@ func leadingKey(row line) string {
 	return cell
 }
 
-func isSlug(cell string) bool {
+// IsSlug reports whether a cell has only lower-case letters, digits and hyphens.
+func IsSlug(cell string) bool {
 	return !strings.ContainsFunc(cell, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 }
 
@@ -253,7 +264,7 @@ func format(header []string, row Row) string {
 }
 
 // update sets the cells for which the row has a value, and leaves the others.
-func update(text string, old Listed, row Row, keyAt int) string {
+func (l Layout) update(text string, old Listed, row Row, keyAt int) string {
 	if row.Keep {
 		return text
 	}
@@ -263,7 +274,10 @@ func update(text string, old Listed, row Row, keyAt int) string {
 			cells = append(cells, blank)
 		}
 		if value := escape(row.Cells[column]); value != "" && i != keyAt && value != cells[i] {
-			cells[i] = merge(column, cells[i], value)
+			if l.Merge != nil && cells[i] != blank && cells[i] != "" {
+				value = l.Merge(column, cells[i], value)
+			}
+			cells[i] = value
 		}
 	}
 	if slices.Equal(cells, old.cells) {
