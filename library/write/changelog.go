@@ -73,7 +73,7 @@ func (tx *transaction) announceChanges(ctx context.Context) error {
 	if len(intents) == 0 || !tx.keepsBooks() {
 		return nil
 	}
-	return tx.withFileLock(ctx, changelogLock, func() error {
+	return tx.locks.withFileLock(ctx, changelogLock, func() error {
 		logged := map[string]int{}
 		// After a compaction the offset means nothing, and the lines are written again.
 		changes, _, _ := tx.lib.Changes(intents[0].ChangelogSize)
@@ -101,13 +101,13 @@ func (tx *transaction) announceChanges(ctx context.Context) error {
 // compactChangelog moves old lines to one file for each month, and returns their
 // number. The archives are written first: a kill may leave a line in both
 // places, which the next run mends, but never in neither.
-func (tx *transaction) compactChangelog(ctx context.Context) (moved int, err error) {
-	err = tx.withFileLock(ctx, changelogLock, func() error {
-		data, err := tx.lib.ReadOptional(library.ChangelogFile)
+func (b *books) compactChangelog(ctx context.Context) (moved int, err error) {
+	err = b.locks.withFileLock(ctx, changelogLock, func() error {
+		data, err := b.lib.ReadOptional(library.ChangelogFile)
 		if err != nil {
 			return err
 		}
-		cutoff := tx.now().AddDate(0, 0, -changelogDays)
+		cutoff := b.now().AddDate(0, 0, -changelogDays)
 		months := map[string][]string{}
 		var kept strings.Builder
 		for line := range strings.Lines(text.Decode(data)) {
@@ -123,20 +123,20 @@ func (tx *transaction) compactChangelog(ctx context.Context) (moved int, err err
 			return nil
 		}
 		for _, month := range slices.Sorted(maps.Keys(months)) {
-			if err := tx.archiveLines(library.ChangelogArchiveDir+"/"+month+".md", months[month]); err != nil {
+			if err := b.archiveLines(library.ChangelogArchiveDir+"/"+month+".md", months[month]); err != nil {
 				return err
 			}
 		}
-		if err := tx.options.failpoint(stepArchived); err != nil {
+		if err := b.options.failpoint(stepArchived); err != nil {
 			return err
 		}
-		return tx.save(library.ChangelogFile, string(data), kept.String())
+		return b.save(library.ChangelogFile, string(data), kept.String())
 	})
 	return moved, err
 }
 
-func (tx *transaction) archiveLines(name string, lines []string) error {
-	data, err := tx.lib.ReadOptional(name)
+func (b *books) archiveLines(name string, lines []string) error {
+	data, err := b.lib.ReadOptional(name)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (tx *transaction) archiveLines(name string, lines []string) error {
 			out.WriteString(line)
 		}
 	}
-	return tx.save(name, string(data), out.String())
+	return b.save(name, string(data), out.String())
 }
 
 // endLine makes text that is not empty end in a line break.

@@ -31,25 +31,25 @@ type CommitResult struct {
 const skippedNotRoot = "the library is not the root of a git repository; `git init` in its folder makes it one"
 
 // noteUncommitted records a path before it is written.
-func (tx *transaction) noteUncommitted(name string) error {
-	if tx.options.NoCommit || strings.HasPrefix(name, library.DerivedDir+"/") {
+func (k *disk) noteUncommitted(name string) error {
+	if k.options.NoCommit || strings.HasPrefix(name, library.DerivedDir+"/") {
 		return nil
 	}
-	if _, err := tx.root.Lstat(tx.uncommittedFile); tx.uncommitted[name] && err == nil {
+	if _, err := k.root.Lstat(k.uncommittedFile); k.uncommitted[name] && err == nil {
 		return nil
 	}
-	tx.uncommitted[name] = true
-	if !exists(tx.root, ".git") {
+	k.uncommitted[name] = true
+	if !exists(k.root, ".git") {
 		return nil
 	}
-	if err := refuseLinks(tx.root, tx.uncommittedFile); err != nil {
+	if err := refuseLinks(k.root, k.uncommittedFile); err != nil {
 		return err
 	}
-	if err := tx.makeDir(tx.lib.Abs(uncommittedDir)); err != nil {
+	if err := k.makeDir(k.lib.Abs(uncommittedDir)); err != nil {
 		return err
 	}
-	tx.willCreate(tx.uncommittedFile)
-	file, err := tx.root.OpenFile(tx.uncommittedFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
+	k.willCreate(k.uncommittedFile)
+	file, err := k.root.OpenFile(k.uncommittedFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
 	if err != nil {
 		return err
 	}

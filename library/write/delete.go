@@ -221,7 +221,7 @@ func scalars(node *yaml.Node) []string {
 // user agreed to lose only what was shown.
 func (w *Writer) Delete(ctx context.Context, plan *Deletion) error {
 	return w.transact(ctx, func(tx *transaction) error {
-		if err := tx.lockFor(ctx, plan.Path); err != nil {
+		if err := tx.locks.lockFor(ctx, plan.Path); err != nil {
 			return err
 		}
 		data, err := tx.lib.ReadOptional(plan.Path)
@@ -242,15 +242,15 @@ func (w *Writer) Delete(ctx context.Context, plan *Deletion) error {
 }
 
 // keepCopies copies files into a new folder, under their own paths.
-func (tx *transaction) keepCopies(names []string) (dir string, err error) {
-	dir = deletedDir + "/" + tx.now().Format("2006-01-02T150405")
-	for exists(tx.root, dir+"/"+names[0]) {
+func (k *disk) keepCopies(names []string) (dir string, err error) {
+	dir = deletedDir + "/" + k.now().Format("2006-01-02T150405")
+	for exists(k.root, dir+"/"+names[0]) {
 		dir += "+"
 	}
 	for _, name := range names {
-		data, err := tx.lib.ReadOptional(name)
+		data, err := k.lib.ReadOptional(name)
 		if err == nil {
-			err = tx.save(dir+"/"+name, "", string(data))
+			err = k.save(dir+"/"+name, "", string(data))
 		}
 		if err != nil {
 			return "", err
@@ -260,36 +260,36 @@ func (tx *transaction) keepCopies(names []string) (dir string, err error) {
 }
 
 // finishDeletion removes what belonged to an entry that is gone.
-func (tx *transaction) finishDeletion(ctx context.Context, intent library.Intent) error {
-	if intent.Change == nil || intent.Change.Action != library.ActionDelete || exists(tx.root, intent.Path) {
+func (b *books) finishDeletion(ctx context.Context, intent library.Intent) error {
+	if intent.Change == nil || intent.Change.Action != library.ActionDelete || exists(b.root, intent.Path) {
 		return nil
 	}
 	for _, name := range intent.Remove {
-		if !exists(tx.root, name) {
+		if !exists(b.root, name) {
 			continue
 		}
-		if err := tx.willWrite(name); err != nil {
+		if err := b.willWrite(name); err != nil {
 			return err
 		}
-		if err := tx.root.Remove(name); err != nil {
+		if err := b.root.Remove(name); err != nil {
 			return err
 		}
 		if path.Dir(name) != path.Dir(intent.Path) {
-			_ = tx.root.Remove(path.Dir(name)) // Only if that was its last file.
+			_ = b.root.Remove(path.Dir(name)) // Only if that was its last file.
 		}
 	}
 	if !library.IsMarkdown(intent.Path) {
-		if err := tx.unlistFromStore(intent.Path); err != nil {
+		if err := b.unlistFromStore(intent.Path); err != nil {
 			return err
 		}
 	}
-	return tx.dropRelations(ctx, func(relation library.Relation) bool { return concerns(relation, intent.Path, intent.Names) })
+	return b.dropRelations(ctx, func(relation library.Relation) bool { return concerns(relation, intent.Path, intent.Names) })
 }
 
 // unlistFromStore takes a YAML reference out of its domain's _index.yaml.
-func (tx *transaction) unlistFromStore(name string) error {
+func (b *books) unlistFromStore(name string) error {
 	listPath := path.Join(path.Dir(name), library.StoreIndexName)
-	data, err := tx.lib.ReadFile(listPath)
+	data, err := b.lib.ReadFile(listPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -298,7 +298,7 @@ func (tx *transaction) unlistFromStore(name string) error {
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text.Decode(data)), &document); err != nil {
-		tx.options.Warn(fmt.Sprintf("%s does not parse, and may still list %s", listPath, path.Base(name)))
+		b.options.Warn(fmt.Sprintf("%s does not parse, and may still list %s", listPath, path.Base(name)))
 		return nil
 	}
 	if len(document.Content) == 0 {
@@ -323,5 +323,5 @@ func (tx *transaction) unlistFromStore(name string) error {
 	if err := errors.Join(encoder.Encode(&document), encoder.Close()); err != nil {
 		return err
 	}
-	return tx.save(listPath, string(data), text.String())
+	return b.save(listPath, string(data), text.String())
 }

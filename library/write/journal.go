@@ -97,7 +97,7 @@ func (tx *transaction) recover(ctx context.Context) error {
 			continue
 		}
 		// This also clears the dead writer's .lock, which other tools would wait for.
-		if err := tx.lockFor(ctx, intent.Path); err != nil {
+		if err := tx.locks.lockFor(ctx, intent.Path); err != nil {
 			return err
 		}
 		data, err := tx.lib.ReadOptional(intent.Path)
@@ -150,12 +150,12 @@ func (tx *transaction) keepBooks(ctx context.Context, changed []string) error {
 		return err
 	}
 	for _, intent := range tx.intents {
-		if err := tx.finishDeletion(ctx, intent); err != nil {
+		if err := tx.books.finishDeletion(ctx, intent); err != nil {
 			return err
 		}
 	}
 	if tx.keepsBooks() {
-		if err := tx.updateTables(ctx, changed); err != nil {
+		if err := tx.books.updateTables(ctx, changed); err != nil {
 			return err
 		}
 	}
@@ -163,7 +163,7 @@ func (tx *transaction) keepBooks(ctx context.Context, changed []string) error {
 	for _, intent := range tx.intents {
 		relations = append(relations, intent.Relations...)
 	}
-	if err := tx.addRelations(ctx, relations); err != nil {
+	if err := tx.books.addRelations(ctx, relations); err != nil {
 		return err
 	}
 	return tx.options.failpoint(stepRelations)
@@ -172,7 +172,7 @@ func (tx *transaction) keepBooks(ctx context.Context, changed []string) error {
 // updateIndex first gives up the folders' locks: the index notes each folder's
 // time, which removing a .lock would change.
 func (tx *transaction) updateIndex(ctx context.Context, changed []string) error {
-	if err := tx.releaseFolders(); err != nil {
+	if err := tx.locks.releaseFolders(); err != nil {
 		return err
 	}
 	return index.Update(ctx, tx.lib, slices.DeleteFunc(slices.Clone(changed), func(name string) bool {

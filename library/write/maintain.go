@@ -61,70 +61,80 @@ func (w *Writer) Maintain(ctx context.Context, options MaintainOptions) (Maintai
 	if !w.lib.Exists() {
 		return report, nil
 	}
-	err := w.transact(ctx, func(tx *transaction) error { return tx.maintain(ctx, options, &report) })
+	err := w.transact(ctx, func(tx *transaction) error {
+		return (&upkeep{tx.disk, tx.locks, tx.books, tx}).maintain(ctx, options, &report)
+	})
 	return report, err
 }
 
-func (tx *transaction) maintain(ctx context.Context, options MaintainOptions, report *MaintainReport) (err error) {
-	if err := tx.prepare(ctx); err != nil {
+// upkeep is one run of [Writer.Maintain].
+type upkeep struct {
+	*disk
+	locks *locks
+	books *books
+	tx    *transaction
+}
+
+func (u *upkeep) maintain(ctx context.Context, options MaintainOptions, report *MaintainReport) (err error) {
+	if err := u.prepare(ctx); err != nil {
 		return err
 	}
-	tx.wrote = true // What upkeep makes is to stay, even if that is only an index.
-	changed, end, err := tx.newChanges(report)
+	u.wrote = true // What upkeep makes is to stay, even if that is only an index.
+	changed, end, err := u.newChanges(report)
 	if err != nil {
 		return err
 	}
 	if options.AcceptEdits {
-		if report.Accepted, err = tx.acceptEdits(ctx); err != nil {
+		if report.Accepted, err = u.acceptEdits(ctx); err != nil {
 			return err
 		}
 	}
-	if tx.keepsBooks() && !options.Full && len(changed) > 0 {
+	if u.keepsBooks() && !options.Full && len(changed) > 0 {
 		report.Entries = len(changed)
-		if err := tx.updateTables(ctx, changed); err != nil {
+		if err := u.books.updateTables(ctx, changed); err != nil {
 			return err
 		}
 	}
 	if options.RebuildRelations || options.CheckStaleness {
-		if err := tx.rebuildFromFiles(ctx, options, report); err != nil {
+		if err := u.rebuildFromFiles(ctx, options, report); err != nil {
 			return err
 		}
 	}
-	if options.Compact && exists(tx.root, library.ChangelogFile) {
-		if report.ArchivedLines, err = tx.compactChangelog(ctx); err != nil {
+	if options.Compact && exists(u.root, library.ChangelogFile) {
+		if report.ArchivedLines, err = u.books.compactChangelog(ctx); err != nil {
 			return err
 		}
 		if report.ArchivedLines > 0 {
-			end = tx.lib.ChangelogSize()
+			end = u.lib.ChangelogSize()
 		}
 	}
 	if options.RebuildIndex {
-		if err = tx.releaseFolders(); err == nil {
-			err = index.Rebuild(ctx, tx.lib, options.Progress)
+		if err = u.locks.releaseFolders(); err == nil {
+			err = index.Rebuild(ctx, u.lib, options.Progress)
 		}
 		report.IndexRebuilt = err == nil
 	} else {
-		err = tx.updateIndex(ctx, changed)
+		err = u.tx.updateIndex(ctx, changed)
 	}
 	if err != nil {
 		return err
 	}
-	old, _ := tx.lib.ReadOptional(cursorFile)
-	return tx.save(cursorFile, string(old), strconv.FormatInt(end, 10))
+	old, _ := u.lib.ReadOptional(cursorFile)
+	return u.save(cursorFile, string(old), strconv.FormatInt(end, 10))
 }
 
 // newChanges returns the paths in the changelog's lines since the last upkeep,
 // and where those lines end.
-func (tx *transaction) newChanges(report *MaintainReport) (paths []string, end int64, err error) {
-	cursor, _ := tx.lib.ReadOptional(cursorFile)
+func (u *upkeep) newChanges(report *MaintainReport) (paths []string, end int64, err error) {
+	cursor, _ := u.lib.ReadOptional(cursorFile)
 	offset, _ := strconv.ParseInt(string(cursor), 10, 64) // Without a cursor, start at the top.
-	changes, end, err := tx.lib.Changes(offset)
+	changes, end, err := u.lib.Changes(offset)
 	if errors.Is(err, library.ErrOffsetPastEnd) {
-		changes, end, err = tx.lib.Changes(0)
+		changes, end, err = u.lib.Changes(0)
 	}
 	report.NewChanges = len(changes)
 	for _, change := range changes {
-		if tx.lib.Searchable(change.Path) {
+		if u.lib.Searchable(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}
@@ -134,12 +144,12 @@ func (tx *transaction) newChanges(report *MaintainReport) (paths []string, end i
 
 // acceptEdits makes each edited file's hash that of its present body. The text
 // stays as it was typed; what the sanitizer finds in it is recorded.
-func (tx *transaction) acceptEdits(ctx context.Context) ([]string, error) {
-	verdict, err := check.Verify(ctx, tx.lib)
+func (u *upkeep) acceptEdits(ctx context.Context) ([]string, error) {
+	verdict, err := check.Verify(ctx, u.lib)
 	if err != nil {
 		return nil, err
 	}
-	sanitizer, err := tx.lib.Sanitizer()
+	sanitizer, err := u.lib.Sanitizer()
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +158,7 @@ func (tx *transaction) acceptEdits(ctx context.Context) ([]string, error) {
 		if problem.Kind != check.Edited {
 			continue
 		}
-		file, err := tx.load(ctx, problem.Path)
+		file, err := u.tx.load(ctx, problem.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -164,26 +174,26 @@ func (tx *transaction) acceptEdits(ctx context.Context) ([]string, error) {
 		file.head.addToList("outbound_domains", file.front.OutboundDomains, scan.OutboundDomains)
 		data, err := file.render()
 		if err == nil {
-			err = tx.change(ctx, tx.plainIntent(problem.Path, ""), file.data, data)
+			err = u.tx.change(ctx, u.tx.plainIntent(problem.Path, ""), file.data, data)
 		}
 		if err != nil {
 			return nil, err
 		}
 		accepted = append(accepted, problem.Path)
 	}
-	return accepted, tx.settle(ctx)
+	return accepted, u.tx.settle(ctx)
 }
 
 // rebuildFromFiles is the part of upkeep that reads every entry.
-func (tx *transaction) rebuildFromFiles(ctx context.Context, options MaintainOptions, report *MaintainReport) error {
-	rows, err := tx.newListing()
+func (u *upkeep) rebuildFromFiles(ctx context.Context, options MaintainOptions, report *MaintainReport) error {
+	rows, err := u.books.newListing()
 	if err != nil {
 		return err
 	}
-	listsEntries := tx.keepsBooks() && options.CheckStaleness
+	listsEntries := u.keepsBooks() && options.CheckStaleness
 	var relations []library.Relation
 	names := map[string]bool{}
-	status, err := check.Survey(ctx, tx.lib, tx.now(), func(entry *library.Entry) {
+	status, err := check.Survey(ctx, u.lib, u.now(), func(entry *library.Entry) {
 		if listsEntries {
 			rows.add(entry)
 		}
@@ -193,12 +203,12 @@ func (tx *transaction) rebuildFromFiles(ctx context.Context, options MaintainOpt
 		if entry.Reference != nil {
 			relations = append(relations, relatedTo(entry.Path, entry.Reference.RelatedReferences)...)
 		}
-	}, tx.options.Tiers...)
+	}, u.options.Tiers...)
 	if err != nil {
 		return err
 	}
 	for _, warning := range status.Warnings {
-		tx.options.Warn(warning)
+		u.options.Warn(warning)
 	}
 	report.Entries = status.Entries
 	if options.CheckStaleness {
@@ -207,47 +217,47 @@ func (tx *transaction) rebuildFromFiles(ctx context.Context, options MaintainOpt
 	if options.Full {
 		report.Converging = status.Converging
 	}
-	if !tx.keepsBooks() {
+	if !u.keepsBooks() {
 		return nil
 	}
 	switch {
 	case options.Full:
 		// A faulty row goes first, or it would be taken for its entry's and kept.
-		err = tx.writeTables(ctx, &listing{}, func(row mdtable.Listed) bool { return catalog.Fault(tx.lib, row) != "" })
+		err = u.books.writeTables(ctx, &listing{}, func(row mdtable.Listed) bool { return catalog.Fault(u.lib, row) != "" })
 		if err == nil {
-			err = tx.writeTables(ctx, rows, func(row mdtable.Listed) bool {
-				return tx.isGone(row.Key) || !strings.ContainsAny(row.Key, "./") && !names[row.Key]
+			err = u.books.writeTables(ctx, rows, func(row mdtable.Listed) bool {
+				return u.isGone(row.Key) || !strings.ContainsAny(row.Key, "./") && !names[row.Key]
 			})
 		}
 		if err == nil {
-			err = tx.listDomains(status.Converging)
+			err = u.listDomains(status.Converging)
 		}
 	case options.CheckStaleness:
-		err = tx.writeTables(ctx, &listing{versions: rows.versions}, nil)
+		err = u.books.writeTables(ctx, &listing{versions: rows.versions}, nil)
 	}
 	if err != nil || !options.RebuildRelations {
 		return err
 	}
 	// Uses by tasks are recorded nowhere else, so the file is mended, not replaced.
-	if err := tx.dropRelations(ctx, func(relation library.Relation) bool { return tx.isGone(library.NormalizePath(relation.Subject)) }); err != nil {
+	if err := u.books.dropRelations(ctx, func(relation library.Relation) bool { return u.isGone(library.NormalizePath(relation.Subject)) }); err != nil {
 		return err
 	}
 	report.RelationsRebuilt = true
-	return tx.addRelations(ctx, slices.DeleteFunc(relations, func(relation library.Relation) bool { return !names[library.Slug(relation.Object)] }))
+	return u.books.addRelations(ctx, slices.DeleteFunc(relations, func(relation library.Relation) bool { return !names[library.Slug(relation.Object)] }))
 }
 
 // isGone reports whether name is the path of an entry that is not there. Rows
 // and edges about anything else are another tool's business.
-func (tx *transaction) isGone(name string) bool {
-	if !tx.lib.Searchable(name) {
+func (u *upkeep) isGone(name string) bool {
+	if !u.lib.Searchable(name) {
 		return false
 	}
-	_, err := tx.root.Lstat(name)
+	_, err := u.root.Lstat(name)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
 // listDomains writes .ioc.md. Rows that people or other tools added stay.
-func (tx *transaction) listDomains(domains []check.Converging) error {
+func (u *upkeep) listDomains(domains []check.Converging) error {
 	const notePrefix = "linked from "
 	file := catalog.Domains()
 	var rows []mdtable.Row
@@ -262,10 +272,10 @@ func (tx *transaction) listDomains(domains []check.Converging) error {
 			"last_seen": day(domain.LastSeen), "risk": domain.Risk.String(), "note": note,
 		}})
 	}
-	if !exists(tx.root, file.Path) {
-		if err := tx.save(file.Path, "", file.Empty()); err != nil {
+	if !exists(u.root, file.Path) {
+		if err := u.save(file.Path, "", file.Empty()); err != nil {
 			return err
 		}
 	}
-	return tx.editTable(file, mdtable.Edit{Put: rows, Drop: func(row mdtable.Listed) bool { return strings.HasPrefix(row.Cell("note"), notePrefix) }})
+	return u.books.editTable(file, mdtable.Edit{Put: rows, Drop: func(row mdtable.Listed) bool { return strings.HasPrefix(row.Cell("note"), notePrefix) }})
 }

@@ -59,7 +59,7 @@ func (g *Group) putPage(ctx context.Context, a Addition) ([]Receipt, error) {
 	texts := splitPage(page.text, MaxSectionBytes-partMargin)
 	names, oldBytes := g.partPaths(first, page, len(texts))
 	if size := quotedBytes(library.SplitBlocks(page.text)); isMuchThinner(size, oldBytes) && !page.AllowThinner {
-		receipt, err := g.tx.put(ctx, page, func(context.Context) (Decision, error) { return Decision{Action: Skip, Path: first}, nil })
+		receipt, err := g.put(ctx, page, func(context.Context) (Decision, error) { return Decision{Action: Skip, Path: first}, nil })
 		receipt.Note, receipt.Thinner = thinnerNote(size, oldBytes), true
 		return []Receipt{receipt}, err
 	}
@@ -126,7 +126,7 @@ func (g *Group) putPart(ctx context.Context, name string, part *draft) (Receipt,
 	if holdsPart(file.front, part) {
 		decision.Action = Reverify
 	}
-	return g.tx.store(ctx, file, part, decision)
+	return g.store(ctx, file, part, decision)
 }
 
 func holdsPart(front *library.Reference, part *draft) bool {

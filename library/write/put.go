@@ -67,7 +67,7 @@ func (w *Writer) Put(ctx context.Context, a Addition, check DuplicateCheck) (rec
 		return Receipt{}, err
 	}
 	err = w.transact(ctx, func(tx *transaction) error {
-		receipt, err = tx.put(ctx, d, check)
+		receipt, err = (&Group{tx: tx}).put(ctx, d, check)
 		return err
 	})
 	return receipt, err
@@ -79,15 +79,15 @@ func (g *Group) Put(ctx context.Context, a Addition, check DuplicateCheck) (Rece
 	if err != nil {
 		return Receipt{}, err
 	}
-	receipt, err := g.tx.put(ctx, d, check)
+	receipt, err := g.put(ctx, d, check)
 	return receipt, g.tx.explain(err)
 }
 
-func (tx *transaction) put(ctx context.Context, d *draft, check DuplicateCheck) (Receipt, error) {
+func (g *Group) put(ctx context.Context, d *draft, check DuplicateCheck) (Receipt, error) {
 	decision := Decision{Action: Append}
 	if check != nil {
 		// The check learns of a group's earlier writes from the changelog.
-		err := tx.announceChanges(ctx)
+		err := g.tx.announceChanges(ctx)
 		if err != nil {
 			return Receipt{}, err
 		}
@@ -98,7 +98,7 @@ func (tx *transaction) put(ctx context.Context, d *draft, check DuplicateCheck) 
 	switch decision.Action {
 	case Skip:
 		receipt := Receipt{Path: decision.Path, Action: Skip}
-		if entry, err := tx.lib.Read(decision.Path); err == nil {
+		if entry, err := g.tx.lib.Read(decision.Path); err == nil {
 			receipt.Risk, receipt.Version = entry.Risk, entry.AsReference().Version
 		}
 		return receipt, nil
@@ -110,22 +110,22 @@ func (tx *transaction) put(ctx context.Context, d *draft, check DuplicateCheck) 
 	default:
 		return Receipt{}, fmt.Errorf("unknown action %q", decision.Action)
 	}
-	name, err := tx.target(d, decision)
+	name, err := g.target(d, decision)
 	if err != nil {
 		return Receipt{}, err
 	}
-	file, err := tx.load(ctx, name)
+	file, err := g.tx.load(ctx, name)
 	if err == nil && decision.Action == Create && d.Path == "" && decision.Path == "" && file.isAnothers(d.topic) {
-		file, err = tx.load(ctx, referencePath(library.Stem(name)+"-"+library.ShortDigest(strings.ToLower(d.topic))))
+		file, err = g.tx.load(ctx, referencePath(library.Stem(name)+"-"+library.ShortDigest(strings.ToLower(d.topic))))
 	}
 	if err != nil {
 		return Receipt{}, err
 	}
-	return tx.store(ctx, file, d, decision)
+	return g.store(ctx, file, d, decision)
 }
 
 // target returns the path of the file that a draft goes to.
-func (tx *transaction) target(d *draft, decision Decision) (string, error) {
+func (g *Group) target(d *draft, decision Decision) (string, error) {
 	name := cmp.Or(decision.Path, d.Path)
 	switch {
 	case name == "" && cmp.Or(d.topic, d.title) == "":
@@ -135,28 +135,11 @@ func (tx *transaction) target(d *draft, decision Decision) (string, error) {
 	case decision.Path == "" && !strings.ContainsAny(name, `/\`):
 		name = referencePath(library.Slug(strings.TrimSuffix(name, ".md")))
 	}
-	return entryPath(tx.lib, name)
-}
-
-// load locks a file's folder and reads the file, which need not exist.
-func (tx *transaction) load(ctx context.Context, name string) (*document, error) {
-	if !exists(tx.root, name) {
-		if err := checkNewName(name); err != nil {
-			return nil, err
-		}
-	}
-	if err := tx.lockFor(ctx, name); err != nil {
-		return nil, err
-	}
-	data, err := tx.lib.ReadOptional(name)
-	if err != nil {
-		return nil, err
-	}
-	return newDocument(tx.lib.Parse(name, data), data), nil
+	return entryPath(g.tx.lib, name)
 }
 
 // store carries out a decision on a loaded file.
-func (tx *transaction) store(ctx context.Context, file *document, d *draft, decision Decision) (Receipt, error) {
+func (g *Group) store(ctx context.Context, file *document, d *draft, decision Decision) (Receipt, error) {
 	if err := errors.Join(checkFormat(file.entry), file.checkText()); err != nil {
 		return Receipt{}, err
 	}
@@ -176,7 +159,7 @@ func (tx *transaction) store(ctx context.Context, file *document, d *draft, deci
 	}
 	if receipt.Action == Refresh {
 		var version int
-		intent.Archive, version = tx.archiveName(file, d.now)
+		intent.Archive, version = g.archiveName(file, d.now)
 		set(file.head, "version", version+1)
 	}
 
@@ -203,17 +186,17 @@ func (tx *transaction) store(ctx context.Context, file *document, d *draft, deci
 		intent.Change.Action = library.ActionReverify
 	} else if file.wasEdited() {
 		// The new hash covers the edit, so this is the last time that it shows.
-		tx.options.Warn(file.entry.Path + " had been edited by hand; the edits are kept")
+		g.tx.options.Warn(file.entry.Path + " had been edited by hand; the edits are kept")
 	}
-	return receipt, tx.change(ctx, intent, file.data, data)
+	return receipt, g.tx.change(ctx, intent, file.data, data)
 }
 
 // archiveName returns a free name for the file's present version, and its number.
-func (tx *transaction) archiveName(file *document, now time.Time) (string, int) {
+func (g *Group) archiveName(file *document, now time.Time) (string, int) {
 	name := file.entry.Path
 	for version := max(file.front.Version, 1); ; version++ {
 		archive := path.Join(library.ArchiveDirOf(name), fmt.Sprintf("%s-v%d-%s.md", library.Stem(name), version, day(now)))
-		if !exists(tx.root, archive) {
+		if !exists(g.tx.root, archive) {
 			return archive, version
 		}
 	}

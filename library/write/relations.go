@@ -25,7 +25,7 @@ func (w *Writer) Relate(ctx context.Context, relations ...library.Relation) erro
 		if err := tx.prepare(ctx); err != nil {
 			return err
 		}
-		if err := tx.addRelations(ctx, relations); err != nil {
+		if err := tx.books.addRelations(ctx, relations); err != nil {
 			return err
 		}
 		tx.updateIndexOrWarn(ctx, nil)
@@ -33,16 +33,16 @@ func (w *Writer) Relate(ctx context.Context, relations ...library.Relation) erro
 	})
 }
 
-func (tx *transaction) addRelations(ctx context.Context, relations []library.Relation) error {
+func (b *books) addRelations(ctx context.Context, relations []library.Relation) error {
 	if len(relations) == 0 {
 		return nil
 	}
-	return tx.withFileLock(ctx, relationsLock, func() error {
-		lines, err := tx.newRelationLines(relations)
+	return b.locks.withFileLock(ctx, relationsLock, func() error {
+		lines, err := b.newRelationLines(relations)
 		if err != nil {
 			return err
 		}
-		return tx.append(library.RelationsFile, lines)
+		return b.append(library.RelationsFile, lines)
 	})
 }
 
@@ -100,12 +100,12 @@ func isPlainJSON(text string) bool {
 
 // dropRelations removes the edges that drop picks, and repeated ones. Other
 // lines stay as they are, with any keys of their own.
-func (tx *transaction) dropRelations(ctx context.Context, drop func(library.Relation) bool) error {
-	if !exists(tx.root, library.RelationsFile) {
+func (b *books) dropRelations(ctx context.Context, drop func(library.Relation) bool) error {
+	if !exists(b.root, library.RelationsFile) {
 		return nil
 	}
-	return tx.withFileLock(ctx, relationsLock, func() error {
-		data, err := tx.lib.ReadFile(library.RelationsFile)
+	return b.locks.withFileLock(ctx, relationsLock, func() error {
+		data, err := b.lib.ReadFile(library.RelationsFile)
 		if err != nil {
 			return err
 		}
@@ -118,7 +118,7 @@ func (tx *transaction) dropRelations(ctx context.Context, drop func(library.Rela
 			}
 			seen[edgeOf(relation)] = true
 		}
-		return tx.save(library.RelationsFile, string(data), kept.String())
+		return b.save(library.RelationsFile, string(data), kept.String())
 	})
 }
 

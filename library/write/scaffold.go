@@ -37,73 +37,73 @@ const attributes = `# Hashes cover exact bytes.
 
 // prepare makes what must be there before the first change: the folder for the
 // journal, and in a new library its repository and its .memory folder.
-func (tx *transaction) prepare(ctx context.Context) error {
-	if tx.prepared {
+func (k *disk) prepare(ctx context.Context) error {
+	if k.prepared {
 		return nil
 	}
-	isNew := tx.isNew()
-	if err := tx.makeDir(tx.lib.Abs(library.DerivedDir)); err != nil {
+	isNew := k.isNew()
+	if err := k.makeDir(k.lib.Abs(library.DerivedDir)); err != nil {
 		return err
 	}
-	if err := tx.createOnce(library.DerivedDir+"/.gitignore", "*\n"); err != nil {
+	if err := k.createOnce(library.DerivedDir+"/.gitignore", "*\n"); err != nil {
 		return err
 	}
 	if isNew {
-		if err := tx.createLibrary(ctx); err != nil {
+		if err := k.createLibrary(ctx); err != nil {
 			return err
 		}
 	}
-	tx.prepared = true
+	k.prepared = true
 	return nil
 }
 
 // isNew reports whether the folder holds no more than may come before a first
 // write, or than a first writer that was killed may have left.
-func (tx *transaction) isNew() bool {
-	if tx.keepsBooks() {
+func (k *disk) isNew() bool {
+	if k.keepsBooks() {
 		return false
 	}
 	early := []string{kernelLockName, tempName, library.DerivedDir, ".queue", ".git", ".gitignore", ".gitattributes",
 		trust.BlockedFile, trust.OverridesFile, ".evolving-rules", ".test-corpus", ".audit-intel-sources.yaml", ".DS_Store"}
-	entries, err := os.ReadDir(tx.lib.Root)
+	entries, err := os.ReadDir(k.lib.Root)
 	return err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !slices.Contains(early, entry.Name()) })
 }
 
 // keepsBooks tells a library, which has a changelog and tables, from another
 // tool's store or a plain folder, which is spared them.
-func (tx *transaction) keepsBooks() bool { return exists(tx.root, library.MemoryDir) }
+func (k *disk) keepsBooks() bool { return exists(k.root, library.MemoryDir) }
 
 // createLibrary makes .memory last: until then, the next writer starts over.
-func (tx *transaction) createLibrary(ctx context.Context) error {
-	if err := tx.initRepository(ctx); err != nil {
+func (k *disk) createLibrary(ctx context.Context) error {
+	if err := k.initRepository(ctx); err != nil {
 		return err
 	}
 	for name, text := range map[string]string{".gitignore": ignoredFiles, ".gitattributes": attributes} {
-		if err := errors.Join(tx.noteUncommitted(name), tx.createOnce(name, text)); err != nil {
+		if err := errors.Join(k.noteUncommitted(name), k.createOnce(name, text)); err != nil {
 			return err
 		}
 	}
-	if err := tx.makeDir(tx.lib.Abs(library.ReferencesDir)); err != nil {
+	if err := k.makeDir(k.lib.Abs(library.ReferencesDir)); err != nil {
 		return err
 	}
-	return errors.Join(syncDir(tx.root, "."), syncDir(tx.root, library.MemoryDir))
+	return errors.Join(syncDir(k.root, "."), syncDir(k.root, library.MemoryDir))
 }
 
-func (tx *transaction) createOnce(name, text string) error {
-	if exists(tx.root, name) {
+func (k *disk) createOnce(name, text string) error {
+	if exists(k.root, name) {
 		return nil
 	}
-	tx.willCreate(name)
-	return replace(tx.root, name, tempBeside(name), text, nil)
+	k.willCreate(name)
+	return replace(k.root, name, tempBeside(name), text, nil)
 }
 
 // initRepository builds the repository aside and moves it in, as half a .git
 // would spoil every later commit. A library works without one.
-func (tx *transaction) initRepository(ctx context.Context) error {
-	if exists(tx.root, ".git") {
+func (k *disk) initRepository(ctx context.Context) error {
+	if exists(k.root, ".git") {
 		return nil
 	}
-	aside, err := os.MkdirTemp(tx.lib.Abs(library.DerivedDir), "init-")
+	aside, err := os.MkdirTemp(k.lib.Abs(library.DerivedDir), "init-")
 	if err != nil {
 		return err
 	}
@@ -115,9 +115,9 @@ func (tx *transaction) initRepository(ctx context.Context) error {
 	case errors.Is(err, git.ErrNotInstalled):
 		return nil // Commit says so.
 	case err != nil:
-		tx.options.Warn("the library has no repository: " + err.Error())
+		k.options.Warn("the library has no repository: " + err.Error())
 		return nil
 	}
-	tx.willCreate(".git")
-	return os.Rename(aside+"/.git", tx.lib.Abs(".git"))
+	k.willCreate(".git")
+	return os.Rename(aside+"/.git", k.lib.Abs(".git"))
 }

@@ -18,6 +18,12 @@ import (
 	"github.com/refshelf/refshelf/sanitize"
 )
 
+// books keeps the lists that follow from the entries: tables, relations and the changelog's archive.
+type books struct {
+	*disk
+	locks *locks
+}
+
 // maxCellBytes keeps a hand-written title or keyword list from swamping a table.
 const maxCellBytes = 300
 
@@ -30,9 +36,9 @@ type listing struct {
 	master    []mdtable.Row
 }
 
-func (tx *transaction) newListing() (*listing, error) {
-	sanitizer, err := tx.lib.Sanitizer()
-	return &listing{now: tx.now(), sanitizer: sanitizer}, err
+func (b *books) newListing() (*listing, error) {
+	sanitizer, err := b.lib.Sanitizer()
+	return &listing{now: b.now(), sanitizer: sanitizer}, err
 }
 
 // text prepares a stored value for a table. Models read the tables, and the
@@ -104,24 +110,24 @@ func sourceDomain(source string) string {
 
 // updateTables rewrites the rows of the files at paths, and drops those of the
 // ones that are gone.
-func (tx *transaction) updateTables(ctx context.Context, paths []string) error {
-	rows, err := tx.newListing()
+func (b *books) updateTables(ctx context.Context, paths []string) error {
+	rows, err := b.newListing()
 	if err != nil {
 		return err
 	}
 	gone := map[string]bool{}
 	for _, name := range paths {
-		if !tx.lib.Searchable(name) {
+		if !b.lib.Searchable(name) {
 			continue
 		}
-		if _, err := tx.lib.Stat(name); errors.Is(err, fs.ErrNotExist) {
+		if _, err := b.lib.Stat(name); errors.Is(err, fs.ErrNotExist) {
 			gone[name] = true
-			if isReference(name) && !tx.hasTopic(catalog.TopicKey(name)) {
+			if isReference(name) && !b.hasTopic(catalog.TopicKey(name)) {
 				gone[catalog.TopicKey(name)] = true
 			}
 			continue
 		}
-		entry, err := tx.lib.Read(name)
+		entry, err := b.lib.Read(name)
 		if err != nil {
 			return err
 		}
@@ -131,34 +137,34 @@ func (tx *transaction) updateTables(ctx context.Context, paths []string) error {
 	if len(gone) > 0 {
 		drop = func(row mdtable.Listed) bool { return gone[row.Key] }
 	}
-	return tx.writeTables(ctx, rows, drop)
+	return b.writeTables(ctx, rows, drop)
 }
 
 // hasTopic reports whether any reference is listed under a topic's key.
-func (tx *transaction) hasTopic(key string) bool {
-	files, _ := fs.ReadDir(tx.root.FS(), library.ReferencesDir)
+func (b *books) hasTopic(key string) bool {
+	files, _ := fs.ReadDir(b.root.FS(), library.ReferencesDir)
 	return slices.ContainsFunc(files, func(file fs.DirEntry) bool {
 		return library.IsMarkdown(file.Name()) && file.Name()[0] != '.' && catalog.TopicKey(file.Name()) == key
 	})
 }
 
-func (tx *transaction) writeTables(ctx context.Context, rows *listing, drop func(mdtable.Listed) bool) error {
+func (b *books) writeTables(ctx context.Context, rows *listing, drop func(mdtable.Listed) bool) error {
 	for _, each := range []struct {
 		file catalog.File
 		rows []mdtable.Row
 	}{{catalog.Summary(), rows.summary}, {catalog.Versions(), oneForEachKey(rows.versions)}, {catalog.Master(), rows.master}} {
-		if len(each.rows) == 0 && (drop == nil || !exists(tx.root, each.file.Path)) {
+		if len(each.rows) == 0 && (drop == nil || !exists(b.root, each.file.Path)) {
 			continue
 		}
 		if path.Dir(each.file.Path) == library.ReferencesDir {
-			if err := tx.lockFor(ctx, each.file.Path); err != nil {
+			if err := b.locks.lockFor(ctx, each.file.Path); err != nil {
 				return err
 			}
 		}
-		if err := tx.editTable(each.file, mdtable.Edit{Put: each.rows, Drop: drop}); err != nil {
+		if err := b.editTable(each.file, mdtable.Edit{Put: each.rows, Drop: drop}); err != nil {
 			return err
 		}
-		if err := tx.options.failpoint(stepTable); err != nil {
+		if err := b.options.failpoint(stepTable); err != nil {
 			return err
 		}
 	}
@@ -180,8 +186,8 @@ func oneForEachKey(rows []mdtable.Row) []mdtable.Row {
 	return unique
 }
 
-func (tx *transaction) editTable(file catalog.File, edit mdtable.Edit) error {
-	text, verbatim, err := tx.lib.ReadText(file.Path)
+func (b *books) editTable(file catalog.File, edit mdtable.Edit) error {
+	text, verbatim, err := b.lib.ReadText(file.Path)
 	if err != nil {
 		return err
 	}
@@ -192,5 +198,5 @@ func (tx *transaction) editTable(file catalog.File, edit mdtable.Edit) error {
 	if !verbatim {
 		text = "" // Saved in another encoding: it can't be appended to.
 	}
-	return tx.save(file.Path, text, edited)
+	return b.save(file.Path, text, edited)
 }
