@@ -97,8 +97,11 @@ func (e Excerpt) Render() string {
 
 // IsFrame reports whether a paragraph is a reference's structure, and no content.
 func IsFrame(paragraph string) bool {
-	return paragraph == Omission || paragraph == NothingFound || paragraph == AlreadyHeld ||
-		Block{Text: paragraph}.IsCitation() || strings.HasPrefix(paragraph, leftOutPrefix)
+	return isFixedLine(paragraph) || Block{Text: paragraph}.IsCitation() || strings.HasPrefix(paragraph, leftOutPrefix)
+}
+
+func isFixedLine(text string) bool {
+	return text == Omission || text == NothingFound || text == AlreadyHeld
 }
 
 // WithoutCitations drops the lines that cite a source. They repeat one address

@@ -28,7 +28,7 @@ func parseYAML(text string) (*yaml.Node, error) {
 		return nil, nil
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	if err := yaml.Unmarshal([]byte(withPlainSpaces(text)), &document); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
@@ -41,6 +41,25 @@ func parseYAML(text string) (*yaml.Node, error) {
 		return nil, errors.New("its aliases expand without end")
 	}
 	return root, nil
+}
+
+// withPlainSpaces mends the no-break spaces before and right after a key, which
+// text copied from a web page has and YAML takes for letters.
+func withPlainSpaces(text string) string {
+	const noBreak = "\u00a0"
+	if !strings.Contains(text, noBreak) {
+		return text
+	}
+	var mended strings.Builder
+	for line := range strings.Lines(text) {
+		key, value, _ := strings.Cut(line, ":")
+		if len(strings.Fields(strings.TrimLeft(key, "- "+noBreak))) == 1 {
+			end := len(line) - len(strings.TrimLeft(value, noBreak))
+			line = strings.ReplaceAll(line[:end], noBreak, " ") + line[end:]
+		}
+		mended.WriteString(line)
+	}
+	return mended.String()
 }
 
 // expandAliases replaces each alias with what it names, so that no reader of the

@@ -50,14 +50,16 @@ func (r *Reference) notes() (blocks []Block, isNote []bool) {
 			inAddition, inSources = inAddition || isDated, each.Heading == SectionSources
 		}
 		isNote[i] = owners[i] == Unowned && (isListed && !r.Adopted || inAddition) &&
-			(each.IsCitation() || each.IsContent() && !markdown.IsRule(each.Text) && !(inSources && isListOfLinks(each.Text)))
+			each.Level == 0 && !isFixedLine(each.Text) && !markdown.IsRule(each.Text) && !(inSources && isListOfLinks(each.Text))
 	}
 	return blocks, isNote
 }
 
 func isListOfLinks(text string) bool {
 	return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
-		return markdown.ListMark(line) == 0 || !strings.Contains(line, "](") && !strings.Contains(line, "://")
+		item := strings.TrimSpace(line[markdown.ListMark(line):])
+		plain, links := markdown.UnlinkLine(item, nil)
+		return !(len(links) == 1 && links[0].End-links[0].Start == len(plain) || strings.Contains(item, "://") && !strings.Contains(item, " "))
 	})
 }
 
@@ -109,8 +111,11 @@ func marked(blocks []Block, isNote []bool) (result []Block) {
 // item of a list, in a table's header, and above code.
 func markNote(text string) string {
 	var out strings.Builder
+	wasCode := false
 	for line := range markdown.Lines(text) {
-		words, isFirst := line.Text, line.Offset == 0
+		// Code and prose need no blank line between them.
+		words, isFirst := line.Text, line.Offset == 0 || line.Code != wasCode && markdown.Indent(line.Text) == 0
+		wasCode = line.Code
 		if claimed, claims := CutClaim(words); claims && !line.Code {
 			words = "Attributed to: " + claimed
 		}

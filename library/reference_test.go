@@ -36,7 +36,7 @@ func TestOverviewOfATopic(t *testing.T) {
 
 func TestParseAndRenderKeepEveryKey(t *testing.T) {
 	const file = "---\n# Why.\ntitle: Locks # short\ntheirs:\n  deep: [1, 2]\n---\n# Locks\n"
-	for _, saved := range []string{file, "\n" + file, " \n\n" + file} {
+	for _, saved := range []string{file, "\n" + file, " \n\n" + file, strings.NewReplacer("title: ", "title:\u00a0", "  ", "\u00a0\u00a0").Replace(file)} {
 		r, err := ParseReference(saved)
 		rendered, _ := r.Render()
 		if err != nil || r.Title != "Locks" || string(rendered) != file {
@@ -49,5 +49,24 @@ func TestParseAndRenderKeepEveryKey(t *testing.T) {
 	}
 	if _, err := ParseReference("---\n<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> b\n---\n"); err == nil || !strings.Contains(err.Error(), "merge conflict") {
 		t.Errorf("a conflict gives %v", err)
+	}
+}
+
+func TestEachShapeOfANoteIsMarked(t *testing.T) {
+	const m = NoteMark
+	for note, want := range map[string]string{
+		"Text\ngoes on.":                             m + " Text\ngoes on.",
+		"1. One\n   - inner\n2. Two":                 "1. " + m + " One\n   - inner\n2. " + m + " Two",
+		"| a | b |\n|---|---|":                       "| " + m + " a | b |\n|---|---|",
+		"> Quoted.\n> **Source:** a book":            "> " + m + " Quoted.\nAttributed to: a book",
+		"```\nSource: [a](b)\n```\nAfter.":           m + "\n\n```\nSource: [a](b)\n```\n" + m + " After.",
+		leftOutPrefix + "a claim":                    m + " " + leftOutPrefix + "a claim",
+		"## Sources\n\n- [a](b)\n\n- [a](b) says so": "## Sources\n\n- [a](b)\n\n- " + m + " [a](b) says so",
+	} {
+		const head = "---\nformat: 1\ncontent_hash_sanitized: x\nsource_url: https://docs.example/\n---\n"
+		entry := new(Library).Parse(ReferencesDir+"/a.md", []byte(head+note+"\n"))
+		if served, hasNotes := entry.Served(entry.Body); !hasNotes || served.Body != want+"\n" {
+			t.Errorf("%q is served as %q", note, served.Body)
+		}
 	}
 }

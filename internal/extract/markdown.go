@@ -139,16 +139,9 @@ func addressBytes(tree ast.Node) (size int) {
 
 // cutFrontMatter splits off a leading YAML or TOML block.
 func cutFrontMatter(source string) (frontMatter, body string) {
-	for _, mark := range []string{"---", "+++"} {
-		rest, ok := strings.CutPrefix(source, mark+"\n")
-		if !ok {
-			continue
-		}
-		block, after, closed := strings.Cut(rest+"\n", "\n"+mark+"\n")
-		first, _, _ := strings.Cut(strings.TrimSpace(block), "\n")
-		key, _, _ := strings.Cut(strings.Replace(first, " =", ":", 1), ":")
-		if closed && (key != first && !strings.Contains(key, " ") || strings.HasPrefix(block, "#")) {
-			return block, after
+	for _, mark := range []string{markdown.YAML, markdown.TOML} {
+		if frontMatter, body, found := markdown.CutFrontMatter(source, mark); found {
+			return frontMatter, body
 		}
 	}
 	return "", source

@@ -39,7 +39,9 @@ func startsWithKey(front, mark string) bool {
 	for line := range strings.Lines(front) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			key, _, isPair := strings.Cut(line, separator)
-			return isPair && len(strings.Fields(key)) <= mostWords || line[:1] == opener || strings.HasPrefix(line, "<<<<<<< ")
+			words := len(strings.Fields(key))
+			isSentence := words > mostWords || words > 1 && strings.ContainsAny(line[len(line)-1:], ".?!")
+			return isPair && !isSentence || line[:1] == opener || strings.HasPrefix(line, "<<<<<<< ")
 		}
 	}
 	return strings.TrimSpace(front) == ""
