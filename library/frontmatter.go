@@ -107,6 +107,8 @@ type Topic struct {
 	Expires time.Time // zero is never
 	// Verified is the latest time at which it is said to have been checked.
 	Verified time.Time
+	// Packages are the versions that it was written for. Their Ecosystem may be unknown.
+	Packages []Package
 }
 
 // Expired reports whether the topic is out of date. A check that is dated in the
@@ -133,7 +135,7 @@ func (e *Entry) Topics() []Topic {
 			}
 		}
 		if name != "" {
-			topic := Topic{name, front.TopicExpires(name), cmp.Or(front.LastVerifiedAt, front.FetchedAt)}
+			topic := Topic{name, front.TopicExpires(name), cmp.Or(front.LastVerifiedAt, front.FetchedAt), front.packagesOf(name)}
 			for _, source := range front.ProvenanceOf(name) {
 				topic.Verified = later(topic.Verified, source.VerifiedAt)
 			}

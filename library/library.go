@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize"
@@ -59,6 +60,7 @@ type Library struct {
 	ruleProblems  []error
 
 	storeIndexes storeIndexCache
+	project      *deps.Project
 }
 
 // Open returns the library in dir, which may be the store itself or the project

@@ -68,7 +68,10 @@ func (r *Researcher) Collect(ctx context.Context, plan Plan) (Collected, error) 
 	}
 	collected.Consulted = g.consulted
 	if pin := plan.Request.Package; pin != nil && !plan.Request.namesSources() {
-		collected.Consulted = append(collected.Consulted, pinName(*pin))
+		collected.Consulted = append(collected.Consulted, library.PinName(*pin))
+		if pin.Private {
+			collected.Consulted = append(collected.Consulted, privateMark)
+		}
 	}
 	g.progress("ready to write")
 	return collected, nil

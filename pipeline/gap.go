@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -73,7 +74,13 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 	if err != nil {
 		return Plan{}, err
 	}
+	// Another version's file is neither an answer nor ours to change: another project may need it.
+	var upgrade library.OtherVersion
 	coverings = slices.DeleteFunc(coverings, func(c query.Covering) bool {
+		if other, differs := r.otherVersionIn(c.Path, request); differs {
+			upgrade = other
+			return true
+		}
 		// A type profile names topics without explaining them.
 		return c.Kind == library.KindTypeProfile || request.Path != "" && c.Path != request.Path && path.Base(c.Path) != request.Path ||
 			request.Package != nil && r.isForOtherPackages(c.Path, *request.Package)
@@ -100,7 +107,10 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 		return *best, nil
 	}
 	plan := planForNewTopic(request, coverings)
-	if pin := request.Package; pin != nil && plan.Action == write.Create && request.Path == "" {
+	if used := upgrade.Used; used.Name != "" && plan.Action == write.Create && request.Path == "" {
+		plan.Result.Path = library.ReferencesDir + "/" + library.Slug(request.Topic) + "-" + library.Slug(cmp.Or(used.Version, used.Range)) + ".md"
+		plan.Result.Reason = "the nearest reference was " + upgrade.String()
+	} else if pin := request.Package; pin != nil && plan.Action == write.Create && request.Path == "" {
 		// npm's "redis" and PyPI's are one topic and two packages.
 		name := library.ReferencesDir + "/" + library.Slug(request.Topic)
 		if r.isForOtherPackages(name+".md", *pin) {
@@ -110,6 +120,28 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 	return plan, nil
 }
 
+// otherVersionIn compares a file with the version that a request asks for, and with the project's.
+// A request that names the file, or its own sources, asks for no version.
+func (r *Researcher) otherVersionIn(path string, request Request) (library.OtherVersion, bool) {
+	entry, err := r.library.Read(path)
+	if err != nil || request.Path != "" || request.namesSources() {
+		return library.OtherVersion{}, false
+	}
+	for _, topic := range entry.Topics() {
+		if len(topic.Packages) == 0 {
+			continue
+		}
+		used := r.library.Dependencies()
+		if pin := request.Package; pin != nil {
+			used = append(slices.DeleteFunc(slices.Clone(used), func(d Package) bool { return d.Is(pin.Ecosystem, pin.Name) }), *pin)
+		}
+		if other, differs := topic.OtherVersion(used); differs {
+			return other, true
+		}
+	}
+	return library.OtherVersion{}, false
+}
+
 // isForOtherPackages keeps packages apart whose names share their words, as a
 // module and its driver do.
 func (r *Researcher) isForOtherPackages(path string, wanted deps.Dependency) bool {
@@ -117,13 +149,13 @@ func (r *Researcher) isForOtherPackages(path string, wanted deps.Dependency) boo
 	if err != nil || entry.Reference == nil {
 		return false
 	}
-	wanted.Version = ""
 	others := false
 	for _, consulted := range entry.Reference.Consulted {
-		if strings.HasPrefix(consulted.Source, pinName(wanted)) {
+		pin, isPin := consulted.Pin()
+		if isPin && pin.Is(wanted.Ecosystem, wanted.Name) {
 			return false
 		}
-		others = others || strings.HasPrefix(consulted.Source, pinPrefix)
+		others = others || isPin
 	}
 	return others
 }
@@ -152,8 +184,14 @@ func (r *Researcher) planFor(request Request, entry *library.Entry, covering que
 	plan := Plan{Request: request, Action: write.Append, Result: newTopicResult(request.Topic, StatusGap, "")}
 	plan.Result.Path, plan.Result.Coverage, plan.Result.Risk = entry.Path, covering.Coverage, entry.Risk
 	held := holdingOf(entry, covering.Topic, request.Topic)
+	storedTopic := library.Topic{Expires: entry.Expires}
+	for _, topic := range entry.Topics() {
+		if topic.Name == covering.Topic {
+			storedTopic = topic
+		}
+	}
 	switch {
-	case covering.Expired:
+	case storedTopic.Expired(r.config.Now()):
 		plan.Action, plan.Result.Reason = write.Refresh, "the reference has expired"
 	case request.Scope == Deep && query.SameTopic(covering.Topic, request.Topic):
 		plan.Action, plan.Result.Reason = write.Refresh, "the scope is deep"
@@ -170,6 +208,11 @@ func (r *Researcher) planFor(request Request, entry *library.Entry, covering que
 		plan.Action = write.Create
 	case plan.Action == write.Refresh:
 		plan.Stored = storedTopicOf(entry, covering.Topic)
+		// A file stays with its version, wherever it is refreshed.
+		if pins := storedTopic.Packages; len(pins) > 0 && pins[0].Ecosystem != "" && (request.Package == nil || request.Path != "") {
+			pins[0].Private = slices.ContainsFunc(entry.Reference.Consulted, func(c library.Consulted) bool { return c.Source == privateMark })
+			plan.Request.Package = &pins[0]
+		}
 		plan.Stored.WholePage = plan.Stored.WholePage && (!request.namesSources() || request.namesOnly(plan.Stored.Sources))
 	}
 	return plan
@@ -222,7 +265,7 @@ func (h holding) lacks(request Request) (consulted []string, reason string) {
 	if need := phaseNeed(request.Phase); !h.serves(need) {
 		return nil, "the reference was not written for " + need
 	}
-	if pin := request.Package; pin != nil && pin.Version != "" && !request.namesSources() && !h.hasRead(pinName(*pin)) &&
+	if pin := request.Package; pin != nil && pin.Version != "" && !request.namesSources() && !h.hasRead(library.PinName(*pin)) &&
 		!slices.ContainsFunc(h.sources, func(p library.Provenance) bool { return sameVersion(p.PackageVersion, pin.Version) }) {
 		return nil, fmt.Sprintf("the reference is not about the pinned version, %s %s", pin.Name, pin.Version)
 	}
@@ -252,13 +295,8 @@ func within(url, site string) bool {
 	return strings.HasPrefix(url, strings.TrimSuffix(strings.TrimSuffix(site, "index.html"), "/")+"/")
 }
 
-// pinName records that a version was looked for, also where only pages that
-// state no version were found.
-func pinName(pin deps.Dependency) string {
-	return pinPrefix + pin.Ecosystem + "/" + pin.Name + "@" + pin.Version
-}
-
-const pinPrefix = "pkg:"
+// privateMark is consulted beside the pin of a private package, so that a refresh outside its project asks no public service.
+const privateMark = "private package"
 
 func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
 

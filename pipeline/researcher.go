@@ -55,6 +55,9 @@ var errNoLibrary = errors.New("this researcher has no library: it can only colle
 // [Researcher.Collect]. Close it when done.
 func New(lib *library.Library, config Config) (*Researcher, error) {
 	config.fillDefaults()
+	if lib != nil {
+		lib = lib.InProject(config.ProjectDir, config.CacheDir)
+	}
 	r := &Researcher{library: lib}
 	var files fs.FS
 	var err error

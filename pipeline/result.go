@@ -66,6 +66,9 @@ type TopicResult struct {
 	Suggestion string `json:"suggestion,omitempty"`
 	// Text is the reference's Overview or all of it, inside the wrapper; see [Researcher.AddText].
 	Text string `json:"text,omitempty"`
+	// Sends is what a dry run would send to whom, at most. Withheld says why search services would get nothing.
+	Sends    []Disclosure `json:"sends,omitzero"`
+	Withheld string       `json:"withheld,omitempty"`
 	// Temporary marks a failure that may pass.
 	Temporary bool `json:"temporary,omitempty"`
 	// RetryAfter is how long a server asked to be left alone.

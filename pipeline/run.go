@@ -19,7 +19,7 @@ const (
 
 // RunOptions changes what Run does.
 type RunOptions struct {
-	// DryRun only says what the library lacks and why. It makes no request and writes nothing.
+	// DryRun only says what the library lacks, why, and what would be sent to whom. It makes no request and writes nothing.
 	DryRun bool
 }
 
@@ -37,7 +37,9 @@ func (r *Researcher) Run(ctx context.Context, requests []Request, options RunOpt
 		if plans[i], err = r.Gap(ctx, request); err != nil {
 			return Summarize(nil), err
 		}
-		results[i] = plans[i].Result
+		if results[i] = plans[i].Result; options.DryRun {
+			results[i] = r.preview(plans[i])
+		}
 		first := slices.IndexFunc(gaps, func(j int) bool { return sameWork(plans[j].Request, plans[i].Request) })
 		switch {
 		case plans[i].Covered:

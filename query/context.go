@@ -50,6 +50,8 @@ type Citation struct {
 	Source  string        `json:"source"`
 	Risk    sanitize.Risk `json:"injection_risk"`
 	Expired bool          `json:"expired"`
+	// OtherVersion says which version of a package it was written for, where that is why it is expired.
+	OtherVersion string `json:"other_version,omitempty"`
 }
 
 // quote is a passage that may go into a context.
@@ -74,12 +76,14 @@ func (r *Reader) Context(ctx context.Context, request ContextRequest) (ContextRe
 		p := in.plan(request.Query)
 		result := ContextResult{Budget: cmp.Or(request.Budget, DefaultBudget), Passages: []Citation{}, Corrections: append([]Correction{}, p.corrections...)}
 		room := min(result.Budget, math.MaxInt32/bytesPerToken) * bytesPerToken
-		quotes := p.quotes(p.byRelevance(request.Query, in.admits(request.Filter), contextEntries), room)
+		admits := in.admits(request.Filter)
+		current := func(doc index.Doc) bool { return admits(doc) && (request.Filter.Expired || !in.superseded(doc)) }
+		quotes := p.quotes(p.byRelevance(request.Query, current, contextEntries), room)
 		chosen := in.pack(quotes, room)
 		result.Text = in.render(chosen)
 		result.Tokens = tokens(result.Text)
 		for _, q := range chosen {
-			result.Passages = append(result.Passages, Citation{q.entry.ID, q.entry.Path, q.heading, q.source, q.entry.Risk, q.entry.Expired(in.now)})
+			result.Passages = append(result.Passages, Citation{q.entry.ID, q.entry.Path, q.heading, q.source, q.entry.Risk, in.expired(q.entry), in.otherVersion(q.entry.Topics...)})
 		}
 		switch {
 		case len(quotes) == 0:
@@ -163,8 +167,8 @@ func (r reading) render(quotes []quote) string {
 		closes := i+1 == len(quotes) || quotes[i+1].rank != q.rank
 		if opens {
 			blocks = []string{"# " + q.entry.Title}
-			if q.entry.Expired(r.now) {
-				blocks[0] += " (expired " + q.entry.Expires.Format("2006-01-02") + ")"
+			if note := r.expiryNote(q.entry); note != "" {
+				blocks[0] += " (" + note + ")"
 			}
 		}
 		if q.heading != "" && q.heading != q.entry.Title && (opens || quotes[i-1].heading != q.heading) {

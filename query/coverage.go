@@ -41,7 +41,7 @@ func SameTopic(a, b string) bool { return TopicKey(a) == TopicKey(b) }
 func (r *Reader) Coverage(ctx context.Context, topic string) (found []Covering, err error) {
 	const most = 10
 	err = r.index.Read(ctx, index.Quick, func(view *index.View) error {
-		in := reading{view, r.lib, r.options.Now()}
+		in := r.reading(view)
 		p := &plan{reading: in, known: map[string]*term{}, topic: question.Words(topic)}
 		judge := p.judge()
 		judge.key = TopicKey(topic)

@@ -74,7 +74,7 @@ func (r reading) admits(f Filter) func(index.Doc) bool {
 			return true
 		}
 		row := r.Row(doc)
-		return (f.Since.IsZero() || row.Updated >= f.Since.Unix()) && (!f.Expired || row.Expired(r.now)) && (f.MaxRisk == nil || row.Risk <= *f.MaxRisk)
+		return (f.Since.IsZero() || row.Updated >= f.Since.Unix()) && (!f.Expired || r.rowExpired(doc, row)) && (f.MaxRisk == nil || row.Risk <= *f.MaxRisk)
 	}
 }
 

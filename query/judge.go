@@ -71,7 +71,7 @@ func (j *judge) cover(doc index.Doc, e *index.Entry) (best verdict) {
 	overlap := false
 	for i, subject := range e.Subjects() {
 		c := j.compareText(subject.Name)
-		v := verdict{coverage: c.coverage(around), topic: subject.Name, expired: subject.Expired(j.now)}
+		v := verdict{coverage: c.coverage(around), topic: subject.Name, expired: subject.Expired(j.now) || j.otherVersion(subject) != ""}
 		switch {
 		case j.key != "" && len(j.topic) == 0 && TopicKey(subject.Name) == j.key:
 			v.coverage = sameTopic

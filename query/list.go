@@ -84,7 +84,7 @@ func (r *Reader) Overview(ctx context.Context) (Overview, error) {
 			group := groups[key]
 			group.Kind, group.Domain = e.Kind, max(group.Domain, e.Domain) // one spelling, whatever the order
 			group.Entries++
-			if e.Expired(in.now) {
+			if in.expired(e) {
 				group.Expired++
 			}
 			if updated := inJSONRange(e.Updated); updated.After(group.Latest) {

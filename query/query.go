@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/refshelf/refshelf/library"
@@ -75,6 +76,12 @@ type reading struct {
 	*index.View
 	lib *library.Library
 	now time.Time
+	// dependencies are those of the project that the library is read in.
+	dependencies func() []library.Package
+}
+
+func (r *Reader) reading(view *index.View) reading {
+	return reading{view, r.lib, r.options.Now(), sync.OnceValue(r.lib.Dependencies)}
 }
 
 // read answers from a view and fills in the result's status.
@@ -90,7 +97,7 @@ func read[Result any](ctx context.Context, r *Reader, answer func(reading) (Resu
 		if r.options.RequireIndex && view.Reason != "" {
 			return library.WithHint(errors.New(view.Reason), rebuildHint)
 		}
-		in := reading{view, r.lib, r.options.Now()}
+		in := r.reading(view)
 		result, err = answer(in)
 		in.report(status(&result))
 		return err

@@ -160,7 +160,7 @@ func (r reading) factors(doc index.Doc) [2]factor {
 	row := r.Row(doc)
 	uses := r.Uses(row)
 	factors := [2]factor{{value: 1}, {1 + (maxUseFactor-1)*float64(uses)/float64(uses+halfUses), uses}}
-	if row.Expired(r.now) {
+	if r.rowExpired(doc, row) {
 		factors[0].value = expiredFactor
 	}
 	return factors
@@ -208,7 +208,7 @@ func (p *plan) explainRelevance(results []ranked) {
 		}
 		factors := p.factors(result.doc)
 		if factors[0].value != 1 {
-			why.Factors = append(why.Factors, Factor{"expired", factors[0].value, "it is past its expiry"})
+			why.Factors = append(why.Factors, Factor{"expired", factors[0].value, "it is past its expiry, or for another version"})
 		}
 		if use := factors[1]; use.uses > 0 {
 			why.Factors = append(why.Factors, Factor{"used", rounded(use.value), fmt.Sprintf("uses by tasks: %d", use.uses)})

@@ -80,6 +80,8 @@ type Match struct {
 	SchemaValid bool          `json:"schema_valid"`
 	Risk        sanitize.Risk `json:"injection_risk"`
 	Expired     bool          `json:"expired"`
+	// OtherVersion says which version of a package it was written for, where that is why it is expired.
+	OtherVersion string `json:"other_version,omitempty"`
 	// HasNotes is true if some of the text was written by a person or a model, and not found in a source.
 	HasNotes bool `json:"unverified_notes"`
 	// A skill or an agent also has its Name, and in SourceID the folder that holds its skills or agents folder.
@@ -95,7 +97,8 @@ func (r reading) match(e *index.Entry) Match {
 	r.Confirm(e)
 	match := Match{ID: e.ID, Kind: e.Kind, Title: e.Title, Path: e.Path, Source: e.Source, Highlights: [][2]int{},
 		Description: e.Description, Tags: append([]string{}, e.Tags...), Domain: e.Domain, Type: e.Type, Category: e.Category,
-		Updated: inJSONRange(e.Updated), Expires: inJSONRange(e.Expires), SchemaValid: e.SchemaValid, Risk: e.Risk, Expired: e.Expired(r.now), HasNotes: e.HasNotes}
+		Updated: inJSONRange(e.Updated), Expires: inJSONRange(e.Expires), SchemaValid: e.SchemaValid, Risk: e.Risk, Expired: r.expired(e),
+		OtherVersion: r.otherVersion(e.Topics...), HasNotes: e.HasNotes}
 	if e.Kind == library.KindSkill || e.Kind == library.KindAgent {
 		match.Name, match.SourceID, match.LastCommit = e.ID, r.collectionOf(e.Path), new(string)
 	}

@@ -23,13 +23,15 @@ type ShowResult struct {
 	// Hash is of the file's bytes.
 	Hash string `json:"hash"`
 	// Meta holds every stored field, and no other. A YAML reference has no Body.
-	Meta        Value         `json:"meta"`
-	Body        string        `json:"body"`
-	Updated     time.Time     `json:"updated"`
-	Expires     time.Time     `json:"expires,omitzero"`
-	Expired     bool          `json:"expired"`
-	SchemaValid bool          `json:"schema_valid"`
-	Risk        sanitize.Risk `json:"injection_risk"`
+	Meta    Value     `json:"meta"`
+	Body    string    `json:"body"`
+	Updated time.Time `json:"updated"`
+	Expires time.Time `json:"expires,omitzero"`
+	Expired bool      `json:"expired"`
+	// OtherVersion says which version of a package it was written for, where that is why it is expired.
+	OtherVersion string        `json:"other_version,omitempty"`
+	SchemaValid  bool          `json:"schema_valid"`
+	Risk         sanitize.Risk `json:"injection_risk"`
 	// HasNotes is as in a [Match]. Where the entry names a source, Body marks them with [library.NoteMark].
 	HasNotes bool `json:"unverified_notes"`
 	// Similar are the entries that best match this one's title, keywords and tags.
@@ -60,9 +62,10 @@ func (r reading) show(e *index.Entry) (ShowResult, error) {
 	}
 	scrub := r.Scrubber()
 	served, hasNotes := stored.Served(scrub.Document(stored.Body))
+	other := r.otherVersion(e.Topics...)
 	result := ShowResult{ID: e.ID, Kind: e.Kind, Title: e.Title, Path: e.Path, Source: e.Source, Hash: stored.Hash,
 		Meta: valueOf(scrub, stored.Meta), Body: served.Body, HasNotes: hasNotes, Updated: inJSONRange(stored.Updated),
-		Expires: inJSONRange(stored.Expires), Expired: stored.Expired(r.now), SchemaValid: stored.SchemaValid}
+		Expires: inJSONRange(stored.Expires), Expired: stored.Expired(r.now) || other != "", OtherVersion: other, SchemaValid: stored.SchemaValid}
 	result.Risk = max(e.Risk, stored.Risk, scrub.Risk)
 	if len(stored.Missing) > 0 && stored.Problem == "" {
 		result.Warnings = []string{fmt.Sprintf("%s: a %s should have: %s", e.Path, e.Kind, strings.Join(stored.Missing, ", "))}

@@ -19,7 +19,6 @@ import (
 	"github.com/refshelf/refshelf/internal/postgrestest"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
 )
 
 func TestBatchCarriesOnAfterAKill(t *testing.T) {
@@ -199,8 +198,11 @@ func TestAUserWhoMayNotMakeTablesIsToldSo(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, server, _ := strings.Cut(database.Address, "@")
-	_, err = batch.Open(t.Context(), "postgres://guest:guest@"+server, "", queue.Create)
-	if failure, ok := errors.AsType[*queue.Error](err); !ok || !strings.Contains(failure.Suggestion(), "owner") {
+	_, err = batch.Open(t.Context(), "postgres://guest:guest@"+server, "", batch.Create)
+	if failure, ok := errors.AsType[interface {
+		error
+		Suggestion() string
+	}](err); !ok || !strings.Contains(failure.Suggestion(), "owner") {
 		t.Errorf("got %#v", err)
 	}
 }

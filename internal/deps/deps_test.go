@@ -222,7 +222,6 @@ func TestBrokenFileIsNamedAndTheRestIsRead(t *testing.T) {
 		{"bun.lock", "{", "bun.lock: "},
 		{"bun.lockb", "\x00", "--save-text-lockfile"},
 		{"go.work", "use (", "go.work: "},
-		{"Pipfile", "[packages]\n", "Pipfile: refshelf does not read"},
 	} {
 		content := tree{"go.mod": "module m\nrequire a.example/a v1.0.0\n", "package.json": "{}"}
 		content[c.name] = c.text
@@ -231,5 +230,12 @@ func TestBrokenFileIsNamedAndTheRestIsRead(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.want) || spell(list) != "a.example/a@v1.0.0" {
 			t.Errorf("%s: got %s, %v; want an error with %q", c.name, spell(list), err, c.want)
 		}
+	}
+}
+
+func TestAnotherToolsManifestIsNamed(t *testing.T) {
+	dir := project(t, tree{"Pipfile": "", "setup.py": "", "requirements.txt": "a==1\n"})
+	if s := readDir(dir); s.Err != nil || len(s.Unread) != 1 || s.Unread[0] != filepath.Join(dir, "Pipfile") {
+		t.Errorf("got %v, %v", s.Unread, s.Err)
 	}
 }

@@ -62,6 +62,8 @@ type Snapshot struct {
 	Ecosystems []string
 	// Err names each file that could not be read. What the others say still stands.
 	Err error
+	// Unread are the manifests of other tools, whose dependencies are unknown.
+	Unread []string
 	// GoImports counts, for each import path, the project's files that import it.
 	GoImports func() map[string]int
 
@@ -89,7 +91,7 @@ func read(start string, options Options) *Snapshot {
 			break
 		}
 		if other := f.first(dir, manifests[""]); other != "" {
-			f.problem(other, errUnknownFormat)
+			s.Unread = append(s.Unread, other)
 		}
 	}
 	s.settings = readSettings(f, s.Dir)
@@ -100,7 +102,7 @@ func read(start string, options Options) *Snapshot {
 	for name := range strings.FieldsSeq(manifests[""]) {
 		// Beside pyproject.toml or requirements.txt, setup.py seldom lists anything of its own.
 		if path := filepath.Join(s.Dir, name); s.Dir != "" && (name != "setup.py" || !slices.Contains(s.Ecosystems, PyPI)) && f.exists(path) {
-			f.problem(path, errUnknownFormat)
+			s.Unread = append(s.Unread, path)
 		}
 	}
 	for i, d := range s.Dependencies {
@@ -113,7 +115,13 @@ func read(start string, options Options) *Snapshot {
 	return s
 }
 
-var errUnknownFormat = errors.New("refshelf does not read this kind of file, so what it lists is unknown")
+// Direct returns the direct dependencies.
+func (s *Snapshot) Direct() []Dependency {
+	if end := slices.IndexFunc(s.Dependencies, func(d Dependency) bool { return !d.Direct }); end >= 0 {
+		return s.Dependencies[:end:end]
+	}
+	return s.Dependencies
+}
 
 // Find returns the dependency of this name, or the Go module that holds this import path.
 func (s *Snapshot) Find(ecosystem, name string) (best Dependency, found bool) {

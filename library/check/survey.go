@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/sanitize"
@@ -31,9 +32,12 @@ type Status struct {
 
 // Expired is an entry with at least one topic that is out of date.
 type Expired struct {
-	Path   string    `json:"path"`
-	Topics []string  `json:"topics"`
-	Since  time.Time `json:"since"`
+	Path   string   `json:"path"`
+	Topics []string `json:"topics"`
+	// Since is when it grew too old, or else when it was last verified.
+	Since time.Time `json:"since"`
+	// OtherVersion says which version of a package it was written for, where that is why it is expired.
+	OtherVersion string `json:"other_version,omitempty"`
 }
 
 // Blocked is a stored source that the library's lists would now reject.
@@ -49,12 +53,15 @@ type survey struct {
 	policy    *trust.Policy
 	sanitizer *sanitize.Sanitizer
 	links     linkCounts
+	// used are the project's dependencies. held are the keys of the topics that are there for their versions.
+	used []library.Package
+	held map[string]bool
 }
 
 // Survey reads every entry and sums them up. visit, which may be nil, sees each.
 // tiers are those in the user's settings.
 func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func(*library.Entry), tiers ...trust.Override) (Status, error) {
-	s := survey{now: now, links: linkCounts{}, Status: Status{
+	s := survey{now: now, links: linkCounts{}, used: lib.Dependencies(), held: map[string]bool{}, Status: Status{
 		Kinds: map[library.Kind]int{}, Risks: noRisks(),
 		HighRisk: []string{}, Expired: []Expired{}, Blocked: []Blocked{}, Warnings: []string{},
 	}}
@@ -82,6 +89,10 @@ func Survey(ctx context.Context, lib *library.Library, now time.Time, visit func
 			}
 		}
 		return nil
+	})
+	// What has been researched again for this project is kept for others, and needs no attention.
+	s.Expired = slices.DeleteFunc(s.Expired, func(e Expired) bool {
+		return e.OtherVersion != "" && !slices.ContainsFunc(e.Topics, func(topic string) bool { return !s.held[question.Key(topic)] })
 	})
 	s.Converging = s.links.converging(s.policy)
 	return s.Status, err
@@ -130,16 +141,24 @@ func (s *survey) add(entry *library.Entry) {
 	if problem := entry.ProblemAt(s.now); problem != "" {
 		s.warn(entry.Path + ": " + problem)
 	}
-	if entry.Expired(s.now) {
-		expired := Expired{Path: entry.Path, Since: entry.Expires}
-		if expired.Since.After(s.now) {
-			expired.Since = s.now
+	expired := Expired{Path: entry.Path, Since: entry.Expires}
+	for _, topic := range entry.Topics() {
+		other, differs := topic.OtherVersion(s.used)
+		if differs {
+			expired.OtherVersion = s.line(other.String())
+		} else if len(topic.Packages) > 0 {
+			s.held[question.Key(topic.Name)] = true
 		}
-		for _, topic := range entry.Topics() {
-			if topic.Expired(s.now) {
-				expired.Topics = append(expired.Topics, s.line(topic.Name))
-			}
+		if differs || topic.Expired(s.now) {
+			expired.Topics = append(expired.Topics, s.line(topic.Name))
 		}
+	}
+	if !entry.Expired(s.now) {
+		expired.Since = entry.Updated
+	} else if expired.Since.After(s.now) {
+		expired.Since = s.now
+	}
+	if entry.Expired(s.now) || expired.OtherVersion != "" {
 		s.Expired = append(s.Expired, expired)
 	}
 

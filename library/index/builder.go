@@ -176,7 +176,9 @@ func (b *builder) addAbout(number int, e *Entry) {
 // Subjects returns the entry's topics, and its title as one more.
 func (e *Entry) Subjects() []library.Topic {
 	if len(e.Topics) > 0 && e.Topics[0].Name != e.Title {
-		return append(slices.Clip(e.Topics), library.Topic{Name: e.Title, Expires: e.Topics[0].Expires, Verified: e.Topics[0].Verified})
+		title := e.Topics[0]
+		title.Name = e.Title
+		return append(slices.Clip(e.Topics), title)
 	}
 	return e.Topics
 }

@@ -80,6 +80,9 @@ func sanitized(lib *library.Library, scrub *Scrubber, stored *library.Entry, det
 		} else {
 			topic.Name = name(topic.Name)
 		}
+		for i, p := range topic.Packages {
+			topic.Packages[i].Name, topic.Packages[i].Version = name(p.Name), name(p.Version)
+		}
 		e.Topics = append(e.Topics, topic)
 	}
 	e.readOutline(scrub, fields[Body], stored.Reference != nil && len(stored.Reference.Provenance) > 0)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -117,6 +118,10 @@ func (e *Entry) encode() []byte {
 		out.String(topic.Name)
 		out.Time(topic.Expires)
 		out.Time(topic.Verified)
+		out.Int(len(topic.Packages))
+		for _, p := range topic.Packages {
+			out.String(p.Ecosystem, p.Name, p.Version)
+		}
 	}
 	out.Int(len(e.Links))
 	for _, link := range e.Links {
@@ -138,7 +143,11 @@ func decodeEntry(record []byte) (*Entry, error) {
 	e.Risk, e.UsageCount = sanitize.Risk(in.Int()), in.Int()
 	e.SchemaValid, e.Unreadable, e.Composed, e.HasNotes = in.Bool(), in.Bool(), in.Bool(), in.Bool()
 	for range in.Count() {
-		e.Topics = append(e.Topics, library.Topic{Name: in.String(), Expires: in.Time(), Verified: in.Time()})
+		topic := library.Topic{Name: in.String(), Expires: in.Time(), Verified: in.Time()}
+		for range in.Count() {
+			topic.Packages = append(topic.Packages, library.Package{Ecosystem: in.String(), Name: in.String(), Version: in.String()})
+		}
+		e.Topics = append(e.Topics, topic)
 	}
 	for range in.Count() {
 		e.Links = append(e.Links, Link{Target: in.String(), Form: LinkForm(in.Int())})
@@ -190,6 +199,8 @@ type Row struct {
 	pathHash   uint64
 	usageCount int
 	Risk       sanitize.Risk
+	// Versioned is true if a topic was written for some package's version.
+	Versioned bool
 }
 
 // Expired reports whether any of the entry's topics is out of date.
@@ -198,7 +209,7 @@ func (r Row) Expired(now time.Time) bool {
 }
 
 const (
-	rowSize      = 8 + 8 + 8 + 8 + 2 + 1
+	rowSize      = 8 + 8 + 8 + 8 + 2 + 1 + 1
 	rowsPerBlock = 32
 )
 
@@ -207,18 +218,23 @@ func (e *Entry) row() Row {
 	if !e.Expires.IsZero() {
 		row.expires = e.Expires.Unix()
 	}
+	row.Versioned = slices.ContainsFunc(e.Topics, func(t library.Topic) bool { return len(t.Packages) > 0 })
 	return row
 }
 
 func (r Row) appendTo(block []byte) []byte {
 	order := binary.LittleEndian
 	block = order.AppendUint64(order.AppendUint64(block, uint64(r.Updated)), uint64(r.expires))
-	return append(order.AppendUint16(order.AppendUint64(order.AppendUint64(block, uint64(r.verified)), r.pathHash), uint16(r.usageCount)), byte(r.Risk))
+	block = append(order.AppendUint16(order.AppendUint64(order.AppendUint64(block, uint64(r.verified)), r.pathHash), uint16(r.usageCount)), byte(r.Risk), 0)
+	if r.Versioned {
+		block[len(block)-1] = 1
+	}
+	return block
 }
 
 func decodeRow(b []byte) Row {
 	order := binary.LittleEndian
-	return Row{int64(order.Uint64(b)), int64(order.Uint64(b[8:])), int64(order.Uint64(b[16:])), order.Uint64(b[24:]), int(order.Uint16(b[32:])), sanitize.Risk(b[34])}
+	return Row{int64(order.Uint64(b)), int64(order.Uint64(b[8:])), int64(order.Uint64(b[16:])), order.Uint64(b[24:]), int(order.Uint16(b[32:])), sanitize.Risk(b[34]), b[35] == 1}
 }
 
 // hashPath is 64-bit FNV-1a.

@@ -19,7 +19,7 @@ import (
 
 const (
 	// formatVersion must rise with any change to the layout or to package words.
-	formatVersion = 6
+	formatVersion = 7
 
 	indexDir     = library.DerivedDir + "/index"
 	manifestName = "manifest"

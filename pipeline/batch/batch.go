@@ -20,10 +20,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/topicfile"
 )
 
 // DefaultAttempts spreads a topic's tries over about 20 seconds.
@@ -38,29 +39,72 @@ type Batch struct {
 	Attempts int
 }
 
+type (
+	// Queue is an open queue. It is safe for concurrent use.
+	Queue = queue.Queue
+	// Mode says what opening a queue may change.
+	Mode = queue.Mode
+	// Stage is one step of a topic's way: check, fetch or write.
+	Stage = queue.Stage
+)
+
+// The modes. Only Create makes a queue; the others return ErrNoQueue where there is none.
+const (
+	Create   = queue.Create
+	Existing = queue.Existing
+	ReadOnly = queue.ReadOnly
+)
+
+// ErrNoQueue says that nothing has ever been queued there.
+var ErrNoQueue = queue.ErrNoQueue
+
+// IsAddress reports whether a text is a PostgreSQL address, which may hold a password.
+func IsAddress(text string) bool { return queue.IsAddress(text) }
+
+// FromFile reads a list of topics: one a line, or CSV, TSV, JSON Lines or YAML. The error names
+// each bad line, and the warnings what was passed over. A relative source is found from path.
+func FromFile(path string, data []byte) (requests []pipeline.Request, warnings []string, err error) {
+	file, err := topicfile.Parse(path, data)
+	for _, row := range file.Rows {
+		requests = append(requests, row.Request)
+	}
+	return requests, file.Warnings, err
+}
+
 // Open opens the PostgreSQL queue at address or, if that is empty, the SQLite
 // queue of the library at libraryRoot.
-func Open(ctx context.Context, address, libraryRoot string, mode queue.Mode) (*queue.Queue, error) {
+func Open(ctx context.Context, address, libraryRoot string, mode Mode) (*Queue, error) {
 	if address != "" {
 		return queue.OpenPostgres(ctx, address, mode)
 	}
 	return queue.OpenSQLite(ctx, filepath.Join(libraryRoot, ".queue"), mode)
 }
 
-// FromDependencies returns a request for each direct dependency, at its pinned version.
-func FromDependencies(all []deps.Dependency) []pipeline.Request {
+// FromDependencies returns a request for each direct dependency, at its pinned version or within its range.
+// Type declarations have nothing to say apart from their package.
+func FromDependencies(all []pipeline.Package) []pipeline.Request {
 	var requests []pipeline.Request
 	for _, d := range all {
-		if !d.Direct {
+		if !d.Direct || strings.HasPrefix(d.Name, "@types/") {
 			continue
 		}
 		topic := d.Name
-		if slices.ContainsFunc(all, func(o deps.Dependency) bool { return o.Direct && o.Name == d.Name && o.Ecosystem != d.Ecosystem }) {
+		if slices.ContainsFunc(all, func(o pipeline.Package) bool { return o.Direct && o.Name == d.Name && o.Ecosystem != d.Ecosystem }) {
 			topic += " " + d.Ecosystem
 		}
-		requests = append(requests, pipeline.Request{Topic: topic, Package: &d})
+		requests = append(requests, pipeline.Request{Topic: topic, Package: &d, Derived: true})
 	}
 	return requests
+}
+
+// LocalPaths returns the files and folders on this machine that a request names.
+func LocalPaths(request pipeline.Request) (paths []string) {
+	for _, source := range absolute(slices.Concat(request.Sources, request.Sites)) {
+		if path, local := pipeline.LocalPath(source); local {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // Added says what became of a batch's topics when it was queued.
@@ -75,7 +119,8 @@ type Added struct {
 }
 
 // Add queues a batch, all of it or none. A topic that any batch already has on its way is left out.
-func Add(ctx context.Context, q *queue.Queue, b Batch) (Added, error) {
+// For [RunQueued] to read its local sources, pass its requests to [pipeline.Researcher.NoteNamed].
+func Add(ctx context.Context, q *Queue, b Batch) (Added, error) {
 	list, err := listOf(b)
 	if err != nil {
 		return Added{}, err
@@ -90,10 +135,14 @@ func Add(ctx context.Context, q *queue.Queue, b Batch) (Added, error) {
 // Run queues a batch, works on it and no other until it is done, and reports
 // its topics in the order given. Other workers may share the work. It commits
 // now and then; the caller commits what is left.
-func Run(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, b Batch, o Options) (pipeline.Report, error) {
+func Run(ctx context.Context, q *Queue, r *pipeline.Researcher, b Batch, o Options) (pipeline.Report, error) {
 	list, err := listOf(b)
 	if err != nil {
 		return pipeline.Report{}, err
+	}
+	r.NoteNamed(b.Requests...)
+	for _, request := range b.Requests {
+		o.Named = append(o.Named, LocalPaths(request)...)
 	}
 	w := newWorker(q, r, o)
 	defer w.close()
@@ -127,7 +176,7 @@ func Run(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, b Batch, o
 }
 
 // RunQueued is Run for every batch that is unfinished.
-func RunQueued(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, o Options) (pipeline.Report, error) {
+func RunQueued(ctx context.Context, q *Queue, r *pipeline.Researcher, o Options) (pipeline.Report, error) {
 	counts, err := q.CountActive(ctx)
 	if err != nil {
 		return pipeline.Report{}, err
@@ -153,7 +202,7 @@ func RunQueued(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, o Op
 // Work works every batch in the queue until ctx ends, and then finishes the
 // topics in hand. It outlasts a restart of the database. It commits now and
 // then, and at its end.
-func Work(ctx context.Context, q *queue.Queue, r *pipeline.Researcher, o Options) error {
+func Work(ctx context.Context, q *Queue, r *pipeline.Researcher, o Options) error {
 	switch role := cmp.Or(o.Role, RoleAll); {
 	case role != RoleFetch && r.Library() == nil:
 		return fmt.Errorf("the role %q needs a library", role)

@@ -17,7 +17,7 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 )
 
 // rig is a library with a SQLite queue, and a host that has a page about any one word.

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -122,7 +122,7 @@ func resultsOf(entries []queue.Entry) ([]pipeline.TopicResult, error) {
 	for i, entry := range entries {
 		r := resultOf(entry)
 		clean(&r.Topic, (*string)(&r.Status), &r.Path, &r.Reason, &r.Suggestion)
-		r.Text = ""
+		r.Text, r.Sends, r.Withheld = "", nil, ""
 		r.Sources = append([]pipeline.SourceResult{}, r.Sources...)
 		for j := range r.Sources {
 			s := &r.Sources[j]

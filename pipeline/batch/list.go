@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -80,13 +80,13 @@ type TopicStatus struct {
 	Batch string `json:"batch"`
 	State State  `json:"state"`
 	// Stage is the step that the topic is in, or ended in.
-	Stage queue.Stage `json:"stage"`
+	Stage Stage `json:"stage"`
 	pipeline.TopicResult
 }
 
 // Inspect returns the state of the topics that names pick. A name is a
 // batch's, the path of its file, or a topic; no names pick everything.
-func Inspect(ctx context.Context, q *queue.Queue, names ...string) (Status, error) {
+func Inspect(ctx context.Context, q *Queue, names ...string) (Status, error) {
 	entries, err := pick(ctx, q, names)
 	if err != nil {
 		return Status{}, err
@@ -113,7 +113,7 @@ func Inspect(ctx context.Context, q *queue.Queue, names ...string) (Status, erro
 }
 
 // Retry queues the failed and cancelled topics that names pick from the start, and returns their number.
-func Retry(ctx context.Context, q *queue.Queue, names ...string) (int, error) {
+func Retry(ctx context.Context, q *Queue, names ...string) (int, error) {
 	entries, err := pick(ctx, q, names)
 	if err != nil {
 		return 0, err
@@ -130,7 +130,7 @@ func Retry(ctx context.Context, q *queue.Queue, names ...string) (int, error) {
 
 // Cancel stops the unfinished topics that names pick, and returns their
 // number. One that is being written at that moment is still stored.
-func Cancel(ctx context.Context, q *queue.Queue, names ...string) (int, error) {
+func Cancel(ctx context.Context, q *Queue, names ...string) (int, error) {
 	// A topic that moves to its next stage meanwhile is missed, and met in the next round.
 	for total := 0; ; {
 		entries, err := pick(ctx, q, names)
@@ -145,7 +145,7 @@ func Cancel(ctx context.Context, q *queue.Queue, names ...string) (int, error) {
 	}
 }
 
-func pick(ctx context.Context, q *queue.Queue, names []string) ([]queue.Entry, error) {
+func pick(ctx context.Context, q *Queue, names []string) ([]queue.Entry, error) {
 	entries, err := q.List(ctx, "")
 	if err != nil || len(names) == 0 {
 		return entries, err

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/internal/discover"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -55,7 +55,28 @@ func (w *worker) gap(ctx context.Context, task *queue.Task) (pipeline.Plan, erro
 	if err := json.Unmarshal(task.Request, &request); err != nil {
 		return pipeline.Plan{}, fmt.Errorf("the job is damaged: %w", err)
 	}
+	for _, source := range absolute(slices.Concat(request.Sources, request.Sites)) {
+		if !w.options.Confined && !w.isNamed(source) && !w.researcher.WasNamedHere(ctx, source) {
+			return pipeline.Plan{}, fmt.Errorf("%w: %s", errNotNamedHere, source)
+		}
+	}
 	return w.researcher.Gap(ctx, request)
+}
+
+var errNotNamedHere = errors.New("the queue names a file that nobody has named on this machine")
+
+func (w *worker) isNamed(source string) bool {
+	path, local := fetch.LocalPath(source)
+	if _, listed := slices.BinarySearch(w.options.Named, path); listed || !local {
+		return true
+	}
+	// A link must not lead out of a folder that was named.
+	path, err := filepath.EvalSymlinks(path)
+	return err == nil && slices.ContainsFunc(w.options.Named, func(root string) bool {
+		root, _ = filepath.EvalSymlinks(root)
+		relative, err := filepath.Rel(root, path)
+		return err == nil && filepath.IsLocal(relative)
+	})
 }
 
 func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
@@ -118,7 +139,7 @@ func (w *worker) awaitWriter(ctx context.Context) error {
 
 func (w *worker) hadNowhereToLook(request pipeline.Request) bool {
 	return len(request.Sources)+len(request.Sites) == 0 &&
-		!slices.ContainsFunc(w.researcher.Providers(), func(p discover.ProviderInfo) bool { return p.Enabled })
+		!slices.ContainsFunc(w.researcher.Providers(), func(p pipeline.ProviderInfo) bool { return p.Enabled })
 }
 
 func isRefusedFile(source pipeline.SourceResult) bool {
@@ -162,6 +183,12 @@ func (w *worker) fault(ctx context.Context, task *queue.Task, err error) error {
 		return ctx.Err() // The worker is stopping or the job was cancelled, and River knows which.
 	case errors.Is(err, pipeline.ErrBadRequest):
 		return w.finish(ctx, task, pipeline.TopicResult{Topic: topicOf(task.Job), Status: pipeline.StatusRejected, Reason: err.Error()})
+	case queue.IsDiskFull(err) && !w.queue.Shared():
+		w.diskFull.Store(true)
+		return task.PutBack()
+	case errors.Is(err, errNotNamedHere):
+		return w.finish(ctx, task, pipeline.TopicResult{Topic: topicOf(task.Job), Status: pipeline.StatusRejected, Reason: err.Error(),
+			Suggestion: "If it is yours, queue the topic again, or run `refshelf batch retry` and then `refshelf batch run --allow-local DIR`."})
 	case task.LastAttempt():
 		return w.finish(ctx, task, unfinished(task.Job, err.Error()))
 	}

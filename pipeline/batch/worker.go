@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
+	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 )
 
 // Role says which stages a worker takes.
@@ -40,7 +40,10 @@ type Options struct {
 	Grace time.Duration
 	// Confined says that the researcher reads only the folders named by --allow-local.
 	Confined bool
-	Log      *slog.Logger
+	// Named are files and folders that a job may read. A queue may be a stranger's, so where the
+	// researcher is not confined, a job reads no other that has not been named on this machine.
+	Named []string
+	Log   *slog.Logger
 	// Progress is called a few times a second by Run and RunQueued.
 	Progress func(Progress)
 }
@@ -77,6 +80,7 @@ type worker struct {
 	stopGroups func()
 	// backlogged is true while longestBacklog topics wait to be written.
 	backlogged atomic.Bool
+	diskFull   atomic.Bool
 
 	// Only the supervising goroutine touches these.
 	claims map[queue.BatchID]func()
@@ -92,7 +96,7 @@ type shift struct {
 }
 
 func newWorker(q *queue.Queue, r *pipeline.Researcher, o Options) *worker {
-	o.Role = cmp.Or(o.Role, RoleAll)
+	o.Role, o.Named = cmp.Or(o.Role, RoleAll), slices.Compact(slices.Sorted(slices.Values(o.Named)))
 	w := &worker{
 		queue: q, researcher: r, options: o, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 		turnstile: newTurnstile(cmp.Or(o.Concurrency, DefaultConcurrency)),
@@ -186,7 +190,7 @@ func (w *worker) supervise(ctx context.Context, g goal) error {
 // look counts the goal's jobs, brings the shifts into line, and returns the number of jobs left.
 func (w *worker) look(ctx context.Context, g goal) (left int, err error) {
 	counts, err := w.queue.CountActive(ctx)
-	if err != nil {
+	if err = cmp.Or(err, w.queue.CheckSpace(w.diskFull.Load())); err != nil {
 		return 0, err
 	}
 	wanted := map[queue.BatchID]bool{} // true if it has jobs that are due

@@ -17,8 +17,6 @@ import (
 	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
-	"github.com/refshelf/refshelf/pipeline/batch/topicfile"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -54,7 +52,7 @@ func (a *app) queueAddress(command *cobra.Command) string {
 	return a.settings.Queue
 }
 
-func (a *app) openQueue(command *cobra.Command, mode queue.Mode) (*queue.Queue, error) {
+func (a *app) openQueue(command *cobra.Command, mode batch.Mode) (*batch.Queue, error) {
 	if address := a.queueAddress(command); address != "" {
 		return batch.Open(command.Context(), address, "", mode)
 	}
@@ -67,7 +65,7 @@ func (a *app) openQueue(command *cobra.Command, mode queue.Mode) (*queue.Queue, 
 
 // refuseQueueAddress keeps an address given without its flag out of the errors that quote an argument.
 func refuseQueueAddress(_ *cobra.Command, args []string) error {
-	if slices.ContainsFunc(args, queue.IsAddress) {
+	if slices.ContainsFunc(args, batch.IsAddress) {
 		return usageErrorf("the queue's address goes after --queue")
 	}
 	return nil
@@ -116,8 +114,8 @@ func (a *app) readBatch(command *cobra.Command, args []string, f *listFlags) (ba
 		read   func() (name string, requests []pipeline.Request, err error)
 	}{
 		{len(args) > 0, func() (string, []pipeline.Request, error) { return a.readTopicFile(args[0]) }},
-		{f.depsDir != "", func() (string, []pipeline.Request, error) { return readDependencies(f.depsDir) }},
-		{f.expired, func() (string, []pipeline.Request, error) { return a.readExpired(command.Context()) }},
+		{f.depsDir != "", func() (string, []pipeline.Request, error) { return a.readDependencies(f.depsDir) }},
+		{f.expired, func() (string, []pipeline.Request, error) { return a.readExpired(command.Context(), f.depsDir) }},
 	} {
 		if !list.wanted {
 			continue
@@ -143,7 +141,7 @@ func withDefaults(request, flags pipeline.Request) pipeline.Request {
 		request.Tags = flags.Tags
 	}
 	request.Scope, request.Domain, request.TTLDays = cmp.Or(request.Scope, flags.Scope), cmp.Or(request.Domain, flags.Domain), cmp.Or(request.TTLDays, flags.TTLDays)
-	request.Budget, request.MaxRisk = flags.Budget, flags.MaxRisk
+	request.Budget, request.MaxRisk = cmp.Or(flags.Budget, request.Budget), flags.MaxRisk
 	return request
 }
 
@@ -160,18 +158,15 @@ func (a *app) readTopicFile(path string) (name string, requests []pipeline.Reque
 		return "", nil, withSuggestion(fmt.Errorf("cannot read the topics: %w", err),
 			"Name a file with one topic a line. For a project's dependencies use --deps, and for one topic `refshelf research`.")
 	}
-	file, err := topicfile.Parse(path, data)
-	for _, warning := range file.Warnings {
+	requests, warnings, err := batch.FromFile(path, data)
+	for _, warning := range warnings {
 		a.warn(path + ": " + warning)
-	}
-	for _, row := range file.Rows {
-		requests = append(requests, row.Request)
 	}
 	return name, requests, err
 }
 
-func readDependencies(dir string) (name string, requests []pipeline.Request, err error) {
-	const manifests = "go.mod, package.json, requirements.txt or Cargo.toml"
+func (a *app) readDependencies(dir string) (name string, requests []pipeline.Request, err error) {
+	const manifests = "go.mod, package.json, pyproject.toml, requirements.txt or Cargo.toml"
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", nil, withSuggestion(fmt.Errorf("--deps: %s is not a folder", dir), "Name the folder that holds "+manifests+".")
 	}
@@ -179,15 +174,19 @@ func readDependencies(dir string) (name string, requests []pipeline.Request, err
 	if project.Err != nil {
 		return "", nil, withSuggestion(project.Err, "Nothing was queued. Correct that file and run the command again.")
 	}
+	for _, path := range project.Unread {
+		a.warn(path + " is of a kind that refshelf does not read, so what it lists is left out")
+	}
 	if requests = batch.FromDependencies(project.Dependencies); len(requests) == 0 {
 		return "", nil, withSuggestion(fmt.Errorf("no direct dependencies were found in %s", dir), "Name the folder that holds "+manifests+".")
 	}
-	dir, err = filepath.Abs(dir)
-	return "deps:" + dir, requests, err
+	return "deps:" + project.Dir, requests, nil
 }
 
-func (a *app) readExpired(ctx context.Context) (name string, requests []pipeline.Request, err error) {
-	researcher, err := a.openResearcher(a.pipelineConfig(true))
+func (a *app) readExpired(ctx context.Context, projectDir string) (name string, requests []pipeline.Request, err error) {
+	config := a.pipelineConfig(true)
+	config.ProjectDir = cmp.Or(projectDir, config.ProjectDir)
+	researcher, err := a.openResearcher(config)
 	if err != nil {
 		return "", nil, err
 	}
@@ -229,11 +228,17 @@ func (a *app) runBatchAdd(command *cobra.Command, args []string, list *listFlags
 	}
 	added := batch.Added{Batch: b.Name}
 	if len(b.Requests) > 0 {
-		q, err := a.openQueue(command, queue.Create)
+		q, err := a.openQueue(command, batch.Create)
 		if err != nil {
 			return err
 		}
 		defer q.Close()
+		researcher, err := pipeline.New(nil, a.pipelineConfig(true))
+		if err != nil {
+			return err
+		}
+		defer researcher.Close()
+		researcher.NoteNamed(b.Requests...)
 		if added, err = batch.Add(command.Context(), q, b); err != nil {
 			return err
 		}

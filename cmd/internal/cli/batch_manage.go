@@ -11,22 +11,21 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/pipeline/batch"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
 )
 
 const batchNameHelp = "NAME is a batch's file, a batch as `refshelf batch status` names it, or a topic. Without one, all are meant."
 
 // onQueue calls do with the queue. Where nothing was ever queued, it makes no queue and returns empty.
-func onQueue[Result any](a *app, command *cobra.Command, mode queue.Mode, names []string, empty Result,
-	do func(context.Context, *queue.Queue, ...string) (Result, error),
+func onQueue[Result any](a *app, command *cobra.Command, mode batch.Mode, names []string, empty Result,
+	do func(context.Context, *batch.Queue, ...string) (Result, error),
 ) (Result, error) {
-	if mode != queue.ReadOnly {
+	if mode != batch.ReadOnly {
 		if err := a.requireWritable(command); err != nil {
 			return empty, err
 		}
 	}
 	q, err := a.openQueue(command, mode)
-	if errors.Is(err, queue.ErrNoQueue) {
+	if errors.Is(err, batch.ErrNoQueue) {
 		return empty, nil
 	}
 	if err != nil {
@@ -46,7 +45,7 @@ func (a *app) newBatchStatusCommand() *cobra.Command {
 		Args: refuseQueueAddress,
 		RunE: func(command *cobra.Command, names []string) error {
 			empty := batch.Status{Batches: []batch.BatchStatus{}, Topics: []batch.TopicStatus{}}
-			status, err := onQueue(a, command, queue.ReadOnly, names, empty, batch.Inspect)
+			status, err := onQueue(a, command, batch.ReadOnly, names, empty, batch.Inspect)
 			if err != nil {
 				return err
 			}
@@ -116,7 +115,7 @@ func (a *app) newBatchRetryCommand() *cobra.Command {
   refshelf batch retry "advisory locks"`,
 		Args: refuseQueueAddress,
 		RunE: func(command *cobra.Command, names []string) error {
-			count, err := onQueue(a, command, queue.Existing, names, 0, batch.Retry)
+			count, err := onQueue(a, command, batch.Existing, names, 0, batch.Retry)
 			if err != nil {
 				return err
 			}
@@ -144,7 +143,7 @@ func (a *app) newBatchCancelCommand() *cobra.Command {
   refshelf batch cancel topics.csv`,
 		Args: refuseQueueAddress,
 		RunE: func(command *cobra.Command, names []string) error {
-			count, err := onQueue(a, command, queue.Existing, names, 0, batch.Cancel)
+			count, err := onQueue(a, command, batch.Existing, names, 0, batch.Cancel)
 			if err != nil {
 				return err
 			}

@@ -14,12 +14,12 @@ import (
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
 )
 
 func (a *app) newBatchRunCommand() *cobra.Command {
 	var list listFlags
 	var work workFlags
+	var dryRun bool
 	command := &cobra.Command{
 		Use:   "run [FILE]",
 		Short: "Queue a list of topics, and work until they are done",
@@ -29,17 +29,24 @@ the Overviews. If it is stopped or killed, run it again: it carries on where it 
 
 ` + topicFileHelp,
 		Example: `  refshelf batch run topics.txt --site https://docs.python.org/3/
+  refshelf batch run --deps . --dry-run
   refshelf batch run --deps . --offline
   refshelf batch run --expired --json`,
-		RunE: func(command *cobra.Command, args []string) error { return a.runBatch(command, args, &list, &work) },
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.runBatch(command, args, &list, &work, dryRun)
+		},
 	}
 	list.declare(command)
 	work.declare(command)
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "say what is covered, and what would be sent to whom; queue, fetch and write nothing")
 	return command
 }
 
-func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, work *workFlags) error {
-	if err := errors.Join(a.requireWritable(command), work.check()); err != nil {
+func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, work *workFlags, dryRun bool) error {
+	if err := work.check(); err != nil {
+		return err
+	}
+	if err := a.requireWritable(command); err != nil && !dryRun {
 		return err
 	}
 	defer collectLessOften()()
@@ -47,7 +54,9 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 	if err != nil {
 		return err
 	}
-	if b.Name == "" {
+	if b.Name == "" && dryRun {
+		return usageErrorf("--dry-run needs a file, --deps or --expired")
+	} else if b.Name == "" {
 		for _, name := range []string{"source", "site", "scope", "tags", "domain", "ttl", "budget", "max-risk", "attempts"} {
 			if command.Flags().Changed(name) {
 				a.warn("--" + name + " is ignored: topics that are already queued keep what they were queued with")
@@ -59,7 +68,11 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 		config.ProjectDir = list.depsDir // Its packages are installed there, wherever the command runs.
 	}
 	if a.queueAddress(command) != "" {
-		confine(&config, slices.Concat(work.allowLocal, localPaths(b.Requests)))
+		roots := slices.Clone(work.allowLocal)
+		for _, request := range b.Requests {
+			roots = append(roots, batch.LocalPaths(request)...)
+		}
+		confine(&config, slices.Compact(slices.Sorted(slices.Values(roots))))
 	}
 	researcher, err := a.openResearcher(config)
 	if err != nil {
@@ -67,7 +80,16 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 	}
 	defer researcher.Close()
 
-	report, err := a.workBatch(command, researcher, b, work.concurrency)
+	if dryRun && len(b.Requests) > 0 {
+		topics := make([]pipeline.TopicResult, len(b.Requests))
+		for i, request := range b.Requests {
+			if topics[i], err = researcher.Preview(command.Context(), request); err != nil {
+				return err
+			}
+		}
+		return a.emitResearch(command.Context(), researcher, pipeline.Summarize(topics), &researchOptions{topicFlags: list.topicFlags, batch: true})
+	}
+	report, err := a.workBatch(command, researcher, b, work)
 	if err != nil {
 		return err
 	}
@@ -92,19 +114,19 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 }
 
 // workBatch runs b, or whatever is queued if b has no name.
-func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher, b batch.Batch, concurrency int) (pipeline.Report, error) {
-	mode := queue.Existing
+func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher, b batch.Batch, work *workFlags) (pipeline.Report, error) {
+	mode := batch.Existing
 	if b.Name != "" {
 		if len(b.Requests) == 0 {
 			return pipeline.Report{}, nil
 		}
-		mode = queue.Create
+		mode = batch.Create
 	}
 	if err := researcher.Writer().Check(); err != nil {
 		return pipeline.Report{}, err
 	}
 	q, err := a.openQueue(command, mode)
-	if errors.Is(err, queue.ErrNoQueue) {
+	if errors.Is(err, batch.ErrNoQueue) {
 		return pipeline.Report{}, nil
 	}
 	if err != nil {
@@ -115,24 +137,11 @@ func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher,
 	ctx := command.Context()
 	// What was stored before an interruption is committed too.
 	defer a.commit(context.WithoutCancel(ctx), researcher.Writer(), pipeline.CommitMessage(""))
-	options := batch.Options{Concurrency: concurrency, Grace: 2 * time.Second, Confined: q.Shared(), Log: slog.New(noteHandler{a}), Progress: a.batchProgress()}
+	options := batch.Options{Concurrency: work.concurrency, Named: work.allowLocal, Grace: 2 * time.Second, Confined: q.Shared(), Log: slog.New(noteHandler{a}), Progress: a.batchProgress()}
 	if b.Name == "" {
 		return batch.RunQueued(ctx, q, researcher, options)
 	}
 	return batch.Run(ctx, q, researcher, b, options)
-}
-
-func localPaths(requests []pipeline.Request) []string {
-	var paths []string
-	for _, request := range requests {
-		for _, source := range slices.Concat(request.Sources, request.Sites) {
-			if path, local := pipeline.LocalPath(source); local {
-				paths = append(paths, path)
-			}
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }
 
 // batchProgress draws a bar on a terminal. A log file gets a line now and then.

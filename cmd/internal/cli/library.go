@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/refshelf/refshelf/cmd/internal/config"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 )
@@ -25,7 +26,11 @@ func (a *app) openLocated(locate func(flag, workDir string, getenv func(string) 
 	if err != nil {
 		return nil, err
 	}
-	return library.Open(dir)
+	lib, err := library.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return lib.InProject(a.projectDir(), config.CacheDir()), nil
 }
 
 // firstWriteHint is the next step where there is no library.

@@ -56,7 +56,7 @@ func printList(out *term.Stream, result query.ListResult, long bool) {
 		if long {
 			row = append(row, cmp.Or(strings.Join(match.Tags, ", "), "-"), cmp.Or(match.Source, "-"))
 		}
-		rows = append(rows, append(row, strings.Join(cautions(out, match.Expired, match.SchemaValid, match.HasNotes, match.Risk), ", ")))
+		rows = append(rows, append(row, strings.Join(cautions(out, match.Expired, match.OtherVersion, match.SchemaValid, match.HasNotes, match.Risk), ", ")))
 	}
 	columns := []term.Column{{Title: "NAME", Keep: true}, {Title: "KIND", Keep: true}, {Title: "DOMAIN"}, {Title: "UPDATED", Keep: true}, {Title: "TITLE"}}
 	if long {

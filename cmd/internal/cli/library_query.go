@@ -123,8 +123,10 @@ func (a *app) completeValues(key index.Key) cobra.CompletionFunc {
 }
 
 // cautions returns the painted words that warn of an entry.
-func cautions(out *term.Stream, expired, schemaValid, hasNotes bool, risk sanitize.Risk) (words []string) {
-	if expired {
+func cautions(out *term.Stream, expired bool, otherVersion string, schemaValid, hasNotes bool, risk sanitize.Risk) (words []string) {
+	if otherVersion != "" {
+		words = append(words, out.Paint(term.Warning, "expired: "+otherVersion))
+	} else if expired {
 		words = append(words, out.Paint(term.Warning, "expired"))
 	}
 	if hasNotes {

@@ -68,7 +68,7 @@ func printSearch(out *term.Stream, result query.SearchResult) {
 			out.Println("")
 		}
 		heading := fmt.Sprintf("%*d. %s", len(indent)-2, i+1, out.Paint(term.Bold, match.Title))
-		out.Println(out.Fit(strings.Join(append([]string{heading}, cautions(out, match.Expired, match.SchemaValid, match.HasNotes, match.Risk)...), "  ")))
+		out.Println(out.Fit(strings.Join(append([]string{heading}, cautions(out, match.Expired, match.OtherVersion, match.SchemaValid, match.HasNotes, match.Risk)...), "  ")))
 		out.Println(indent + out.Paint(term.Accent, match.Path))
 		out.Println(out.Wrap(indent, out.Paint(term.Dim, matchFacts(result.Rank, match))))
 		if match.Snippet != "" {

@@ -40,7 +40,7 @@ func (a *app) newShowCommand() *cobra.Command {
 }
 
 func printShow(out *term.Stream, entry query.ShowResult) {
-	out.Println(strings.Join(append([]string{out.Paint(term.Bold, entry.Title)}, cautions(out, entry.Expired, entry.SchemaValid, entry.HasNotes, entry.Risk)...), "  "))
+	out.Println(strings.Join(append([]string{out.Paint(term.Bold, entry.Title)}, cautions(out, entry.Expired, entry.OtherVersion, entry.SchemaValid, entry.HasNotes, entry.Risk)...), "  "))
 	for _, fact := range [][2]string{{"kind", string(entry.Kind)}, {"path", entry.Path}, {"hash", entry.Hash}, {"updated", dayOf(entry.Updated)}, {"expires", dayOf(entry.Expires)}} {
 		if fact[1] != "" {
 			out.Printf("%s %s\n", out.Paint(term.Dim, fmt.Sprintf("%-8s", fact[0]+":")), fact[1])

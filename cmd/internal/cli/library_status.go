@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -100,12 +101,12 @@ func printLibraryStatus(out *term.Stream, status libraryStatus) {
 }
 
 func printExpired(out *term.Stream, expired []check.Expired) {
-	next := "`refshelf research --caller library` refreshes expired references."
+	next := "`refshelf batch run --expired` renews them."
 	if !slices.ContainsFunc(expired, func(entry check.Expired) bool { return library.IsMarkdown(entry.Path) }) {
 		next = "Absorb them again with the tool that wrote the store, or raise their ttl_days."
 	}
 	printStatusList(out, "Expired", expired, func(entry check.Expired) []string {
-		return []string{entry.Path, "since " + entry.Since.Format(time.DateOnly), strings.Join(entry.Topics, "; ")}
+		return []string{entry.Path, cmp.Or(entry.OtherVersion, "since "+entry.Since.Format(time.DateOnly)), strings.Join(entry.Topics, "; ")}
 	}, next)
 }
 

@@ -102,7 +102,7 @@ from the task's files. With neither topic nor caller, the caller is plan.`,
 	flags := command.Flags()
 	options.declare(flags)
 	flags.BoolVar(&options.printAll, "print", false, "print each whole reference, not only its overview")
-	flags.BoolVar(&options.dryRun, "dry-run", false, "say what is covered and why; fetch and write nothing")
+	flags.BoolVar(&options.dryRun, "dry-run", false, "say what is covered, and what would be sent to whom; fetch and write nothing")
 	flags.StringVar(&options.caller, "caller", "", "the calling `phase`: target, plan, test, verify, check, exec, library or audit")
 	flags.StringVar(&options.phase, "phase", "", "with --caller target, the `stage`: objective or requirements")
 	return command

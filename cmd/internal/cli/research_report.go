@@ -69,6 +69,7 @@ func (a *app) printTopics(out *term.Stream, lib *library.Library, topics []pipel
 				out.Println(out.Wrap("  ", out.Paint(term.Dim, sourceLine(source))))
 			}
 		}
+		printSends(out, topic)
 		if topic.Suggestion != "" && len(topics) > 1 {
 			out.Println(out.Wrap("  ", topic.Suggestion))
 		}
@@ -76,6 +77,23 @@ func (a *app) printTopics(out *term.Stream, lib *library.Library, topics []pipel
 			out.Printf("\n%s\n", strings.TrimRight(topic.Text, "\n"))
 		}
 		out.Println("")
+	}
+}
+
+// printSends prints what a dry run says would leave the machine.
+func printSends(out *term.Stream, topic pipeline.TopicResult) {
+	for _, d := range topic.Sends {
+		if d.Sends == "" {
+			out.Printf("  would read %s\n", printable(d.To))
+		} else {
+			out.Printf("  would send %q to %s (%s)\n", d.Sends, d.Provider, printable(d.To))
+		}
+	}
+	if topic.Sends != nil && len(topic.Sends) == 0 && topic.Status == pipeline.StatusGap {
+		out.Println("  nothing would leave this machine")
+	}
+	if topic.Withheld != "" {
+		out.Println(out.Wrap("  ", "no search service is asked: "+printable(topic.Withheld)))
 	}
 }
 

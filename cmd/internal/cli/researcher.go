@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -22,11 +23,10 @@ func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
 			headers[host].Set(name, value)
 		}
 	}
-	projectDir, _ := os.Getwd() // Without one there is no project, and so no pinned version.
 	return pipeline.Config{
-		ProjectDir: projectDir, Offline: settings.Offline,
+		ProjectDir: a.projectDir(), Offline: settings.Offline,
 		AllowHosts: settings.AllowHosts, Headers: headers, Timeout: time.Duration(settings.Timeout),
-		UserAgent: "refshelf/" + strings.TrimPrefix(version(), "v") + " (+https://github.com/refshelf/refshelf)",
+		UserAgent: "refshelf/" + strings.TrimPrefix(version(), "v") + " (" + cmp.Or(settings.Contact, "+https://github.com/refshelf/refshelf") + ")",
 		Providers: settings.Providers, ProviderURLs: settings.ProviderURLs, Keys: settings.Keys,
 		Converters: settings.Converters, Chromium: settings.Chromium,
 		Tiers:    settings.Tiers,
@@ -36,6 +36,11 @@ func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
 		Warn:     a.warn,
 		Announce: a.announceProviders,
 	}
+}
+
+func (a *app) projectDir() string {
+	dir, _ := os.Getwd() // Without one there is no project, and so no pinned version.
+	return dir
 }
 
 // openResearcher opens the library and a Researcher for it, which the caller closes.

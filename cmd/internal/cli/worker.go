@@ -17,7 +17,6 @@ import (
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
-	"github.com/refshelf/refshelf/pipeline/batch/queue"
 )
 
 // workFlags are the flags of every command that works jobs.
@@ -61,7 +60,7 @@ func collectLessOften() (release func()) {
 
 // confine lets jobs, which others may have queued, read nothing on this machine but what lies under roots.
 func confine(config *pipeline.Config, roots []string) {
-	config.LocalRoots, config.Confined, config.ProjectDir = roots, true, ""
+	config.LocalRoots, config.Confined = roots, true
 }
 
 type workerOptions struct {
@@ -121,7 +120,7 @@ func (a *app) runWorker(command *cobra.Command, options *workerOptions) error {
 		return err
 	}
 	defer researcher.Close()
-	q, err := a.openQueue(command, queue.Create)
+	q, err := a.openQueue(command, batch.Create)
 	if err != nil {
 		return err
 	}
@@ -161,6 +160,7 @@ func (a *app) workerLog(format string) *slog.Logger {
 func (a *app) workerResearcher(role batch.Role, options *workerOptions, log *slog.Logger) (*pipeline.Researcher, error) {
 	config := a.topicConfig(&options.topicFlags)
 	confine(&config, options.allowLocal)
+	config.ProjectDir = "" // The jobs come from any project, and bring their own versions.
 	config.Warn = func(message string) { log.Warn(message) }
 	config.Write.Warn = config.Warn
 	config.Debug = func(message string) { log.Debug(message) }

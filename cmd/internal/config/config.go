@@ -39,6 +39,7 @@ type Settings struct {
 	Converters map[string]string `yaml:"converters"`
 	Chromium   string            `yaml:"chromium"`
 	Queue      string            `yaml:"queue"`
+	Contact    string            `yaml:"contact"`
 	Model      Model             `yaml:"model"`
 }
 

@@ -53,6 +53,8 @@ func (s *Settings) applyVariable(name, value string) (err error) {
 		s.Providers = splitList(value)
 	case "CHROMIUM":
 		s.Chromium = value
+	case "CONTACT":
+		s.Contact = value
 	case "QUEUE":
 		s.Queue = value
 	case "MODEL_PROVIDER":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -100,7 +101,7 @@ func showTool(ctx context.Context, reader *query.Reader, args nameArgs) (a answe
 	if a.result, err = reader.Show(ctx, args.Name); a.result.Body != "" {
 		a.text = sanitize.Wrap(cmp.Or(a.result.Source, a.result.Path), a.result.Risk, a.result.Body)
 		if a.result.Expired {
-			a.text = "This entry has expired.\n" + a.text
+			a.text = strings.TrimSuffix("This entry has expired: "+a.result.OtherVersion, ": ") + ".\n" + a.text
 		}
 	}
 	return a, err

@@ -15,12 +15,8 @@ type nameIndex struct {
 	all, direct []deps.Dependency
 }
 
-func indexNames(all []deps.Dependency) nameIndex {
-	end := slices.IndexFunc(all, func(d deps.Dependency) bool { return !d.Direct })
-	if end < 0 {
-		end = len(all)
-	}
-	return nameIndex{all, all[:end]}
+func indexNames(project *deps.Snapshot) nameIndex {
+	return nameIndex{project.Dependencies, project.Direct()}
 }
 
 // called returns the dependencies that a word fits best: a direct one's own name, then

@@ -38,7 +38,7 @@ type candidate struct {
 
 // findPackages reads the names in order. hasPackage tells whether a Go module has a package of some name.
 func (t *topic) findPackages(hasPackage func(deps.Dependency, string) bool) {
-	index := indexNames(t.project.Dependencies)
+	index := indexNames(t.project)
 	for position, word := range t.names {
 		if c, ok := t.spelledOut(word); ok {
 			t.add(t.pin(c))
@@ -131,7 +131,7 @@ func (t *topic) spelledOut(word string) (candidate, bool) {
 	c, wanted := candidate{word: word}, ""
 	c.Ecosystem, c.Name, wanted = splitPackage(word)
 	if c.Ecosystem == "" && wanted != "" {
-		if called := indexNames(t.project.Dependencies).called(c.Name); len(called) > 0 {
+		if called := indexNames(t.project).called(c.Name); len(called) > 0 {
 			c.Ecosystem, c.Name = called[0].Ecosystem, called[0].Name
 		} else if len(t.ecosystems) > 0 {
 			c.Ecosystem = t.ecosystems[0]

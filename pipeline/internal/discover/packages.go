@@ -42,7 +42,7 @@ func (f *Finder) ParsePackage(ctx context.Context, spec string) (deps.Dependency
 }
 
 func (f *Finder) resolveName(ctx context.Context, t *topic, name string) deps.Dependency {
-	index := indexNames(t.project.Dependencies)
+	index := indexNames(t.project)
 	if called := append(index.called(name), index.holding(strings.ToLower(name), f.moduleHasPackage)...); len(called) > 0 {
 		return called[0]
 	}

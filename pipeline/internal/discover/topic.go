@@ -71,7 +71,9 @@ func (f *Finder) readTopic(q Query) *topic {
 		return t
 	}
 	t.mentions = slices.Clone(t.Technologies)
-	t.findPackages(f.moduleHasPackage)
+	if t.findPackages(f.moduleHasPackage); len(t.project.Unread) > 0 && !t.namesAPackage() && len(t.mentions) == 0 {
+		f.warn("%s is of a kind that refshelf does not read, so name the package that you mean", t.project.Unread[0])
+	}
 	return t
 }
 

@@ -98,7 +98,7 @@ func outlast(ctx context.Context, write func(context.Context) error) error {
 	defer cancel()
 	for {
 		err := write(patient)
-		if err == nil || patient.Err() != nil {
+		if err == nil || patient.Err() != nil || errors.Is(err, ErrDiskFull) {
 			return err
 		}
 		select {

@@ -17,12 +17,15 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Queue is an open queue. It is safe for concurrent use.
@@ -37,6 +40,8 @@ type Queue struct {
 	// folder holds a SQLite queue and its locks. It is empty for PostgreSQL.
 	folder string
 	secret secret
+	// spaceChecked is when CheckSpace last looked, in nanoseconds since 1970.
+	spaceChecked atomic.Int64
 }
 
 // dialect holds the SQL that the two databases spell differently.
@@ -175,6 +180,10 @@ func (q *Queue) failed(action string, err error) error {
 	}
 	if !q.Shared() {
 		suggestion = fmt.Sprintf("Check the disk and the permissions of %s. If it is damaged, remove it and queue the topics again: stored references are not affected.", q.folder)
+	}
+	// SQLite calls a full disk an I/O error, where it cannot grow its log's index.
+	if failure, ok := errors.AsType[*sqlite.Error](err); errors.Is(err, ErrDiskFull) || ok && (failure.Code() == sqlite3.SQLITE_FULL || failure.Code()&0xff == sqlite3.SQLITE_IOERR && q.probeSpace() != nil) {
+		err, suggestion = ErrDiskFull, "Free some space and run the command again: it carries on where it was."
 	}
 	return &Error{q.secret.hide(fmt.Sprintf("cannot %s the queue: %v", action, err)), suggestion, err}
 }

@@ -2,13 +2,16 @@ package queue
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -46,6 +49,9 @@ func OpenSQLite(ctx context.Context, folder string, mode Mode) (*Queue, error) {
 	if err != nil {
 		return nil, q.failed("open", err)
 	}
+	if err := refuseLinks(folder); err != nil {
+		return nil, err
+	}
 	if _, err := os.Stat(path); mode != Create && errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoQueue
 	}
@@ -65,6 +71,57 @@ func OpenSQLite(ctx context.Context, folder string, mode Mode) (*Queue, error) {
 		err = prepareFolder(ctx, folder, func() error { return migrate(ctx, driver) })
 	}
 	return q.opened(ctx, mode, err)
+}
+
+// refuseLinks keeps a stranger's library from having files made or changed elsewhere.
+func refuseLinks(folder string) error {
+	paths := []string{folder}
+	entries, _ := os.ReadDir(folder) // Opening it reports a folder that cannot be read.
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(folder, entry.Name()))
+	}
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+			return &Error{message: path + " is a symbolic link or a special file, and the queue stays inside its library", suggestion: "Remove it, and run the command again."}
+		}
+	}
+	return nil
+}
+
+// CheckSpace fails once a SQLite queue's disk is full. River only logs that, and tries again for ever.
+// knownFull says that the library, which is on that disk, has already found it so.
+func (q *Queue) CheckSpace(knownFull bool) error {
+	const every = time.Second
+	if knownFull {
+		return q.failed("write", ErrDiskFull)
+	}
+	if q.Shared() || time.Since(time.Unix(0, q.spaceChecked.Load())) < every {
+		return nil
+	}
+	q.spaceChecked.Store(time.Now().UnixNano())
+	return q.failed("write", q.probeSpace())
+}
+
+// probeSpace returns an error only for a disk that has no room for a transaction.
+func (q *Queue) probeSpace() error {
+	probe, err := os.CreateTemp(q.folder, "probe")
+	if err == nil {
+		_, err = probe.WriteString(strings.Repeat(rand.Text(), 5000))
+		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+	}
+	if IsDiskFull(err) {
+		return ErrDiskFull
+	}
+	return nil
+}
+
+// ErrDiskFull ends a run: no topic could be stored, and each would spend its attempts on it.
+var ErrDiskFull = errors.New("the disk is full")
+
+// IsDiskFull reports whether the system gave that as an error's cause.
+func IsDiskFull(err error) bool {
+	const windowsDiskFull = syscall.Errno(112)
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || runtime.GOOS == "windows" && errors.Is(err, windowsDiskFull)
 }
 
 // opened ends either kind of open: it closes q after an error, or where there are no tables to read.

@@ -66,16 +66,18 @@ func (q *Queue) Serve(ctx context.Context, s Service) error {
 	if err != nil {
 		return q.failed("work", err)
 	}
-	for q.Shared() {
+	for {
 		select {
 		case <-client.Stopped():
 			return nil
 		case <-time.After(beat):
-			w.keepLeases(context.WithoutCancel(ctx), name, s.Log)
+			if q.Shared() {
+				w.keepLeases(context.WithoutCancel(ctx), name, s.Log)
+			} else if ctx.Err() != nil && q.probeSpace() != nil {
+				return q.failed("write", ErrDiskFull) // River would go on trying to put its jobs back. The next claim does that.
+			}
 		}
 	}
-	<-client.Stopped()
-	return nil
 }
 
 // worker is the River side of a Service.
