@@ -6,13 +6,19 @@ import (
 	"slices"
 
 	"github.com/refshelf/refshelf/internal/git"
+	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/pipeline/internal/discover"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
-// NoteNamed records that the user of this machine has named the local sources of these requests, for when they come back from a queue.
-func (r *Researcher) NoteNamed(requests ...Request) {
-	seen := map[string]bool{}
-	for _, request := range requests {
+// ForQueue returns requests fit to be worked later, or where the project is unknown. It records that
+// their local sources were named on this machine, and marks a topic that holds a private name as Derived.
+func (r *Researcher) ForQueue(requests []Request) []Request {
+	requests, seen := slices.Clone(requests), map[string]bool{}
+	for i, request := range requests {
+		if !request.namesSources() && !request.Derived {
+			requests[i].Derived = r.finder.HoldsPrivateName(discover.Query{Question: question.Parse(request.Topic), Package: request.Package})
+		}
 		for _, source := range canonicalSources(slices.Concat(request.Sources, request.Sites)) {
 			if _, local := fetch.LocalPath(source); local && !seen[source] {
 				seen[source] = true
@@ -20,6 +26,7 @@ func (r *Researcher) NoteNamed(requests ...Request) {
 			}
 		}
 	}
+	return requests
 }
 
 // WasNamedHere reports whether a source that a library's queue names may be read: it is

@@ -119,7 +119,7 @@ type Added struct {
 }
 
 // Add queues a batch, all of it or none. A topic that any batch already has on its way is left out.
-// For [RunQueued] to read its local sources, pass its requests to [pipeline.Researcher.NoteNamed].
+// Pass its requests through [pipeline.Researcher.ForQueue] first.
 func Add(ctx context.Context, q *Queue, b Batch) (Added, error) {
 	list, err := listOf(b)
 	if err != nil {
@@ -136,11 +136,11 @@ func Add(ctx context.Context, q *Queue, b Batch) (Added, error) {
 // its topics in the order given. Other workers may share the work. It commits
 // now and then; the caller commits what is left.
 func Run(ctx context.Context, q *Queue, r *pipeline.Researcher, b Batch, o Options) (pipeline.Report, error) {
+	b.Requests = r.ForQueue(b.Requests)
 	list, err := listOf(b)
 	if err != nil {
 		return pipeline.Report{}, err
 	}
-	r.NoteNamed(b.Requests...)
 	for _, request := range b.Requests {
 		o.Named = append(o.Named, LocalPaths(request)...)
 	}

@@ -238,7 +238,7 @@ func (a *app) runBatchAdd(command *cobra.Command, args []string, list *listFlags
 			return err
 		}
 		defer researcher.Close()
-		researcher.NoteNamed(b.Requests...)
+		b.Requests = researcher.ForQueue(b.Requests)
 		if added, err = batch.Add(command.Context(), q, b); err != nil {
 			return err
 		}

@@ -54,28 +54,23 @@ func (t *topic) isListed(c candidate) bool {
 
 // searchText returns the topic as search services get it, or else why they get nothing.
 func (t *topic) searchText() (text, withheld string) {
+	if name := t.privateName(); name != "" {
+		return "", name + " is private"
+	}
 	text = t.Text
 	var cleared []string
 	for _, mention := range t.Technologies {
 		cleared = append(append(cleared, mention.Text), mention.Signs...)
 	}
 	for _, c := range t.packages {
-		_, private := t.project.Registries(c.Dependency)
-		meant := c.certainty == certain || !c.ordinary || strings.Contains(c.word, " ") || slices.Index(t.names, c.word) == 0
-		switch {
-		case private && meant && t.isListed(c) && !isTechnologyPackage(c.Dependency) && !t.isTechnology(c.word):
-			return "", c.Name + " is private"
-		case t.whole && (t.Text == c.Name || t.Text == c.Name+" "+c.Ecosystem), t.derived && c.used && t.Text == c.word:
+		if t.whole && (t.Text == c.Name || t.Text == c.Name+" "+c.Ecosystem) || t.derived && c.used && t.Text == c.word {
 			return "", "a dependency needs only its own documentation"
-		case c.used:
+		} else if c.used {
 			cleared = append(cleared, c.word)
 		}
 		if prefix := c.Ecosystem + ":"; strings.HasPrefix(c.word, prefix) {
 			text = strings.Replace(text, c.word, c.word[len(prefix):], 1)
 		}
-	}
-	if name := t.privateNameIn(t.Text); name != "" {
-		return "", name + " is private"
 	}
 	known := question.Words(strings.Join(cleared, " , "))
 	for _, word := range question.Words(text) {
@@ -85,6 +80,21 @@ func (t *topic) searchText() (text, withheld string) {
 		}
 	}
 	return text, ""
+}
+
+// HoldsPrivateName reports whether a topic names something that the project or the user's settings mark private.
+func (f *Finder) HoldsPrivateName(q Query) bool { return f.readTopic(q).privateName() != "" }
+
+// privateName returns a private package that the topic is about, or whose name it holds.
+func (t *topic) privateName() string {
+	for _, c := range t.packages {
+		_, private := t.project.Registries(c.Dependency)
+		meant := c.certainty == certain || !c.ordinary || strings.Contains(c.word, " ") || slices.Index(t.names, c.word) == 0
+		if private && meant && t.isListed(c) && !isTechnologyPackage(c.Dependency) && !t.isTechnology(c.word) {
+			return c.Name
+		}
+	}
+	return t.privateNameIn(t.Text)
 }
 
 // privateNameIn returns a private name that stands anywhere in a text, however it is spelled: in a path,
