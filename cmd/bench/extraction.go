@@ -60,10 +60,11 @@ func extractionSuite(flags *flag.FlagSet) suite {
 			return fmt.Errorf("%w: no page is from a known generator", errSkipped)
 		}
 		ours, peer := totals[0], totals[1]
-		b.table([]string{"site, extractor", "pages", "code blocks", "intact", "headings", "kept", "pages leaking navigation", "pages/s"},
+		b.table([]string{"site, extractor", "pages", "code blocks", "intact", "headings", "kept", "main text kept", "pages leaking navigation", "pages/s"},
 			append(rows, ours.row("all, refshelf"), peer.row("all, go-readability")))
 		b.target("code blocks intact", ours.code.String(), "at least 99.5%", ours.code.percent() >= 99.5)
 		b.target("headings kept", ours.headings.String(), "at least 99%", ours.headings.percent() >= 99)
+		b.target("main text kept", ours.words.String()+" of words", "at least 99%", ours.words.percent() >= 99)
 		b.target("navigation leaked", ours.leaks.String()+" of pages", "under 2%", ours.leaks.percent() < 2)
 		speed := peer.time.Seconds() / ours.time.Seconds()
 		b.target("speed", fmt.Sprintf("%.1f times go-readability", speed), "at least 2", speed >= 2)
@@ -185,14 +186,15 @@ func (t tally) String() string {
 func (t *tally) add(o tally) { t.hits, t.of = t.hits+o.hits, t.of+o.of }
 
 type extractionScore struct {
-	code, headings, leaks tally
-	time                  time.Duration
-	misses                []string
+	code, headings, words, leaks tally
+	time                         time.Duration
+	misses                       []string
 }
 
 func (s *extractionScore) add(o extractionScore) {
 	s.code.add(o.code)
 	s.headings.add(o.headings)
+	s.words.add(o.words)
 	s.leaks.add(o.leaks)
 	s.time += o.time
 }
@@ -216,6 +218,15 @@ func (s *extractionScore) count(p samplePage, got pageParts) {
 	}
 	s.code.add(kept("code", p.truth.code, got.code))
 	s.headings.add(kept("heading", p.truth.headings, got.headings))
+	// Each run of text counts for its words, if it is found whole.
+	for _, run := range p.truth.runs {
+		words := len(strings.Fields(run))
+		if s.words.of += words; strings.Contains(got.text, lettersOf(run)) {
+			s.words.hits += words
+		} else {
+			s.miss(p, "text", run)
+		}
+	}
 	s.leaks.of++
 	if at := slices.IndexFunc(p.truth.navigation, func(phrase string) bool { return strings.Contains(got.text, phrase) }); at >= 0 {
 		s.leaks.hits++
@@ -226,6 +237,6 @@ func (s *extractionScore) count(p samplePage, got pageParts) {
 func (s extractionScore) row(name string) []string {
 	return []string{
 		name, strconv.Itoa(s.leaks.of), strconv.Itoa(s.code.of), s.code.String(), strconv.Itoa(s.headings.of), s.headings.String(),
-		s.leaks.String(), fmt.Sprintf("%.0f", float64(s.leaks.of)/s.time.Seconds()),
+		s.words.String(), s.leaks.String(), fmt.Sprintf("%.0f", float64(s.leaks.of)/s.time.Seconds()),
 	}
 }

@@ -42,6 +42,7 @@ type pageParts struct {
 	headings   []string // letters and digits only, like the two below
 	text       string
 	navigation []string
+	runs       []string // of the content's text, as they stand
 }
 
 // groundTruth reads a page by its generator's rules. It is false for any other page.
@@ -62,6 +63,13 @@ func groundTruth(page []byte) (pageParts, bool) {
 	furniture := doc.Find(all[at].content).Find(all[at].furniture).Remove()
 	content := doc.Find(all[at].content).Remove()
 	parts := partsOf(content)
+	for _, root := range content.Nodes {
+		for n := range root.Descendants() {
+			if n.Type == html.TextNode && lettersOf(n.Data) != "" {
+				parts.runs = append(parts.runs, n.Data)
+			}
+		}
+	}
 	allowed := parts.text + lettersOf(contents.Text())
 	furniture.AddSelection(doc.Find("body")).Each(func(_ int, s *goquery.Selection) {
 		for n := range s.Nodes[0].Descendants() {

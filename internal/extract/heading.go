@@ -27,6 +27,9 @@ func (r *renderer) heading(n *html.Node, level int) {
 			r.firstH1 = collapse(r.plainText(n))
 		}
 	}
+	if words := strings.TrimRight(text, "#"); words != text && (words == "" || strings.HasSuffix(words, " ")) {
+		text = words + `\` + text[len(words):] // else they would only close the heading
+	}
 	r.flushLabel()
 	r.ruleDue = false
 	r.block([]byte(strings.Repeat("#", level) + " " + text + r.anchorMark(n)))

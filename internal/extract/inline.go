@@ -88,7 +88,7 @@ func (r *renderer) raw(markdown string) {
 // text writes prose. It escapes only what Markdown would take for markup, since
 // the result is read as source more often than it is rendered.
 func (r *renderer) text(s string) {
-	if e := r.unclosed; e.end > 0 && e.end == len(r.line) && r.inline.wrapStart <= e.start && !r.space && startsWithLetter(s) {
+	if e := r.unclosed; e.end > 0 && e.end == len(r.line) && r.inline.wrapStart <= e.start && !r.space && startsWithLetter(s) && !bytes.HasSuffix(r.line[:e.start], []byte("`")) {
 		r.line, r.unclosed.end = slices.Delete(r.line[:e.end-e.width], e.start, e.start+e.width), 0
 	}
 	for i := 0; i < len(s); i++ {
@@ -154,9 +154,13 @@ func (r *renderer) needsEscape(s string, i int) bool {
 	case '(':
 		return previous == ']' && i == 0
 	case '*':
-		return starts || !isSpace(previous) || !isSpace(next)
+		return starts || !isSpace(previous) || !isSpace(next) || r.inline.wrapStart >= len(r.line)-1
 	case '_':
-		return !isAlphanumeric(previous) && previous < 0x80 && !isSpace(next) && (closesEmphasis(near) || starts && next == '_')
+		opens := !isAlphanumeric(previous) && !isSpace(next)
+		if opens && previous < 0x80 && (closesEmphasis(near) || starts && next == '_') || r.underscore && !isSpace(previous) && !isAlphanumeric(next) {
+			return true
+		}
+		r.underscore = r.underscore || opens
 	case '\\':
 		return next == 0 || next > ' ' && next < 0x80 && !isAlphanumeric(next)
 	case '<':
@@ -284,6 +288,10 @@ func (r *renderer) wrap(n *html.Node, before, after string) {
 		r.line = slices.Delete(r.line, start-len(before), start)
 		return
 	}
+	if lead := r.line[:start]; before[0] == '*' && start > outer && bytes.HasSuffix(lead, []byte("*")) && !bytes.HasSuffix(lead, []byte(`\*`)) {
+		r.line = slices.Delete(r.line, end, end+len(after)) // nor can two kinds touch
+		return
+	}
 	r.line = slices.Insert(r.line, start, []byte(before)...)
 	if emphasis && !isWordRune(last) {
 		r.unclosed.start, r.unclosed.end, r.unclosed.width = start, end+2*len(before), len(before)
@@ -390,7 +398,7 @@ func (r *renderer) codeSpan(code string) {
 	case marks > 1:
 		ticks := strings.Repeat("`", marks)
 		r.line = append(r.line, ticks+" "+code+" "+ticks...)
-	case n > 1 && r.line[n-1] == '`' && r.line[n-2] != '`' && r.line[n-2] != '\\':
+	case n > 1 && n != r.inline.wrapStart && r.line[n-1] == '`' && r.line[n-2] != '`' && r.line[n-2] != '\\':
 		r.line = append(append(r.line[:n-1], code...), '`') // two spans side by side are one
 	default:
 		r.line = append(append(append(r.line, '`'), code...), '`')

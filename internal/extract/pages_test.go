@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/internal/extract"
 )
@@ -60,18 +61,30 @@ func read(t *testing.T, name, contentType, body string) extract.Document {
 	return doc
 }
 
-func FuzzRead(f *testing.F) {
+func fuzzFormat(f *testing.F, endings ...string) {
 	for _, file := range samples(f) {
-		body, err := os.ReadFile(file)
-		if err != nil {
-			f.Fatal(err)
+		if body, err := os.ReadFile(file); err == nil && slices.Contains(endings, filepath.Ext(file)) {
+			f.Add(body)
 		}
-		f.Add(filepath.Ext(file), body)
 	}
-	f.Fuzz(func(t *testing.T, ending string, body []byte) {
-		doc, err := extract.Read(extract.Source{URL: "https://docs.example/page" + ending, Body: body})
-		if err == nil && strings.ToValidUTF8(doc.Markdown, "") != doc.Markdown {
+	for _, c := range slices.Concat(dialectCases, formatCases) {
+		if slices.Contains(endings, filepath.Ext(c.file)) {
+			f.Add([]byte(c.source))
+		}
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		self := func(string) ([]byte, error) { return body, nil }
+		doc, err := extract.Read(extract.Source{URL: "file:///docs/page" + endings[0], Body: body, Include: self})
+		if err == nil && !utf8.ValidString(doc.Markdown) {
 			t.Errorf("not UTF-8: %q", doc.Markdown)
 		}
 	})
 }
+
+func FuzzHTML(f *testing.F)     { fuzzFormat(f, ".html") }
+func FuzzMarkdown(f *testing.F) { fuzzFormat(f, ".mdx", ".md") }
+func FuzzAsciiDoc(f *testing.F) { fuzzFormat(f, ".adoc") }
+func FuzzRST(f *testing.F)      { fuzzFormat(f, ".rst") }
+func FuzzText(f *testing.F)     { fuzzFormat(f, ".txt") }
+func FuzzNotebook(f *testing.F) { fuzzFormat(f, ".ipynb") }
+func FuzzOpenAPI(f *testing.F)  { fuzzFormat(f, ".yaml", ".json") }

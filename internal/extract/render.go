@@ -29,6 +29,7 @@ type renderer struct {
 	paragraphs  int    // ended so far, so that inline markup knows when a block cut it
 	inline      inlineState
 	styledDepth int
+	underscore  bool // one that could open emphasis stands unescaped in the paragraph
 	// unclosed is the emphasis that ends the line with punctuation, which Markdown can't close before a letter.
 	unclosed   struct{ start, end, width int }
 	inGlossary bool // within a definition list
@@ -63,7 +64,7 @@ func (r *renderer) endParagraph() {
 	text := bytes.TrimRight(r.line, " \n")
 	r.line, r.space = r.line[:0], false
 	r.paragraphs++
-	r.unclosed.end = 0
+	r.unclosed.end, r.underscore = 0, false
 	if len(text) == 0 {
 		return
 	}

@@ -3,9 +3,12 @@ package read
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/git"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -26,6 +29,11 @@ func (r *Reader) includer(ctx context.Context, address string) func(string) ([]b
 		// A link of an innocent name may lead to a hidden file.
 		file, err := filepath.EvalSymlinks(filepath.Join(folder, name))
 		if inside, found := strings.CutPrefix(file, folder); err != nil || !found || strings.Contains(filepath.ToSlash(inside), "/.") {
+			return nil, errNotIncluded
+		}
+		// What git ignores may be a secret, unless the document is ignored too, as an installed package is.
+		ignored, err := git.Ignored(ctx, folder, file, filepath.Join(folder, filepath.Base(document)))
+		if home, _ := os.UserHomeDir(); err != nil || slices.Equal(ignored, []string{file}) || folder == home || folder == filepath.Dir(folder) {
 			return nil, errNotIncluded
 		}
 		response, err := r.client.Get(ctx, fetch.Request{URL: file, Within: folder})
