@@ -20,7 +20,7 @@ func (p *markupPass) closeBracket(at int) int {
 	p.brackets = p.brackets[:len(p.brackets)-1]
 	text := p.text[:p.block.End]
 	label, rest := text[open+1:at], text[at+1:]
-	isImage := open > 0 && text[open-1] == '!'
+	isImage := open > 0 && text[open-1] == '!' && (open-1-len(strings.TrimRight(text[:open-1], `\`)))%2 == 0 // "\!" is only a mark
 	switch {
 	case strings.HasPrefix(rest, "("):
 		if target, ok := parseTarget(text, at+2); ok {

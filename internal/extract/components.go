@@ -58,8 +58,8 @@ func (d *dialect) blockElement(s stretch, at int, margin string) (end int, write
 	source, body := s.text[at:end], ""
 	if start, closed := d.closingTag(s, end, t); closed > 0 {
 		body, end = s.text[end:start], closed
-	} else if above := strings.TrimSpace(s.text[max(0, markdown.LineStart(s.text, at)-2):markdown.LineStart(s.text, at)]); t.syntax == jsx && !t.empty ||
-		t.syntax != jsx && above != "" && above != "}" && !isIncludeName(t.name) && !isCodeName(t.name) {
+	} else if before := strings.TrimRight(s.text[max(0, at-100):at], " \t"); t.syntax == jsx && !t.empty ||
+		t.syntax != jsx && len(before) > 1 && strings.IndexByte("\n}", before[len(before)-2]) < 0 && !isIncludeName(t.name) && !isCodeName(t.name) {
 		return 0, nil // it is part of a paragraph
 	}
 	if after := strings.TrimLeft(s.text[end:min(len(s.text), end+100)], " \t"); after != "" && strings.IndexByte("\n<{", after[0]) < 0 && !strings.Contains(body, "\n") {

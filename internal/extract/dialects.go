@@ -107,7 +107,7 @@ func (d *dialect) write(margin, text string) {
 }
 
 func (d *dialect) rewrite(text, indent string) {
-	if d.depth >= maxContainers {
+	if d.depth >= maxContainers || isBlank(text) {
 		d.write(indent, text)
 		return
 	}
@@ -115,12 +115,14 @@ func (d *dialect) rewrite(text, indent string) {
 	s := newStretch(text, !d.mdx)
 	written, boxes, margin := 0, 0, indent
 	for at := 0; at < len(text); {
-		line := text[at:markdown.LineEnd(text, at)]
-		start := at + marginOf(line)
+		start, end, write := at+markdown.Indent(text[at:]), 0, (func())(nil)
 		if at == 0 || text[at-1] == '\n' {
-			margin = indent + line[:markdown.Indent(line)] + strings.Repeat(" ", start-at-markdown.Indent(line))
+			bullet := marginOf(text[start:markdown.LineEnd(text, start)])
+			margin, start = indent+text[at:start]+strings.Repeat(" ", bullet), start+bullet
+			end, write = d.directive(s, start, margin, &boxes)
+		} else {
+			end, write = d.blockElement(s, start, margin) // one may follow another on its line
 		}
-		end, write := d.directive(s, start, margin, &boxes)
 		if write == nil {
 			at = markdown.NextLine(text, at)
 			continue
@@ -130,7 +132,7 @@ func (d *dialect) rewrite(text, indent string) {
 			d.write(indent, bullet+"<!---->") // an item can't start with a blank line
 		}
 		write()
-		if end = min(end, len(text)); isBlank(text[end:markdown.LineEnd(text, end)]) {
+		if rest := strings.TrimLeft(text[end:], " \t"); rest == "" || rest[0] == '\n' {
 			end = markdown.NextLine(text, end)
 		}
 		written, at = end, end
@@ -191,8 +193,14 @@ func (d *dialect) directive(s stretch, at int, margin string, boxes *int) (end i
 	return 0, nil
 }
 
+// dedented is not markdown.Dedent, which would take off the two spaces that end a line.
 func dedented(text string) string {
-	return strings.Join(markdown.Dedent(strings.Split(text, "\n")), "\n")
+	lines := strings.Split(text, "\n")
+	margin := commonIndent(lines)
+	for i, line := range lines {
+		lines[i] = line[min(margin, markdown.Indent(line)):]
+	}
+	return strings.Join(lines, "\n")
 }
 
 // indentedUnder returns what follows the line of text[at] and is indented deeper, from that line's end on.
@@ -288,12 +296,10 @@ func (d *dialect) include(name, language, directive, margin string) {
 	file, ok := d.files.read(name)
 	switch {
 	case !ok:
-		d.emit(margin, markdown.Code(collapse(directive)))
+		d.write(margin, markdown.Code(collapse(directive)))
 	case language == "" && (isMarkdownName(Extension(file.path)) || Extension(file.path) == ".html"):
 		_, body := cutFrontMatter(file.text)
-		d.out.WriteByte('\n')
 		d.files.within(file, func() { d.rewrite(body, margin) })
-		d.out.WriteByte('\n')
 	default:
 		d.emit(margin, markdown.Fence(cmp.Or(language, codeLanguage(Source{URL: file.path})), file.text))
 	}

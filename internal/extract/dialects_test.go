@@ -120,7 +120,7 @@ func TestIncludes(t *testing.T) {
 		readingCase{"p.md", "{% include_relative sub/part.md %}", "**Part**\n\n'''go\nb\n'''"},
 		readingCase{"p.md", "<<< ./sub/b.go{1}\n\n{{< readfile file=\"sub/b.go\" >}}\n\n'''\n{{#include sub/b.go}}\n'''", "'''go\nb\n'''\n\n'''go\nb\n'''\n\n'''\nb\n'''"},
 		readingCase{"p.md", "{!loop.md!}", strings.Repeat("x\n\n", 8) + "'{!loop.md!}'"},
-		readingCase{"p.md", "{!.env!}\n{!../a.py!}\n{!/a.py!}\n{!sub/.git/config!}", "'{!.env!}'\n\n'{!../a.py!}'\n\n'{!/a.py!}'\n\n'{!sub/.git/config!}'"},
+		readingCase{"p.md", "{!.env!}\n{!../a.py!}\n{!/a.py!}\n{!sub/.git/config!}", "'{!.env!}' '{!../a.py!}' '{!/a.py!}' '{!sub/.git/config!}'"},
 		readingCase{"p.rst", ".. include:: part.rst\n\n.. literalinclude:: a.py\n   :lines: 1-1", "*Part*\n\n'''python\none\n'''"},
 		readingCase{"p.adoc", "include::part.adoc[]\n\n----\ninclude::a.py[tag=mid]\n----", "**Part**\n\n'''\ntwo\n'''"},
 	) {
@@ -153,5 +153,13 @@ func TestASmallSourceCannotRepeatItselfIntoAHugePage(t *testing.T) {
 func TestAParagraphOfEndlessEmphasisIsReadAsText(t *testing.T) {
 	if got := strings.Count(read(t, "page.md", "", strings.Repeat("*a_ ", 60_000)).Markdown, "a"); got != 60_000 {
 		t.Errorf("%d words are left", got)
+	}
+}
+
+func TestAPageOfTooManyPartsIsRefused(t *testing.T) {
+	for name, source := range map[string]string{"a.md": strings.Repeat("# a\n", 500_001), "a.html": strings.Repeat("<p>", 4_000_001)} {
+		if _, err := extract.Read(extract.Source{URL: "https://docs.example/" + name, Body: []byte(source)}); !errors.Is(err, extract.ErrTooManyParts) {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }

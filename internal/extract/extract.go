@@ -60,12 +60,17 @@ var (
 	ErrTooDeep = errors.New("the page's elements are nested more than 512 deep")
 	// ErrTooRepetitive refuses a page that is far larger than its source, as when one long link definition is used thousands of times.
 	ErrTooRepetitive = errors.New("the page repeats its own parts until it is more than 10 times its size")
+	// ErrTooManyParts refuses a page whose parts are so small and many that they would fill the memory.
+	ErrTooManyParts = errors.New("the page has more than 500,000 blocks or 4 million tags")
 	// ErrNotText is returned for PDF, office and other binary formats.
 	ErrNotText = errors.New("not a text format")
 )
 
-// maxDepth is the HTML parser's limit, which the other readers keep too.
-const maxDepth = 512
+const (
+	maxDepth  = 512 // the HTML parser's limit, which the other readers keep too
+	maxBlocks = 500_000
+	maxTags   = 4_000_000
+)
 
 // maxGrowth is how many bytes the repeated parts of a source may come to.
 func maxGrowth(size int) int { return 10*size + 1<<20 }

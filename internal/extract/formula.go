@@ -2,10 +2,14 @@ package extract
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 const longestFormula = 2000
@@ -34,14 +38,33 @@ func formulaLength(text string, at int) int {
 	}
 	body, after, closed := strings.Cut(rest[len(opening):], closing)
 	switch {
-	case !closed || body == "" || strings.Contains(body, "`") || strings.Contains(body, "\n\n") || strings.Contains(body, "](http"):
+	case !closed || body == "" || strings.Contains(body, "`") || strings.Contains(body, "](http") || leavesParagraph(body, closing == "$"):
 		return 0
 	case closing == "$" && (isSpace(body[len(body)-1]) || body[len(body)-1] == '\\' || after != "" && isDigit(after[0])):
+		return 0
+	case len(closing) == 2 && closing != "$$" && !texCommand().MatchString(body) && proseSign().MatchString(body):
 		return 0
 	case closing != "$$" && len(closing) <= 2 && !looksLikeTeX(body):
 		return 0
 	}
 	return len(opening) + len(body) + len(closing)
+}
+
+var (
+	texCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\\])\\[a-zA-Z{,]|\^|_\{`) })
+	// proseSign finds a word, or an escape that only Markdown has.
+	proseSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-zA-Z]{4}|\\[^a-zA-Z]|[^ -~\s]`) })
+)
+
+// leavesParagraph reports whether text runs over a blank line, or with inline, into a list's next item.
+func leavesParagraph(text string, inline bool) bool {
+	_, rest, _ := strings.Cut(text, "\n")
+	for line := range strings.Lines(rest) {
+		if line = strings.TrimLeft(line, "> \t"); line == "\n" || inline && markdown.ListMark(line) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // looksLikeTeX wants a command, a script, or an equation. Other formulas have nothing that Markdown could spoil, or say no more than brackets.

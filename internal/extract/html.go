@@ -68,6 +68,9 @@ func readFragment(source string, base *url.URL) (Document, error) {
 }
 
 func parsePage(source string, base *url.URL) (*page, error) {
+	if strings.Count(source, "<") > maxTags {
+		return nil, ErrTooManyParts
+	}
 	root, err := html.Parse(strings.NewReader(source))
 	if err != nil {
 		// The parser has no error value for its limit, and a string can't fail to be read.

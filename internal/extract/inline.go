@@ -88,7 +88,7 @@ func (r *renderer) raw(markdown string) {
 // text writes prose. It escapes only what Markdown would take for markup, since
 // the result is read as source more often than it is rendered.
 func (r *renderer) text(s string) {
-	if e := r.unclosed; e.end > 0 && e.end == len(r.line) && r.inline.wrapStart <= e.start && !r.space && startsWithLetter(s) && !bytes.HasSuffix(r.line[:e.start], []byte("`")) {
+	if e := r.unclosed; e.end > 0 && e.end == len(r.line) && r.inline.wrapStart <= e.start && !r.space && startsWithLetter(s) && (e.start == 0 || r.line[e.start-1] != '`' && r.line[e.start-1] != '!') {
 		r.line, r.unclosed.end = slices.Delete(r.line[:e.end-e.width], e.start, e.start+e.width), 0
 	}
 	for i := 0; i < len(s); i++ {
@@ -132,7 +132,7 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 
 // opensLink keeps a link from becoming a picture, as it would in "It works![Read more](…)".
 func (r *renderer) opensLink() {
-	if last := len(r.line) - 1; !r.space && last >= 0 && r.line[last] == '!' {
+	if last := len(r.line) - 1; !r.space && last >= 0 && r.line[last] == '!' && r.inline.wrapStart <= last {
 		r.line = append(r.line[:last], `\!`...)
 	}
 }
@@ -145,6 +145,9 @@ func (r *renderer) needsEscape(s string, i int) bool {
 	previous := byte(' ')
 	if len(r.line) > 0 {
 		previous = r.line[len(r.line)-1]
+	}
+	if s[i] == '_' && len(r.line) > 0 && r.inline.wrapStart == len(r.line) {
+		previous = '[' // the mark that is due here
 	}
 	starts := r.atLineStart() && !r.inline.oneLine
 	near := s[i+1 : min(len(s), i+400)]
@@ -251,7 +254,10 @@ func (r *renderer) inlineTag(n *html.Node) {
 
 func (r *renderer) emphasize(n *html.Node, mark string, open *bool) {
 	// Code is set off already, and marks around it only get in the way.
-	if only := content(n.FirstChild); *open || only != nil && isCode(only) && content(only.NextSibling) == nil && mark == "*" {
+	only := content(n.FirstChild)
+	// Marks between two pieces of markup that touch would be misread.
+	crowded := only != nil && only.Type == html.ElementNode && !r.space && (bytes.HasSuffix(r.line, []byte("`")) || endingMarks(r.line) > 0)
+	if *open || crowded && r.inline.wrapStart != len(r.line) || only != nil && isCode(only) && content(only.NextSibling) == nil && mark == "*" {
 		r.children(n)
 		return
 	}
@@ -262,7 +268,7 @@ func (r *renderer) emphasize(n *html.Node, mark string, open *bool) {
 
 // wrap puts markup around n's children, unless they are empty or hold a block.
 func (r *renderer) wrap(n *html.Node, before, after string) {
-	start, paragraph, outer := len(r.line), r.paragraphs, r.inline.wrapStart
+	start, paragraph, outer, earlier := len(r.line), r.paragraphs, r.inline.wrapStart, r.unclosed
 	r.inline.wrapStart = start
 	r.children(n)
 	r.inline.wrapStart = outer
@@ -282,20 +288,35 @@ func (r *renderer) wrap(n *html.Node, before, after string) {
 	if previous, _ := utf8.DecodeLastRune(r.line[:start]); emphasis && isWordRune(previous) && !isWordRune(first) {
 		return // Markdown can't open it here
 	}
+	if before[0] == '*' && (first == '*' || endingMarks(r.line[:end]) > 0) {
+		return // its marks would run into those of the emphasis within it
+	}
 	r.line, r.unclosed.end = slices.Insert(r.line, end, []byte(after)...), 0
-	// *a**b* would be misread: two runs of one emphasis become one, unless the mark of a link is due between them.
-	if lead := r.line[:start]; before[0] == '*' && start > outer && len(lead) > len(before) && bytes.HasSuffix(lead, []byte(before)) && !strings.ContainsRune(`*\ `, rune(lead[start-len(before)-1])) {
+	// *a**b* would be misread: two runs of one emphasis become one, and of two kinds the second goes.
+	switch touching := endingMarks(r.line[:start]); {
+	case before[0] != '*' || start == outer || touching == 0:
+	case touching == len(before):
 		r.line = slices.Delete(r.line, start-len(before), start)
 		return
-	}
-	if lead := r.line[:start]; before[0] == '*' && start > outer && bytes.HasSuffix(lead, []byte("*")) && !bytes.HasSuffix(lead, []byte(`\*`)) {
-		r.line = slices.Delete(r.line, end, end+len(after)) // nor can two kinds touch
+	default:
+		if r.line = slices.Delete(r.line, end, end+len(after)); earlier.end == start && earlier.start >= outer && isWordRune(first) {
+			r.line = slices.Delete(slices.Delete(r.line, start-earlier.width, start), earlier.start, earlier.start+earlier.width)
+		}
 		return
 	}
 	r.line = slices.Insert(r.line, start, []byte(before)...)
 	if emphasis && !isWordRune(last) {
 		r.unclosed.start, r.unclosed.end, r.unclosed.width = start, end+2*len(before), len(before)
 	}
+}
+
+// endingMarks counts the asterisks with which emphasis closes at the end of line.
+func endingMarks(line []byte) int {
+	lead := bytes.TrimRight(line, "*")
+	if len(lead) == len(line) || len(lead) == 0 || isSpace(lead[len(lead)-1]) {
+		return 0
+	}
+	return len(line) - len(lead) - (len(lead)-len(bytes.TrimRight(lead, `\`)))%2
 }
 
 func (r *renderer) link(n *html.Node) {
@@ -393,15 +414,20 @@ func (r *renderer) codeSpan(code string) {
 		return
 	}
 	r.settleSpace()
-	marks := longestRun(code, '`') + 1
-	switch n := len(r.line); {
-	case marks > 1:
-		ticks := strings.Repeat("`", marks)
-		r.line = append(r.line, ticks+" "+code+" "+ticks...)
-	case n > 1 && n != r.inline.wrapStart && r.line[n-1] == '`' && r.line[n-2] != '`' && r.line[n-2] != '\\':
-		r.line = append(append(r.line[:n-1], code...), '`') // two spans side by side are one
-	default:
-		r.line = append(append(append(r.line, '`'), code...), '`')
+	// Two spans side by side are one, unless a mark is due between them.
+	if n := len(r.line); n > 0 && r.line[n-1] == '`' && n != r.inline.wrapStart && len(r.lastCode) < 2000 {
+		if before, touches := bytes.CutSuffix(r.line, appendCodeSpan(nil, r.lastCode)); touches {
+			r.line, code = before, r.lastCode+code
+		}
 	}
+	r.line, r.lastCode = appendCodeSpan(r.line, code), code
 	r.space = trailing
+}
+
+func appendCodeSpan(line []byte, code string) []byte {
+	if marks := longestRun(code, '`'); marks > 0 {
+		ticks := strings.Repeat("`", marks+1)
+		return append(line, ticks+" "+code+" "+ticks...)
+	}
+	return append(append(append(line, '`'), code...), '`')
 }

@@ -33,7 +33,11 @@ var markdownEngine = sync.OnceValue(func() goldmark.Markdown {
 func readMarkdown(source string, base *url.URL, files *includer) (Document, error) {
 	frontMatter, body := cutFrontMatter(source)
 	body, hidden := plainMarkdown(body, Extension(base.String()) == ".mdx", files)
-	deep, tangled := parserLoad(body)
+	blocks := markdown.Blocks(body)
+	if len(blocks) > maxBlocks || strings.Count(body, "|")+strings.Count(body, "*") > maxTags/2 {
+		return Document{}, ErrTooManyParts
+	}
+	deep, tangled := parserLoad(body, blocks)
 	if deep {
 		return Document{}, ErrTooDeep
 	} else if tangled {
@@ -92,9 +96,9 @@ func isSectionName(title string) bool {
 
 // parserLoad spares the parser, whose time grows with the square of these: the depth of nesting; in one paragraph, the marks
 // of emphasis, the lines of link definitions, and what is left open; the footnotes; and a table's missing cells.
-func parserLoad(source string) (deep, tangled bool) {
+func parserLoad(source string, blocks []markdown.Block) (deep, tangled bool) {
 	work, columns, notes := 0, 0, strings.Count(source, "[^")
-	for _, b := range markdown.Blocks(source) {
+	for _, b := range blocks {
 		if b.IsCode() {
 			continue
 		}

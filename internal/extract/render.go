@@ -29,7 +29,8 @@ type renderer struct {
 	paragraphs  int    // ended so far, so that inline markup knows when a block cut it
 	inline      inlineState
 	styledDepth int
-	underscore  bool // one that could open emphasis stands unescaped in the paragraph
+	lastCode    string // the text of the last code span
+	underscore  bool   // one that could open emphasis stands unescaped in the paragraph
 	// unclosed is the emphasis that ends the line with punctuation, which Markdown can't close before a letter.
 	unclosed   struct{ start, end, width int }
 	inGlossary bool // within a definition list

@@ -20,7 +20,7 @@ import (
 	"github.com/refshelf/refshelf/pipeline/internal/read"
 )
 
-// author writes random CommonMark.
+// author writes random CommonMark. No line starts with a colon, which the reader takes for a definition.
 type author struct{ *rand.Rand }
 
 func (a author) pick(choices ...string) string { return choices[a.IntN(len(choices))] }

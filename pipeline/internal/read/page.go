@@ -229,7 +229,7 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // Suggestion is the user's next step.
 func (e *Error) Suggestion() string {
-	if errors.Is(e.cause, extract.ErrTooDeep) || errors.Is(e.cause, extract.ErrTooRepetitive) {
+	if errors.Is(e.cause, extract.ErrTooDeep) || errors.Is(e.cause, extract.ErrTooRepetitive) || errors.Is(e.cause, extract.ErrTooManyParts) {
 		return "use another copy of the page, such as its Markdown source or print version"
 	}
 	return "check that the file opens in its own program, or save it as PDF, HTML or text"
