@@ -9,11 +9,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	readability "codeberg.org/readeck/go-readability/v2"
 	"github.com/PuerkitoBio/goquery"
@@ -38,8 +40,15 @@ func extractionSuite(flags *flag.FlagSet) suite {
 			if err != nil {
 				return err
 			}
+			sources, err := sourceWordsKept(b.sites[name])
+			if err != nil {
+				return err
+			}
+			if sources.of > 0 {
+				b.out.Printf("%s: %s of the %d words in its Markdown and MDX files are kept\n", name, sources, sources.of)
+			}
 			if len(pages) == 0 {
-				b.out.Printf("%s: no ground truth for this site's generator\n", name)
+				b.out.Printf("%s: no HTML of a known generator\n", name)
 				continue
 			}
 			scores, err := scoreExtractors(ctx, pages)
@@ -239,4 +248,33 @@ func (s extractionScore) row(name string) []string {
 		name, strconv.Itoa(s.leaks.of), strconv.Itoa(s.code.of), s.code.String(), strconv.Itoa(s.headings.of), s.headings.String(),
 		s.words.String(), s.leaks.String(), fmt.Sprintf("%.0f", float64(s.leaks.of)/s.time.Seconds()),
 	}
+}
+
+// sourceWordsKept counts the words of a site's Markdown files that reading keeps, so that a dropped component shows.
+// Not counted are front matter, imports, comments, addresses, a fence's options, the names of tags and keys, and props of one word.
+func sourceWordsKept(folder string) (kept tally, err error) {
+	markup := regexp.MustCompile(`(?m)\A---\n(?s:.*?)\n---$|^import .* from .*|(?s:<!--.*?-->|\{/\*.*?\*/\})|\]\([^)]*\)|\]:.*|^\s*\x60{3}.*|` +
+		`(?:</?|\{\{[<%] */?)[\w.]+|\b(?:class|className|style)="[^"]*"|\w+=(?:"[^" ]*")?|^\s*\w+:(?: true,)?`)
+	words := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || !strings.HasSuffix(path, ".md") && !strings.HasSuffix(path, ".mdx") {
+			return err
+		}
+		body, err := os.ReadFile(path)
+		doc, _ := extract.Read(extract.Source{URL: "https://docs.example/page" + filepath.Ext(path), Body: body})
+		have := map[string]int{}
+		for _, word := range words(markdown.Unlink(doc.Markdown, nil)) {
+			have[word]++
+		}
+		for _, word := range words(markup.ReplaceAllString(string(body), " ")) {
+			kept.of++
+			if have[word]--; have[word] >= 0 {
+				kept.hits++
+			}
+		}
+		return err
+	})
+	return kept, err
 }

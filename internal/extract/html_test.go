@@ -209,6 +209,7 @@ func TestWhatAPageSaysSurvives(t *testing.T) {
 		{"a formula is no way to write a tag", `<p>$x^&lt;img src=y&gt;$`, `$x^< img src=y>$`},
 		{"raised and lowered", `<p>1010<sub>2</sub>, H<sub>2</sub>O, <code>2<sup>n-1</sup></code>, 1<sup>st</sup>, 10<span style="vertical-align: super">3</span> <sub>small print</sub>`,
 			"1010_2, H_(2)O, `2^(n-1)`, 1st, 10^3 small print"},
+		{"spaces that are the code", `<p>Split at <code>, </code> or <code> </code>, not <code>a </code>b.`, "Split at `, ` or ` `, not `a` b."},
 		{"struck by a style", `<p><span style="text-decoration:line-through">free</span> paid`, "~~free~~ paid"},
 		{"changed lines", `<pre><span class="line diff remove">a</span>` + "\n" + `<span class="line diff add">b</span></pre>`, "```\n- a\n+ b\n```"},
 		{"a type pop-up", `<pre><code>const <span class="twoslash-hover"><span class="twoslash-popup-container"><code>const size: 20</code></span>size</span> = 20</code></pre>`, "```\nconst size = 20\n```"},

@@ -385,7 +385,24 @@ func (r *renderer) inlineCode(n *html.Node) {
 		r.blockOrSpan(n, codeText(n))
 		return
 	}
-	r.codeSpan(textOf(n))
+	code := textOf(n)
+	// In "split at `, ` and join", a space at the edge is part of the code.
+	if strings.Trim(code, " ") != code && !strings.ContainsAny(code, "\n\t") && standsApart(n) {
+		if code[0] == ' ' && code[len(code)-1] == ' ' && !isBlank(code) && !strings.Contains(code, "`") {
+			code = " " + code + " " // Markdown takes one off each side
+		}
+		r.settleSpace()
+		r.line, r.lastCode = appendCodeSpan(r.line, code), code
+		return
+	}
+	r.codeSpan(code)
+}
+
+// standsApart reports whether the text on both sides of n is parted from it without n's own spaces.
+func standsApart(n *html.Node) bool {
+	before, after := n.PrevSibling, n.NextSibling
+	return before != nil && after != nil && before.Type == html.TextNode && after.Type == html.TextNode && before.Data != "" &&
+		!isAlphanumeric(before.Data[len(before.Data)-1]) && !startsWithLetter(after.Data)
 }
 
 // blockOrSpan fences code that has several lines, where a fence may stand.
