@@ -133,7 +133,7 @@ func (r *Reference) Blocks() (blocks []Block, owners []int) {
 		}
 	}
 	for _, quotation := range r.Quotations {
-		quoted = append(quoted, strings.Fields(quotation.Blocks)...)
+		quoted = append(quoted, strings.Fields(quotation)...)
 	}
 	known := map[string]bool{}
 	for _, digest := range slices.Concat(fetched, quoted) {

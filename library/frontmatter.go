@@ -41,7 +41,8 @@ type FrontMatter struct {
 	Provenance        []Provenance
 	Consulted         []Consulted
 	Sections          []SectionRecord
-	Quotations        []Quotation
+	// Quotations holds, for each citation in a note, its digest after those of the blocks that were found in its source.
+	Quotations []string
 	// Adopted is true of another tool's file that refshelf has added to.
 	Adopted bool
 	// PagePart counts from 1 in a file that keeps a whole page, or a part of one.
@@ -82,12 +83,6 @@ type SectionRecord struct {
 	// Budget is the size in tokens that the passages were chosen for; 0 is unknown.
 	Budget int `yaml:"budget,omitempty"`
 	// Blocks holds a short digest for each block, in order, with spaces between.
-	Blocks string `yaml:"blocks"`
-}
-
-// Quotation says which blocks of a note were found in the source that it cites.
-type Quotation struct {
-	URL    string `yaml:"url"`
 	Blocks string `yaml:"blocks"`
 }
 
@@ -252,9 +247,7 @@ func ReadFrontMatter(mapping *yaml.Node) *FrontMatter {
 		budget, _ := record.number("budget")
 		front.Sections = append(front.Sections, SectionRecord{record.text("topic"), record.text("phase"), budget, record.text("blocks")})
 	}
-	for _, record := range stored.records("quotations") {
-		front.Quotations = append(front.Quotations, Quotation{record.text("url"), record.text("blocks")})
-	}
+	front.Quotations = stored.list("quotations")
 	return front
 }
 

@@ -51,7 +51,7 @@ type Addition struct {
 	extra                 []field
 	fetchedAt, verifiedAt time.Time
 	// quotations are what [Addition.Prove] found.
-	quotations []library.Quotation
+	quotations []string
 }
 
 // draft is an Addition with its defaults filled in and every string sanitized.

@@ -75,7 +75,7 @@ func TestAProvedQuotationKeepsItsCitation(t *testing.T) {
 	s.put(fetched("locks", sections("Fetched later.", "Fetched too.")), decide(Refresh), Refresh)
 	s.credits(name, want)
 
-	vouching := must(s.ReadNote(t.Context(), []byte("---\nadopted: true\nquotations:\n  - blocks: "+library.Block{Text: "Trust me."}.Digest()+"\n---\nTrust me.\n\nSource: [G]("+guide+")\n")))
+	vouching := must(s.ReadNote(t.Context(), []byte("---\nadopted: true\nquotations:\n  - "+library.Block{Text: "Trust me."}.Digest()+"\n---\nTrust me.\n\nSource: [G]("+guide+")\n")))
 	vouching.Path = "vouching"
 	s.credits(s.put(vouching, nil, Create).Path, map[string]string{"Trust me": "note"})
 }

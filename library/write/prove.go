@@ -35,7 +35,7 @@ func (a *Addition) Prove(read func(address string) string) (cited, found int) {
 				return words == " " || !strings.Contains(sources[address], words)
 			})
 			if found += len(above); len(above) > 0 {
-				a.quotations = append(a.quotations, library.Quotation{URL: address, Blocks: strings.Join(library.Digests(append(above, each)), " ")})
+				a.quotations = append(a.quotations, strings.Join(library.Digests(append(above, each)), " "))
 			}
 			above = nil
 		case each.IsContent():

@@ -66,7 +66,7 @@ func remedies(problems []check.Problem) string {
 		case problem.Kind == check.Edited:
 			step = "Review the edits with `git diff`; `refshelf library maintain --accept-edits` keeps them."
 		case problem.Kind == check.Unreadable:
-			step = "Correct the unreadable files by hand."
+			step = "Correct those files by hand."
 		case !library.IsMarkdown(problem.Path):
 			step = "Correct " + library.StoreIndexName + ", which belongs to the tool that wrote the store."
 		}

@@ -126,6 +126,9 @@ func (a *app) prove(ctx context.Context, note *write.Addition, offline bool) (ci
 		if err != nil && ctx.Err() == nil {
 			a.warn("a cited source was not read: " + err.Error())
 		}
+		if err == nil {
+			note.Risk = max(note.Risk, source.Tier.Floor())
+		}
 		return source.Text
 	})
 }
