@@ -7,7 +7,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -249,12 +248,6 @@ func ReadFrontMatter(mapping *yaml.Node) *FrontMatter {
 	}
 	front.Quotations = stored.list("quotations")
 	return front
-}
-
-// SplitFrontMatter cuts text into the YAML between its two "---" lines and the
-// body after them. Without front matter, the body is all of text.
-func SplitFrontMatter(text string) (front, body string, found bool) {
-	return markdown.CutFrontMatter(text, markdown.YAML)
 }
 
 func later(a, b time.Time) time.Time {

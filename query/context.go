@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -120,7 +121,9 @@ func (p *plan) quotes(hits []ranked, room int) (all []quote) {
 		for place, passage := range passages[rank] {
 			score := scorer.score(passage.text) + scorer.score(passage.heading)/2 + background/math.Sqrt(float64(1+place))
 			if score > 0 {
-				passage.source = cmp.Or(passage.source, hit.entry.Source)
+				if !library.IsNote(passage.text) {
+					passage.source = cmp.Or(passage.source, hit.entry.Source)
+				}
 				own = append(own, quote{passage: passage, entry: hit.entry, rank: rank, place: place, score: score * math.Sqrt(hit.score/hits[0].score), decay: 1})
 			}
 		}

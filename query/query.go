@@ -45,6 +45,9 @@ func Open(lib *library.Library, o Options) *Reader {
 	return &Reader{lib: lib, index: index.NewReader(lib), options: o}
 }
 
+// Library returns the library that r reads.
+func (r *Reader) Library() *library.Library { return r.lib }
+
 // Status is the part that every result has.
 type Status struct {
 	Index index.State `json:"index"`

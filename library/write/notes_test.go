@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	parsed "github.com/refshelf/refshelf/internal/document"
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -90,7 +91,7 @@ func TestAReaderOfLinesGetsTheFilesOwnValues(t *testing.T) {
 	later.Path, later.Phase, s.now = "locks", "verify", s.now.AddDate(0, 0, 1)
 	s.put(later, nil, Append)
 
-	front, _, _ := library.SplitFrontMatter(s.read(referencePath("locks")))
+	front, _, _ := markdown.CutFrontMatter(s.read(referencePath("locks")), markdown.YAML)
 	read := map[string]string{}
 	for line := range strings.Lines(front) {
 		key, value, _ := strings.Cut(line, ":")

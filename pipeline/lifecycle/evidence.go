@@ -72,7 +72,8 @@ func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
 			return found, err
 		}
 		if max(entry.Risk, clean.Risk) <= riskiest {
-			found.byTopic = append(found.byTopic, rank(passagesOf(clean.Text.String(), entry.Topics()[0].Name), a, r.line(a.path), concerns))
+			served, _ := entry.Served(clean.Text.String())
+			found.byTopic = append(found.byTopic, rank(passagesOf(served.Body, entry.Topics()[0].Name), a, r.line(a.path), concerns))
 		}
 	}
 	return found, nil

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/text"
-	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/model"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
@@ -117,7 +117,7 @@ func (r *run) startingProfile(ctx context.Context, segment string) (*typeprofile
 		r.Warn(fmt.Sprintf("cannot read the shared profile for %s: %v", segment, err))
 		return base, nil
 	}
-	_, body, _ := library.SplitFrontMatter(text.Decode(shared))
+	_, body, _ := markdown.CutFrontMatter(text.Decode(shared), markdown.YAML)
 	clean, err := r.sanitizer.Document(ctx, body)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/typeprofile/phrase"
 
@@ -58,7 +57,7 @@ type Document struct {
 
 // ParseDocument reads Markdown, or plain prose, which is all objective.
 func ParseDocument(text string) Document {
-	_, text, _ = library.SplitFrontMatter(text)
+	_, text, _ = markdown.CutFrontMatter(text, markdown.YAML)
 	var doc Document
 	var current Statement
 	var roles [7]Role // by heading level

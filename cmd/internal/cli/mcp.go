@@ -23,8 +23,9 @@ that the server was started in.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			a.json = false // Stdout is the protocol's, so even an error goes to stderr.
-			options := mcp.Options{Version: version(), OpenLibrary: a.openLibrary}
+			options := mcp.Options{Version: version(), OpenLibrary: a.openLibraryOrStore}
 			if allowResearch {
+				options.OpenLibrary = a.openLibrary
 				if err := a.requireWritable(command); err != nil {
 					return err
 				}

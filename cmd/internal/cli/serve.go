@@ -53,7 +53,7 @@ func (a *app) serve(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	handler, err := web.NewHandler(a.openLibrary)
+	handler, err := web.NewHandler(a.openLibraryOrStore, a.settings.Tiers...)
 	if err != nil {
 		return err
 	}

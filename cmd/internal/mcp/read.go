@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -76,6 +77,7 @@ func searchTool(ctx context.Context, reader *query.Reader, args searchArgs) (a a
 	}
 	if request.Filter, err = args.filter(); err == nil {
 		a.result, err = reader.Search(ctx, request)
+		reply.AddLastCommits(ctx, reader.Library(), a.result.Matches)
 	}
 	return a, err
 }
@@ -93,6 +95,7 @@ func listTool(ctx context.Context, reader *query.Reader, args listArgs) (a answe
 	request := query.ListRequest{Limit: int(args.Limit)}
 	if request.Filter, err = args.filter(); err == nil {
 		a.result, err = reader.List(ctx, request)
+		reply.AddLastCommits(ctx, reader.Library(), a.result.Matches)
 	}
 	return a, err
 }

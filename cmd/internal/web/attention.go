@@ -16,7 +16,7 @@ type attentionContent struct {
 	Problems []check.Problem
 }
 
-func (*server) attentionPage(v visit) (view[attentionContent], error) {
+func (s *server) attentionPage(v visit) (view[attentionContent], error) {
 	var content attentionContent
 	all, err := v.reader.List(v.Context(), query.ListRequest{})
 	if err != nil {
@@ -30,7 +30,7 @@ func (*server) attentionPage(v visit) (view[attentionContent], error) {
 			content.Outdated = append(content.Outdated, match)
 		}
 	}
-	if content.Status, err = check.Survey(v.Context(), v.lib, time.Now(), nil); err != nil {
+	if content.Status, err = check.Survey(v.Context(), v.lib, time.Now(), nil, s.tiers...); err != nil {
 		return view[attentionContent]{}, err
 	}
 	verdict, err := check.Verify(v.Context(), v.lib)

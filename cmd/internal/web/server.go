@@ -17,6 +17,7 @@ import (
 	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/query"
+	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
 //go:embed assets templates
@@ -26,17 +27,18 @@ const contentSecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'se
 
 type server struct {
 	openLibrary func() (*library.Library, error)
+	tiers       []trust.Override // the user's own
 	templates   *template.Template
 	markdown    *markdownRenderer
 }
 
 // NewHandler returns the site. It opens the library anew for each request.
-func NewHandler(openLibrary func() (*library.Library, error)) (http.Handler, error) {
+func NewHandler(openLibrary func() (*library.Library, error), tiers ...trust.Override) (http.Handler, error) {
 	templates, err := template.New("").Funcs(templateFunctions()).ParseFS(files, "templates/*.html")
 	if err != nil {
 		return nil, err
 	}
-	s := &server{openLibrary: openLibrary, templates: templates, markdown: newMarkdownRenderer()}
+	s := &server{openLibrary: openLibrary, tiers: tiers, templates: templates, markdown: newMarkdownRenderer()}
 	routes := http.NewServeMux()
 	routes.Handle("GET /{$}", page(s, "search", s.searchPage))
 	routes.Handle("GET /entry", page(s, "entry", s.entryPage))
