@@ -50,7 +50,7 @@ func (r *Reference) notes() (blocks []Block, isNote []bool) {
 			inAddition, inSources = inAddition || isDated, each.Heading == SectionSources
 		}
 		isNote[i] = owners[i] == Unowned && (isListed && !r.Adopted || inAddition) &&
-			each.Level == 0 && !isFixedLine(each.Text) && !markdown.IsRule(each.Text) && !(inSources && isListOfLinks(each.Text))
+			each.Level == 0 && !isFixedLine(each.Text) && !markdown.IsRule(each.Text) && (!inSources || !isListOfLinks(each.Text))
 	}
 	return blocks, isNote
 }
@@ -59,7 +59,8 @@ func isListOfLinks(text string) bool {
 	return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
 		item := strings.TrimSpace(line[markdown.ListMark(line):])
 		plain, links := markdown.UnlinkLine(item, nil)
-		return !(len(links) == 1 && links[0].End-links[0].Start == len(plain) || strings.Contains(item, "://") && !strings.Contains(item, " "))
+		isLink := len(links) == 1 && links[0].End-links[0].Start == len(plain) || strings.Contains(item, "://") && !strings.Contains(item, " ")
+		return !isLink
 	})
 }
 
