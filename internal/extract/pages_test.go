@@ -2,8 +2,10 @@ package extract_test
 
 import (
 	"flag"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -88,3 +90,30 @@ func FuzzRST(f *testing.F)      { fuzzFormat(f, ".rst") }
 func FuzzText(f *testing.F)     { fuzzFormat(f, ".txt") }
 func FuzzNotebook(f *testing.F) { fuzzFormat(f, ".ipynb") }
 func FuzzOpenAPI(f *testing.F)  { fuzzFormat(f, ".yaml", ".json") }
+
+// TestDamagedSourcesAreStillRead cuts and splices the samples, as a bad merge or a broken download would.
+func TestDamagedSourcesAreStillRead(t *testing.T) {
+	sources := slices.Concat(dialectCases, formatCases)
+	for _, file := range samples(t) {
+		body, _ := os.ReadFile(file)
+		sources = append(sources, readingCase{file: filepath.Base(file), source: string(body)})
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		c := sources[random.IntN(len(sources))]
+		for range 1 + random.IntN(4) {
+			cut, from := random.IntN(len(c.source)+1), random.IntN(len(c.source)+1)
+			c.source = c.source[:cut] + c.source[from:min(len(c.source), from+random.IntN(12))] + c.source[min(len(c.source), cut+random.IntN(1<<random.IntN(8))):]
+		}
+		func() {
+			defer func() {
+				if fault := recover(); fault != nil {
+					t.Errorf("%s: %v on %q\n%s", c.file, fault, c.source, debug.Stack())
+				}
+			}()
+			if doc, _ := extract.Read(extract.Source{URL: "https://docs.example/" + c.file, Body: []byte(c.source)}); !utf8.ValidString(doc.Markdown) {
+				t.Errorf("%s: not UTF-8: %q", c.file, doc.Markdown)
+			}
+		}()
+	}
+}
