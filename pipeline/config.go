@@ -96,7 +96,7 @@ func (c *Config) fetchOptions(policy *trust.Policy) fetch.Options {
 }
 
 func (c *Config) readOptions() read.Options {
-	return read.Options{Converters: c.Converters, Chromium: c.Chromium, CacheDir: c.CacheDir, Warn: c.Warn}
+	return read.Options{Timeout: c.Timeout, Converters: c.Converters, Chromium: c.Chromium, CacheDir: c.CacheDir, Warn: c.Warn}
 }
 
 func (c *Config) discoverOptions() discover.Options {

@@ -115,7 +115,9 @@ func (d *dialect) rewrite(text, indent string) {
 	s := newStretch(text, !d.mdx)
 	written, boxes, margin := 0, 0, indent
 	for at := 0; at < len(text); {
-		start, end, write := at+markdown.Indent(text[at:]), 0, (func())(nil)
+		var end int
+		var write func()
+		start := at + markdown.Indent(text[at:])
 		if at == 0 || text[at-1] == '\n' {
 			bullet := marginOf(text[start:markdown.LineEnd(text, start)])
 			margin, start = indent+text[at:start]+strings.Repeat(" ", bullet), start+bullet

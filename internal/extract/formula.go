@@ -20,7 +20,8 @@ func formulaLength(text string, at int) int {
 	if len(rest) < 3 || at > 0 && text[at-1] == '\\' {
 		return 0
 	}
-	opening, closing := rest[:2], ""
+	var closing string
+	opening := rest[:2]
 	switch {
 	case opening == "$$":
 		closing = "$$"

@@ -163,7 +163,7 @@ func (r *renderer) needsEscape(s string, i int) bool {
 		if opens && previous < 0x80 && (closesEmphasis(near) || starts && next == '_') || r.underscore && !isSpace(previous) && !isAlphanumeric(next) {
 			return true
 		}
-		r.underscore = r.underscore || opens
+		r.underscore = r.underscore || opens && previous != '_'
 	case '\\':
 		return next == 0 || next > ' ' && next < 0x80 && !isAlphanumeric(next)
 	case '<':
@@ -288,7 +288,8 @@ func (r *renderer) wrap(n *html.Node, before, after string) {
 	if previous, _ := utf8.DecodeLastRune(r.line[:start]); emphasis && isWordRune(previous) && !isWordRune(first) {
 		return // Markdown can't open it here
 	}
-	if before[0] == '*' && (first == '*' || endingMarks(r.line[:end]) > 0) {
+	whole := start == 0 && isBlock(n.Parent) && content(n.NextSibling) == nil
+	if before[0] == '*' && !whole && (first == '*' || endingMarks(r.line[:end]) > 0) {
 		return // its marks would run into those of the emphasis within it
 	}
 	r.line, r.unclosed.end = slices.Insert(r.line, end, []byte(after)...), 0

@@ -3,6 +3,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,8 @@ type Page struct {
 type Options struct {
 	// Converters maps a file ending to the command that converts such a file; see convert.Options.
 	Converters map[string]string
+	// Timeout bounds the parsing of one page, which always gets a second.
+	Timeout time.Duration
 	// ConvertTimeout bounds the conversion of one file.
 	ConvertTimeout time.Duration
 	// Chromium is the browser's path or name. Empty looks on PATH; "off" renders nothing.
@@ -66,6 +69,7 @@ type Reader struct {
 	converter *convert.Converter
 	browser   *browser.Browser
 	warn      func(string)
+	timeout   time.Duration
 	noAnchors bool
 	// noBrowser warns once, not for each page of a site.
 	noBrowser *sync.Once
@@ -74,6 +78,7 @@ type Reader struct {
 // NewReader returns a Reader. It starts no program until a page needs one.
 func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
 	r := &Reader{client: c, sanitizer: s, browser: browser.New(c, o.Chromium), warn: o.Warn, noBrowser: new(sync.Once)}
+	r.timeout = max(cmp.Or(o.Timeout, fetch.DefaultTimeout), time.Second)
 	if r.warn == nil {
 		r.warn = func(string) {}
 	}
@@ -162,7 +167,7 @@ func (r *Reader) extract(ctx context.Context, source extract.Source, p *Page) (e
 		ending = extract.OfficeExtension(source)
 	}
 	if format.IsText() && !r.converter.Configured(ending) {
-		return extractWithin(ctx, source)
+		return r.extractWithin(ctx, source)
 	}
 	name := extract.Name(source.URL)
 	converted, err := r.converter.Convert(ctx, ending, source.Body)
@@ -174,19 +179,16 @@ func (r *Reader) extract(ctx context.Context, source extract.Source, p *Page) (e
 		return extract.Document{}, err
 	}
 	p.Converter, p.Format = converted.Converter, ending
-	doc, err := extractWithin(ctx, extract.Source{URL: source.URL, ContentType: converted.ContentType, Body: converted.Body})
+	doc, err := r.extractWithin(ctx, extract.Source{URL: source.URL, ContentType: converted.ContentType, Body: converted.Body})
 	if err == nil && doc.Markdown == "" {
 		p.Note = fmt.Sprintf("File %s holds no text — scanned pages and pictures are not read", name)
 	}
 	return doc, err
 }
 
-// extractTimeout is far more than the largest ordinary page needs.
-const extractTimeout = 2 * time.Minute
-
 // extractWithin stops waiting for parsers that can't be interrupted, and keeps
 // a fault in one of them to the page that caused it.
-func extractWithin(ctx context.Context, source extract.Source) (extract.Document, error) {
+func (r *Reader) extractWithin(ctx context.Context, source extract.Source) (extract.Document, error) {
 	type result struct {
 		doc extract.Document
 		err error
@@ -202,12 +204,12 @@ func extractWithin(ctx context.Context, source extract.Source) (extract.Document
 		done <- result{doc, err}
 	}()
 	select {
-	case r := <-done:
-		return r.doc, r.err
+	case read := <-done:
+		return read.doc, read.err
 	case <-ctx.Done():
 		return extract.Document{}, ctx.Err()
-	case <-time.After(extractTimeout):
-		return extract.Document{}, fmt.Errorf("its markup was not read within %s", extractTimeout)
+	case <-time.After(r.timeout):
+		return extract.Document{}, fmt.Errorf("its markup was not read within %s, which --timeout sets", r.timeout)
 	}
 }
 

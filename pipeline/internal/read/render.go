@@ -31,7 +31,7 @@ func (r *Reader) render(ctx context.Context, response *fetch.Response, shell ext
 	case rendered.MovedTo != "":
 		return shell, rendered.MovedTo, nil
 	}
-	doc, err = extractWithin(ctx, extract.Source{URL: response.URL, ContentType: "text/html; charset=utf-8", Body: []byte(rendered.HTML)})
+	doc, err = r.extractWithin(ctx, extract.Source{URL: response.URL, ContentType: "text/html; charset=utf-8", Body: []byte(rendered.HTML)})
 	doc.Hidden = append(doc.Hidden, shell.Hidden...)
 	p.Tier, p.Risk = rendered.Tier, rendered.Tier.Floor()
 	// The shell's validators say nothing about the content that its scripts fetch.
