@@ -3,6 +3,7 @@ package rules
 import (
 	_ "embed" // for the word lists
 	"iter"
+	"math"
 	"strings"
 	"sync"
 )
@@ -16,6 +17,8 @@ var (
 	spellings string
 	//go:embed vocabulary/synonyms.txt
 	synonyms string
+	//go:embed vocabulary/frequency.txt
+	frequencies string
 )
 
 // WordList is one [section] of a file in vocabulary/. The file's comments say what each is for.
@@ -79,3 +82,27 @@ func Spellings(word string) []string { return spellingGroups()[word] }
 
 // Synonyms yields each group of words and phrases for one idea, with commas between them.
 func Synonyms() iter.Seq[string] { return contentLines(synonyms) }
+
+// Commonness returns the share of passages that hold a stem, in documentation at large,
+// and false for one that is no word there. vocabulary/README.md says how it was counted.
+func Commonness(stem string) (share float64, isWord bool) {
+	// The lines are sorted, and each is a stem and a capital that grades its rarity.
+	for rest := frequencies; rest != ""; {
+		start := strings.LastIndexByte(rest[:len(rest)/2], '\n') + 1
+		end := start + strings.IndexByte(rest[start:], '\n')
+		switch known := rest[start : end-1]; {
+		case known == stem:
+			return math.Exp(-float64(rest[end-1]-'A') / 2), true
+		case known < stem:
+			rest = rest[end+1:]
+		default:
+			rest = rest[:start]
+		}
+	}
+	return 0, false
+}
+
+// IsTechnology reports whether a name is that of an entry in the table of technologies.
+func IsTechnology(name string) bool {
+	return strings.Contains(technologiesYAML, "{name: "+name+",") || strings.Contains(technologiesYAML, `{name: "`+name+`",`)
+}

@@ -1,8 +1,11 @@
 package document
 
 import (
+	"iter"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/internal/words"
 )
@@ -132,4 +135,34 @@ func withShortTables(blocks []block) []block {
 		}
 	}
 	return cut
+}
+
+// FirstSentence returns the sentence with which prose opens.
+func FirstSentence(prose string) string {
+	for sentence := range Sentences(prose) {
+		return sentence
+	}
+	return ""
+}
+
+// Sentences yields the sentences of a paragraph. A full stop in code or after an abbreviation ends none.
+func Sentences(prose string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start, inCode := 0, false
+		for at, r := range prose {
+			inCode = inCode != (r == '`')
+			end := at + utf8.RuneLen(r)
+			ends := r == '。' || (r == '.' || r == '?' || r == '!') && end+1 < len(prose) && (prose[end] == ' ' || prose[end] == '\n') &&
+				!unicode.IsLower(rune(prose[end+1])) && (at < 2 || prose[at-2] != '.')
+			if ends && !inCode {
+				if !yield(strings.TrimSpace(prose[start:end])) {
+					return
+				}
+				start = end
+			}
+		}
+		if rest := strings.TrimSpace(prose[start:]); rest != "" {
+			yield(rest)
+		}
+	}
 }

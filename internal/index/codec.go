@@ -1,5 +1,8 @@
 // Package index holds what the library's index and a manual's are both made of:
 // a sorted table in checksummed blocks (package table), records, and postings.
+//
+// It also holds the index of passages that package rank reads: count each document's
+// words with [Dictionary.Analyze], then [Write] and [Open], or use [InMemory].
 package index
 
 import (

@@ -172,3 +172,9 @@ func literalsOf(text string) (literals []string) {
 	endRun()
 	return literals
 }
+
+// Mention is a technology that a question names.
+type Mention = rules.Mention
+
+// IsTechnology reports whether a name is one of the built-in table's.
+func IsTechnology(name string) bool { return rules.IsTechnology(name) }

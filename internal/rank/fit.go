@@ -1,0 +1,213 @@
+package rank
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/refshelf/refshelf/internal/document"
+	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/words"
+)
+
+// Quote is a hit as an answer shows it.
+type Quote struct {
+	Hit
+	// Shown is its whole text, or for a lesser one its signature and a sentence or two.
+	Shown string
+}
+
+// Excerpt is what fits a budget: passages, and the next sections by heading.
+type Excerpt struct {
+	Quotes []Quote
+	More   []Hit
+	// LeftOut is the best hit, if it was too large to quote at all.
+	LeftOut *Hit
+}
+
+// Fit takes the best passages whose size, which the caller measures on its own
+// rendering, is within room bytes. The best come whole, and the next in brief.
+func (r *Ranking) Fit(room int, size func(Excerpt) int) (e Excerpt) {
+	if r.Confidence == None {
+		return e
+	}
+	if r.Question.IsBareSymbol() && r.Hits[0].evidence.symbol {
+		return r.definition(room, size)
+	}
+	reader, seen, used := newRereader(r.Question), NewRepeats(), 0
+	inSection := map[[2]int]int{}
+	add := func(hit Hit, shown string, limit int) bool {
+		if shown == "" || used+len(shown) > limit {
+			return false
+		}
+		with := Excerpt{Quotes: append(e.Quotes, Quote{hit, shown})}
+		grown := size(with)
+		if grown > limit {
+			return false
+		}
+		e, used = with, grown
+		seen.Add(hit.Text)
+		inSection[[2]int{hit.Source, hit.Section}]++
+		return true
+	}
+	share := func(name string, part float64) int { return int(T(name, part) * float64(room)) }
+	wholeRoom, briefRoom := share("whole", 0.4), share("brief", 0.88)
+	hits := r.Varied()
+	for i, hit := range hits {
+		if hit.Score < T("floor", 0.35)*hits[0].Score || used > briefRoom-100 {
+			break
+		}
+		whole := markdown.Unlink(hit.Text, nil)
+		if seen.Holds(hit.Text) || add(hit, whole, wholeRoom) || i == 0 && add(hit, whole, room) {
+			continue
+		}
+		if brief := briefOf(reader, hit, whole); inSection[[2]int{hit.Source, hit.Section}] < 2 && !add(hit, brief, briefRoom) && i == 0 && !add(hit, brief, room) {
+			e.LeftOut = &hits[0]
+		}
+	}
+	// Room that lesser passages did not need goes to making the better ones whole.
+	for i := range e.Quotes {
+		q := &e.Quotes[i]
+		if whole := markdown.Unlink(q.Text, nil); used+len(whole)-len(q.Shown) <= briefRoom {
+			used, q.Shown = used+len(whole)-len(q.Shown), whole
+		}
+	}
+	if len(e.Quotes) == 0 {
+		return Excerpt{LeftOut: &hits[0]}
+	}
+	return r.withMore(e, hits, room, size)
+}
+
+// withMore names the next sections, as far as there is room.
+func (r *Ranking) withMore(e Excerpt, hits []Hit, room int, size func(Excerpt) int) Excerpt {
+	const mostMore = 15
+	for _, hit := range hits {
+		sameSection := func(other Hit) bool { return other.Source == hit.Source && other.Section == hit.Section }
+		if slices.ContainsFunc(e.Quotes, func(q Quote) bool { return sameSection(q.Hit) }) ||
+			slices.ContainsFunc(e.More, func(other Hit) bool { return sameSection(other) || other.Heading() == hit.Heading() }) {
+			continue
+		}
+		if e.More = append(e.More, hit); len(e.More) > mostMore || hit.Score < 0.25*hits[0].Score || size(e) > room {
+			e.More = e.More[:len(e.More)-1]
+			break
+		}
+	}
+	return e
+}
+
+// definition answers a bare symbol with its signature and description, and stops.
+func (r *Ranking) definition(room int, size func(Excerpt) int) (e Excerpt) {
+	const most = 1500
+	best := r.Hits[0]
+	for number := best.Number; number < r.Sources[best.Source].Shape().Section(best.Section).End; number++ {
+		hit, admitted := r.Neighbour(best, number)
+		with := Excerpt{Quotes: append(e.Quotes, Quote{hit, markdown.Unlink(hit.Text, nil)})}
+		if number == best.Number && size(with) > min(room, most) {
+			with.Quotes[0].Shown = briefOf(newRereader(r.Question), hit, with.Quotes[0].Shown)
+		}
+		if !admitted || size(with) > min(room, most) {
+			break
+		}
+		e = with
+	}
+	if len(e.Quotes) == 0 {
+		return Excerpt{LeftOut: &best}
+	}
+	return r.withMore(e, r.Hits[:min(len(r.Hits), 6)], min(room, most+400), size)
+}
+
+// Neighbour returns another passage of a hit's source, if the ranking admits it.
+func (r *Ranking) Neighbour(of Hit, number int) (hit Hit, admitted bool) {
+	if at := slices.IndexFunc(r.Hits, Hit{Source: of.Source, Number: number}.Is); at >= 0 {
+		return r.Hits[at], true
+	}
+	hit = r.Load(of.Source, number)
+	return hit, r.admit == nil || r.admit(&hit)
+}
+
+// Varied returns the hits in an order that lets other sections and pages in: each further passage of one counts for less.
+func (r *Ranking) Varied() []Hit {
+	hits := slices.Clone(r.Hits)
+	sections, pages := map[[2]int]int{}, map[string]int{}
+	sameSection, samePage := T("sameSection", 0.85), T("samePage", 0.97)
+	for i := range hits {
+		hit := &hits[i]
+		section := [2]int{hit.Source, hit.Section}
+		hit.Why = slices.Clip(hit.Why)
+		hit.scale("follows others of its page", math.Pow(sameSection, float64(sections[section]))*math.Pow(samePage, float64(min(pages[hit.Page.URL], 10))))
+		sections[section]++
+		pages[hit.Page.URL]++
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits
+}
+
+// briefOf returns a passage's signature and first sentence, and the sentence, item or row that says most about the question.
+func briefOf(reader *rereader, hit Hit, whole string) string {
+	const longestSignature, longestPiece = 200, 320
+	if len(whole) <= int(T("small", 260)) {
+		return whole
+	}
+	var parts []string
+	body := whole
+	if hit.Lead > 0 {
+		signature := markdown.Unlink(hit.Text[:hit.Lead], nil)
+		if body = strings.TrimPrefix(whole, signature); len(signature) <= longestSignature {
+			parts = append(parts, signature)
+		}
+	}
+	pieces := piecesOf(body)
+	best, most := -1, 0
+	for i, piece := range pieces {
+		var held uint64
+		reader.scan(piece, func(_ words.Token, terms uint64) { held |= terms })
+		if count := bits.OnesCount64(held); count > most && len(piece) <= 2*longestPiece {
+			best, most = i, count
+		}
+	}
+	if len(pieces) > 0 && (hit.Lead > 0 || best < 0) && len(pieces[0]) <= 2*longestPiece {
+		parts = append(parts, pieces[0])
+	} else if best == 0 {
+		parts = append(parts, pieces[0])
+	}
+	if best > 0 && (hit.Lead == 0 || len(pieces[best]) <= longestPiece) {
+		parts = append(parts, pieces[best])
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	brief := strings.Join(parts, "\n")
+	if strings.HasSuffix(brief, "```") || strings.HasSuffix(brief, "|") {
+		return brief + "\n" + Omission
+	}
+	return brief + " " + Omission
+}
+
+// Omission marks text that is left out.
+const Omission = "[…]"
+
+// piecesOf cuts Markdown where each piece can be read alone: sentences, rows under their header, and whole code blocks.
+func piecesOf(body string) (pieces []string) {
+	header, rows := "", 0
+	for _, block := range markdown.Blocks(body) {
+		content := body[block.Start:block.End]
+		if block.Kind != markdown.Row {
+			header, rows = "", 0
+		}
+		switch {
+		case block.Kind == markdown.Row && rows < 2:
+			header, rows = header+content+"\n", rows+1
+		case block.Kind == markdown.Row:
+			pieces = append(pieces, header+content)
+		case block.IsCode():
+			if block.Depth == 0 {
+				pieces = append(pieces, body[block.Line:block.End])
+			}
+		default:
+			pieces = slices.AppendSeq(pieces, document.Sentences(content))
+		}
+	}
+	return pieces
+}
