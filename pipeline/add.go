@@ -14,6 +14,7 @@ import (
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/pipeline/internal/site"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -133,6 +134,12 @@ func (r *Researcher) Add(ctx context.Context, request AddRequest) (AddReport, er
 	return a.report, err
 }
 
+// keptPage is a page, and the source as named that led to it.
+type keptPage struct {
+	*read.Page
+	via string
+}
+
 // adding is the state of one call of Add.
 type adding struct {
 	*Researcher
@@ -140,7 +147,7 @@ type adding struct {
 	report  AddReport
 	seen    map[string]bool
 
-	waiting      []*read.Page // read, and not yet written
+	waiting      []keptPage // read, and not yet written
 	waitingBytes int
 }
 
@@ -173,7 +180,7 @@ func (a *adding) crawl(ctx context.Context, root string) error {
 	}
 	var writeErr error
 	found := 0
-	crawled, err := a.explorer.CrawlAll(ctx, root, limit, func(p *read.Page) error {
+	crawled, err := site.ReadAll(ctx, a.pages, root, limit, func(p *read.Page) error {
 		found++
 		writeErr = a.keep(ctx, p, root)
 		return writeErr
@@ -238,8 +245,7 @@ func (a *adding) keep(ctx context.Context, p *read.Page, via string) error {
 	case limit != nil && p.Risk > *limit:
 		a.skip(p, fmt.Sprintf("%s has risk %s, above --max-risk %s", a.shownSource(p.URL), p.Risk, *limit), "See why with `refshelf fetch`, or raise --max-risk.")
 	default:
-		p.Via = via
-		a.waiting, a.waitingBytes = append(a.waiting, p), a.waitingBytes+len(text)
+		a.waiting, a.waitingBytes = append(a.waiting, keptPage{p, via}), a.waitingBytes+len(text)
 	}
 	if len(a.waiting) >= addBatchPages || a.waitingBytes >= addBatchBytes {
 		return a.flush(ctx)
@@ -277,26 +283,30 @@ func (a *adding) flush(ctx context.Context) error {
 			} else if err != nil {
 				return err
 			} else {
-				a.report.Pages = append(a.report.Pages, addedPage(p, receipts))
+				a.report.Pages = append(a.report.Pages, addedPage(p.Page, receipts))
 			}
 		}
 		return nil
 	})
 	if err == nil {
-		a.noteConverters(ctx, converterUses(pages...))
+		var uses []ConverterUse
+		for _, p := range pages {
+			uses = withConverter(uses, p.Format, p.Converter)
+		}
+		a.noteConverters(ctx, uses)
 	}
 	return err
 }
 
 // addition stores the page without its anchor marks. Text that was edited is sanitized again.
-func (a *adding) addition(ctx context.Context, p *read.Page) (write.Addition, error) {
+func (a *adding) addition(ctx context.Context, p keptPage) (write.Addition, error) {
 	content, err := a.sanitizer.Document(ctx, markdown.StripAnchors(p.Clean.Text.String()))
 	return write.Addition{
 		Title: a.sanitizer.Line(p.Title), Content: content, Caller: "library",
 		Risk: p.Risk, Findings: p.Clean.Findings, OriginalHash: p.Clean.OriginalHash,
 		Tags: a.lines(a.request.Tags), Domain: a.sanitizer.Line(a.request.Domain), TTLDays: a.request.TTLDays,
 		Provenance: []library.Provenance{{
-			URL: p.URL, Tier: string(p.Tier), Via: p.Via, ETag: p.ETag, LastModified: p.LastModified, FetchedAt: p.FetchedAt,
+			URL: p.URL, Tier: string(p.Tier), Via: p.via, ETag: p.ETag, LastModified: p.LastModified, FetchedAt: p.FetchedAt,
 			Risk: p.Risk, OriginalHash: p.Clean.OriginalHash, SanitizedHash: p.Clean.SanitizedHash,
 		}},
 	}, err

@@ -1,16 +1,19 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/rank"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/compose"
-	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/pipeline/internal/manual"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -43,6 +46,7 @@ func (r *Researcher) Collect(ctx context.Context, plan Plan) (Collected, error) 
 		return collected, nil
 	}
 	g := r.newGathering(plan)
+	defer g.close()
 	switch {
 	case plan.Stored != nil:
 		collected.Unchanged = g.refresh(ctx, *plan.Stored)
@@ -59,12 +63,10 @@ func (r *Researcher) Collect(ctx context.Context, plan Plan) (Collected, error) 
 		collected.keepSources(plan.Stored.Sources, r.config.Now().UTC())
 	} else {
 		g.progress("composing")
-		draft, err := g.compose()
-		if err != nil {
-			collected.Result = g.failure(plan.Result, err)
-			return collected, nil
+		if err := g.compose(ctx, &collected); err != nil {
+			collected.Result = g.failure(collected.Result, err)
+			return collected, ctx.Err()
 		}
-		collected.takeDraft(draft, g)
 	}
 	collected.Consulted = g.consulted
 	if pin := plan.Request.Package; pin != nil && !plan.Request.namesSources() {
@@ -77,77 +79,50 @@ func (r *Researcher) Collect(ctx context.Context, plan Plan) (Collected, error) 
 	return collected, nil
 }
 
-var errSourceDown = errors.New("a source of the stored reference did not answer")
+var (
+	errSourceDown = errors.New("a source of the stored reference did not answer")
+	errElsewhere  = errors.New("the sources are about something else")
+	errWeak       = errors.New("the sources have only passages near the topic, and a weak match is not stored")
+)
 
-// compose drafts the reference from the pages whose risk the request allows.
-func (g *gathering) compose() (compose.Draft, error) {
+// nearestBudget is the size, in tokens, of the passages shown for a topic that is not stored.
+const nearestBudget = DefaultAskBudget
+
+// compose fills in the reference, if the ranking is sure enough of it.
+func (g *gathering) compose(ctx context.Context, c *Collected) error {
 	if g.incomplete {
-		return compose.Draft{}, errSourceDown
+		return errSourceDown
 	}
-	if g.wholePage && len(g.pages) == 1 {
-		whole := compose.Quoted{Page: g.pages[0], Text: markdown.StripAnchors(g.pages[0].Clean.Text.String())}
-		return compose.Draft{Title: whole.Page.Title, Markdown: whole.Text, Quoted: []compose.Quoted{whole}}, nil
-	}
-	limit := sanitize.High
-	if g.request.MaxRisk != nil {
-		limit = *g.request.MaxRisk
-	}
-	// Some findings count only where their passage is quoted, so a page's risk
-	// is known only once the passages are chosen.
-	for {
-		draft, err := compose.Reference(compose.Request{
-			Topic: g.topic, Phase: g.phase, Budget: g.request.Budget, Pages: g.pages, Named: len(g.request.Sources) > 0,
-		})
+	var quoted []rank.Hit
+	if g.wholePage && len(g.manuals) == 1 {
+		m := g.manuals[0]
+		c.Title, c.Markdown = m.page.Title, markdown.StripAnchors(m.page.Clean.Text.String())
+		c.quote(g, m, m.Page(0), m.page.Risk, m.page.Clean.Findings)
+	} else {
+		ranking := g.rank(ctx)
+		g.explainRefusals(ctx)
+		// A stored topic's own sources, read alone, need not prove themselves again.
+		switch {
+		case ranking.Confidence == rank.None:
+			return errElsewhere
+		case ranking.Confidence == rank.Weak && c.Plan.Stored == nil:
+			layout := g.layout()
+			c.Result.Text = layout.Render(ranking.Fit(cmp.Or(g.request.Budget, DefaultBudget)*text.BytesPerToken, layout))
+			return errWeak
+		}
+		draft, err := compose.Reference(compose.Request{Ranking: ranking, Budget: g.request.Budget, Named: len(g.request.Sources) > 0, Notes: g.notes()})
 		if err != nil {
-			return draft, err
+			return err
 		}
-		passedOver := false
-		for _, quoted := range draft.Quoted {
-			if risk, _ := riskOf(quoted); risk > limit {
-				g.passOver(quoted.Page, fmt.Sprintf("its risk is %s, above --max-risk %s", risk, limit))
-				passedOver = true
-			}
-		}
-		if !passedOver {
-			return draft, nil
-		}
+		c.Title, c.Markdown, c.Keywords, quoted = draft.Title, draft.Markdown, draft.Keywords, draft.Quoted
 	}
-}
-
-// riskOf returns what a page's quoted passages bring to a reference.
-func riskOf(quoted compose.Quoted) (sanitize.Risk, []sanitize.Finding) {
-	const rewrittenRatio = 0.30
-	clean := quoted.Page.Clean
-	findings := slices.DeleteFunc(slices.Clone(clean.Findings), func(f sanitize.Finding) bool { return !f.PageWide() })
-	findings = append(findings, clean.FindingsIn(quoted.Text)...)
-	risk := quoted.Page.Tier.Floor()
-	if clean.ChangedRatio > rewrittenRatio {
-		risk = sanitize.High
+	for _, hit := range quoted {
+		m := g.manualOf(hit)
+		risk, findings := g.riskOf(ctx, m, hit)
+		c.quote(g, m, hit.Page, risk, findings)
 	}
-	for _, finding := range findings {
-		risk = max(risk, finding.Risk)
-	}
-	return risk, findings
-}
-
-func (c *Collected) takeDraft(draft compose.Draft, g *gathering) {
-	c.Title, c.Markdown, c.Keywords = draft.Title, draft.Markdown, draft.Keywords
-	c.Result.Status, c.Result.Reason, c.Result.Risk = StatusCollected, "", sanitize.None
-	var quotedPages []*read.Page
-	for _, quoted := range draft.Quoted {
-		p := quoted.Page
-		risk, findings := riskOf(quoted)
-		quotedPages = append(quotedPages, p)
-		c.Result.Risk = max(c.Result.Risk, risk)
-		c.Findings = append(c.Findings, findings...)
-		c.Provenance = append(c.Provenance, library.Provenance{
-			Topic: g.topic, Phase: g.phase, URL: p.URL, Via: p.Via, Tier: string(p.Tier),
-			FetchedAt: p.FetchedAt.UTC(), VerifiedAt: p.FetchedAt.UTC(), ETag: p.ETag, LastModified: p.LastModified,
-			Package: p.Package, PackageVersion: p.Version,
-			Risk: risk, OriginalHash: p.Clean.OriginalHash, SanitizedHash: p.Clean.SanitizedHash,
-		})
-	}
-	c.Result.Sources, c.Converters = g.sourceResults(quotedPages), converterUses(quotedPages...)
+	c.Result.Status, c.Result.Reason, c.Result.Sources = StatusCollected, "", g.sourceResults(c.Provenance)
+	c.Result.Risk = slices.MaxFunc(c.Provenance, func(a, b library.Provenance) int { return cmp.Compare(a.Risk, b.Risk) }).Risk
 
 	if stored := c.Plan.Stored; stored != nil && c.Plan.Request.Scope != Deep && sameTexts(stored.Sources, c.Provenance) {
 		c.Unchanged, c.Markdown = true, ""
@@ -155,6 +130,34 @@ func (c *Collected) takeDraft(draft compose.Draft, g *gathering) {
 			c.Result.Sources[i].Outcome = OutcomeUnchanged
 		}
 	}
+	return nil
+}
+
+// quote records that some of a page is in the reference.
+func (c *Collected) quote(g *gathering, m *opened, page *index.Page, risk sanitize.Risk, findings []sanitize.Finding) {
+	m.quoted = true
+	for _, finding := range findings {
+		if !slices.Contains(c.Findings, finding) {
+			c.Findings = append(c.Findings, finding)
+		}
+	}
+	if at := slices.IndexFunc(c.Provenance, func(p library.Provenance) bool { return p.URL == page.URL }); at >= 0 {
+		c.Provenance[at].Risk = max(c.Provenance[at].Risk, risk)
+		return
+	}
+	// A folder has just been compared with its manual, and a package's version never changes.
+	fetched := g.config.Now().UTC()
+	if m.Kind == manual.Site {
+		fetched = page.FetchedAt.UTC()
+	}
+	c.Provenance = append(c.Provenance, library.Provenance{
+		Topic: g.question.Text, Phase: g.phase, URL: page.URL, Via: m.via, Tier: page.Tier,
+		FetchedAt: fetched, VerifiedAt: fetched, ETag: page.ETag, LastModified: page.LastModified,
+		Package: page.Package, PackageVersion: page.Version,
+		Risk: risk, OriginalHash: page.OriginalHash, SanitizedHash: page.SanitizedHash,
+	})
+	notes := m.NotesOf(page)
+	c.Converters = withConverter(c.Converters, notes.Format, notes.Converter)
 }
 
 // originalHash covers the sources' text before sanitizing: it is the one

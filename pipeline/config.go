@@ -1,13 +1,17 @@
 package pipeline
 
 import (
+	"fmt"
 	"net/http"
+	"path/filepath"
 	"time"
 
 	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline/internal/discover"
+	"github.com/refshelf/refshelf/pipeline/internal/embed"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/manual"
 	"github.com/refshelf/refshelf/pipeline/internal/read"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
@@ -18,6 +22,8 @@ type Config struct {
 	ProjectDir string
 	// CacheDir keeps manuals, and what else this machine remembers between runs. With "", nothing is kept.
 	CacheDir string
+	// CacheLimit is the most bytes that manuals take there; 0 means 2 GB.
+	CacheLimit int64
 
 	// Offline uses only what is on this machine.
 	Offline bool
@@ -44,6 +50,9 @@ type Config struct {
 	// Chromium is the browser's path or name. Empty looks on PATH; "off" renders nothing.
 	Chromium string
 
+	// Embeddings, if it has an address, reorders the best passages by their meaning.
+	Embeddings Embeddings
+
 	// Write says how the library is locked and committed.
 	Write write.Options
 	Now   func() time.Time
@@ -57,6 +66,8 @@ type Config struct {
 type (
 	// Package is one version of a package in an ecosystem's registry.
 	Package = deps.Dependency
+	// Embeddings names an endpoint that is compatible with OpenAI's, such as Ollama's.
+	Embeddings = embed.Endpoint
 	// ProviderInfo describes a provider, and says whether it may be asked.
 	ProviderInfo = discover.ProviderInfo
 	// ConverterInfo describes a converter, and says whether it is installed.
@@ -97,6 +108,16 @@ func (c *Config) fetchOptions(policy *trust.Policy) fetch.Options {
 
 func (c *Config) readOptions() read.Options {
 	return read.Options{Timeout: c.Timeout, Converters: c.Converters, Chromium: c.Chromium, CacheDir: c.CacheDir, Warn: c.Warn}
+}
+
+func (c *Config) manualOptions() manual.Options {
+	o := manual.Options{Limit: c.CacheLimit, Now: c.Now, Warn: c.Warn, Progress: func(name string, done, total int) {
+		c.Progress(Event{Manual: name, Activity: fmt.Sprintf("reading: %d of %d", done, total), Done: done, Total: total})
+	}}
+	if c.CacheDir != "" {
+		o.Dir = filepath.Join(c.CacheDir, "manuals")
+	}
+	return o
 }
 
 func (c *Config) discoverOptions() discover.Options {

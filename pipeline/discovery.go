@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refshelf/refshelf/internal/question"
-	"github.com/refshelf/refshelf/pipeline/internal/compose"
 	"github.com/refshelf/refshelf/pipeline/internal/discover"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/query"
@@ -24,9 +22,13 @@ const (
 // discover looks on this machine, then in official sources if that is not
 // enough, then for background and pitfalls.
 func (g *gathering) discover(ctx context.Context) {
-	q := discover.Query{Question: question.Parse(g.topic), Phase: g.phase, Package: g.request.Package, Derived: g.request.Derived}
+	q := discover.Query{Question: g.question, Phase: g.phase, Package: g.request.Package, Derived: g.request.Derived}
 	g.progress("looking on this machine")
 	g.follow(ctx, g.finder.Local(ctx, q), nil)
+	g.discoverRemote(ctx, q)
+}
+
+func (g *gathering) discoverRemote(ctx context.Context, q discover.Query) {
 	remote := g.remoteProviders()
 	if len(remote) == 0 || g.searchedInVainToday() {
 		return
@@ -35,12 +37,15 @@ func (g *gathering) discover(ctx context.Context) {
 		g.announced.Do(func() { g.config.Announce(remote) })
 	}
 	g.searched = true
-	if !compose.Sufficient(g.topic, g.pages) {
+	if !g.isAnswered(ctx) {
 		g.progress("looking for official sources")
 		g.requestsLeft -= backgroundRequests
 		leads, failures := g.finder.Official(ctx, q)
 		g.follow(ctx, leads, failures)
 		g.requestsLeft += backgroundRequests
+	}
+	if g.asking && g.isAnswered(ctx) {
+		return // A question wants its answer, and a reference the pitfalls too.
 	}
 	g.progress("looking for background and pitfalls")
 	leads, failures := g.finder.Background(ctx, q)
@@ -67,7 +72,9 @@ func (g *gathering) follow(ctx context.Context, leads []discover.Lead, failures 
 			request: fetch.Request{URL: lead.URL, OwnRepos: lead.OwnRepos},
 			isSite:  lead.Site,
 		}
-		if lead.Body != nil {
+		if lead.Parts != nil {
+			targets[i].whole = &leads[i]
+		} else if lead.Body != nil {
 			targets[i].inHand = &fetch.Response{
 				URL: lead.URL, Status: http.StatusOK, Body: lead.Body, ContentType: lead.ContentType, Tier: lead.Tier, FetchedAt: g.config.Now(),
 			}

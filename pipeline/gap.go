@@ -11,6 +11,8 @@ import (
 
 	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/rank"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline/internal/discover"
@@ -65,7 +67,37 @@ func (r *Researcher) Gap(ctx context.Context, request Request) (Plan, error) {
 			request.Package = &pinned
 		}
 	}
-	return r.assess(ctx, request)
+	plan, err := r.assess(ctx, request)
+	if err != nil || plan.Covered || plan.Result.Coverage >= coveredAt || request.Scope == Deep || request.Path != "" {
+		return plan, err
+	}
+	return r.coverByKeptPages(ctx, plan)
+}
+
+// coverByKeptPages calls a topic covered that the pages kept with [Researcher.Add] answer strongly, whatever their titles.
+func (r *Researcher) coverByKeptPages(ctx context.Context, plan Plan) (Plan, error) {
+	request := plan.Request
+	shelf, err := r.query.KeptPages(ctx, request.Topic, request.MaxRisk)
+	if err != nil || len(shelf.Sources) == 0 || request.Package != nil {
+		return plan, err
+	}
+	ranking, err := rank.Rank(question.Parse(request.Topic), shelf.Sources, rank.Options{Admit: shelf.Admit})
+	if err != nil || ranking.Confidence != rank.Strong {
+		return plan, err
+	}
+	best := shelf.Citation(ranking.Hits[0])
+	entry, err := r.library.Read(best.Path)
+	if err != nil || entry.Reference == nil || entry.Reference.PagePart == 0 {
+		return plan, nil // It was deleted since it was indexed, or is somebody's own text.
+	}
+	if _, lacking := holdingOf(entry, entry.Reference.Topic, request.Topic).lacks(Request{Sources: request.Sources, Sites: request.Sites}); lacking != "" {
+		return plan, nil
+	}
+	result := newTopicResult(request.Topic, StatusCovered, "a page that is kept whole answers it")
+	result.Path, result.Coverage, result.Risk = best.Path, coveredAt, best.Risk
+	layout := shelf.Layout()
+	result.Text = layout.Render(ranking.Fit(nearestBudget*text.BytesPerToken/2, layout))
+	return Plan{Request: request, Covered: true, Result: result}, nil
 }
 
 // assess runs once before fetching and again under the write lock.

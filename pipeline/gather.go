@@ -4,36 +4,53 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/rank"
+	"github.com/refshelf/refshelf/pipeline/internal/discover"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/manual"
 	"github.com/refshelf/refshelf/pipeline/internal/read"
-	"github.com/refshelf/refshelf/pipeline/internal/site"
+	"github.com/refshelf/refshelf/query"
 )
 
 const (
 	// MaxRequests bounds page requests; past it, the reference is composed from what is in hand.
 	MaxRequests      = 40
 	maxSourcesAtOnce = 8
+	maxAgeDays       = 90
 )
 
-// gathering holds the pages read for one topic, and what went wrong.
+// gathering holds the manuals opened for one question, and what went wrong.
 type gathering struct {
 	*Researcher
 	request Request
-	// topic and phase are the request's, or in a refresh those that were stored.
-	topic, phase string
+	// question and phase are the request's, or in a refresh those that were stored.
+	question *question.Question
+	phase    string
+	// also are other wordings of the question.
+	also []*question.Question
+	// asking is true for a question whose answer is printed. Single pages are then cached too, so that their ids work later.
+	asking bool
+	// whole reads every page of a site.
+	whole bool
 
-	// fresh rules out pages that were read for another topic a moment ago.
+	// fresh asks a site whether its cached pages have changed.
 	fresh bool
 	// wholePage keeps the one page as it is, in place of chosen passages.
 	wholePage bool
 
 	requestsLeft int
-	pages        []*read.Page
-	problems     []problem
-	consulted    []string
+	manuals      []*opened
+	shelf        query.Shelf
+	// ranking is that of the manuals and the shelf, if it has been made since the last was added.
+	ranking   *rank.Ranking
+	problems  []problem
+	consulted []string
 	// searched says that providers were asked and answered.
 	searched bool
 	// incomplete says that composing now would drop what a stored source still holds.
@@ -49,7 +66,7 @@ type problem struct {
 
 func (r *Researcher) newGathering(plan Plan) *gathering {
 	return &gathering{
-		Researcher: r, request: plan.Request, topic: plan.Request.Topic, phase: plan.Request.Phase,
+		Researcher: r, request: plan.Request, question: question.Parse(plan.Request.Topic), phase: plan.Request.Phase,
 		fresh: plan.Request.Scope == Deep, requestsLeft: MaxRequests,
 	}
 }
@@ -70,12 +87,17 @@ type target struct {
 	origin
 	request fetch.Request
 	inHand  *fetch.Response
-	isSite  bool
+	// whole is a whole package, and cached a manual to use as it is.
+	whole  *discover.Lead
+	cached *manual.Info
+	isSite bool
 }
 
 // visit is what a target gave.
 type visit struct {
-	pages    []*read.Page
+	manual *manual.Manual
+	// page is set for a single page.
+	page     *read.Page
 	requests int
 	// err is the target's own failure; partErrs are those of single pages within a site.
 	err      error
@@ -123,9 +145,9 @@ func (g *gathering) visitAll(ctx context.Context, targets []target) []visit {
 	for i, t := range targets {
 		_, local := fetch.LocalPath(t.request.URL)
 		switch {
-		case t.isSite:
+		case t.isSite && !local:
 			sites++
-		case t.inHand != nil || local:
+		case t.inHand != nil || t.whole != nil || t.cached != nil || local:
 		case g.requestsLeft <= 0:
 			visits[i].err = errOutOfRequests
 		default:
@@ -136,7 +158,7 @@ func (g *gathering) visitAll(ctx context.Context, targets []target) []visit {
 	var group errgroup.Group
 	group.SetLimit(maxSourcesAtOnce)
 	for i, t := range targets {
-		if t.isSite && share <= 0 {
+		if t.isSite && share <= 0 && !fetch.IsFolder(t.request.URL) {
 			visits[i].err = errOutOfRequests
 		}
 		if visits[i].err == nil {
@@ -153,26 +175,38 @@ func (g *gathering) visitAll(ctx context.Context, targets []target) []visit {
 	return visits
 }
 
-func (g *gathering) visit(ctx context.Context, t target, maxRequests int) visit {
-	if t.isSite {
+func (g *gathering) visit(ctx context.Context, t target, maxRequests int) (v visit) {
+	pin := manual.Pin{Package: t.pkg, Version: t.pkgVersion}
+	reader := g.cache.Reader()
+	switch {
+	case t.cached != nil:
+		v.manual = g.cache.Open(ctx, *t.cached)
+	case t.whole != nil:
+		v.manual, v.err = g.cache.Package(ctx, *t.whole)
+	case t.isSite && fetch.IsFolder(t.request.URL):
+		v.manual, v.err = g.cache.Folder(ctx, t.request.URL, pin)
+	case t.isSite:
 		g.progress("searching " + g.shown(t.request.URL))
-		found, err := g.explorer.Find(ctx, site.Request{
-			Root: t.request.URL, Topic: g.topic, Subject: t.subject, MaxRequests: maxRequests, Fresh: g.fresh,
+		var effort manual.Effort
+		asked := g.question
+		if g.whole {
+			asked = nil
+		}
+		v.manual, effort, v.err = g.cache.Site(ctx, manual.Visit{
+			Root: t.request.URL, Pin: pin, Named: strings.Fields(t.subject), Question: asked, Requests: maxRequests,
+			Check: g.fresh, MaxAge: time.Duration(min(g.request.TTLDays, maxAgeDays)) * 24 * time.Hour,
 		})
-		return visit{pages: found.Pages, requests: found.Requests, err: err, partErrs: found.Failures}
+		v.requests, v.partErrs = effort.Spent, effort.Failures
+	case t.inHand != nil:
+		v.page, v.err = reader.Decode(ctx, t.inHand)
+	default:
+		g.progress("reading " + g.shown(t.request.URL))
+		v.page, v.err = reader.Read(ctx, t.request)
 	}
-	g.progress("reading " + g.shown(t.request.URL))
-	var p *read.Page
-	var err error
-	if t.inHand != nil {
-		p, err = g.Pages().Decode(ctx, t.inHand)
-	} else {
-		p, err = g.Pages().Read(ctx, t.request)
+	if v.page != nil && !v.page.NotModified {
+		v.manual = g.cache.Page(v.page, pin, g.asking)
 	}
-	if err != nil {
-		return visit{err: err}
-	}
-	return visit{pages: []*read.Page{p}}
+	return v
 }
 
 func (g *gathering) keep(t target, v visit) {
@@ -182,16 +216,20 @@ func (g *gathering) keep(t target, v visit) {
 	for _, err := range v.partErrs {
 		g.addProblem(t.request.URL, err)
 	}
-	for _, shared := range v.pages {
-		if slices.ContainsFunc(g.pages, func(p *read.Page) bool { return p.URL == shared.URL }) {
-			continue
-		}
-		p := *shared // The explorer shares its pages among topics.
-		p.Via, p.Official, p.Package, p.Version = t.via, t.official || t.via != "", t.pkg, t.pkgVersion
-		if p.Subject == "" {
-			p.Subject = t.subject
-		}
-		g.pages = append(g.pages, &p)
+	if v.manual == nil {
+		return
+	}
+	if slices.ContainsFunc(g.manuals, func(m *opened) bool { return m.Key == v.manual.Key }) {
+		v.manual.Close()
+		return
+	}
+	t.official = t.official || t.via != ""
+	g.manuals, g.ranking = append(g.manuals, &opened{Manual: v.manual, target: t, page: v.page}), nil
+}
+
+func (g *gathering) close() {
+	for _, m := range g.manuals {
+		m.Close()
 	}
 }
 

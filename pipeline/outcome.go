@@ -2,12 +2,13 @@ package pipeline
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/compose"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
-	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
@@ -26,12 +27,11 @@ func (g *gathering) addProblem(url string, err error) {
 	g.problems = append(g.problems, problem{url: url, outcome: outcome, err: err})
 }
 
-// passOver takes a page out of those that may be quoted.
-func (g *gathering) passOver(p *read.Page, why string) {
-	g.pages = slices.DeleteFunc(g.pages, func(other *read.Page) bool { return other == p })
-	g.consulted = slices.DeleteFunc(g.consulted, func(named string) bool { return named == p.Via && slices.Contains(g.request.Sources, named) })
-	g.problems = append(g.problems, problem{url: p.URL, outcome: OutcomeTooRisky,
-		err: library.WithHint(errors.New(p.URL+": "+why), "Name another source, or raise --max-risk.")})
+// passOver notes that a page would have been quoted but for its risk.
+func (g *gathering) passOver(m *opened, url string, risk sanitize.Risk) {
+	g.consulted = slices.DeleteFunc(g.consulted, func(named string) bool { return named == m.via && slices.Contains(g.request.Sources, named) })
+	g.problems = append(g.problems, problem{url: url, outcome: OutcomeTooRisky,
+		err: library.WithHint(fmt.Errorf("%s: its risk is %s, above --max-risk %s", url, risk, *g.request.MaxRisk), "Name another source, or raise --max-risk.")})
 }
 
 func (p problem) temporary() bool {
@@ -43,15 +43,15 @@ func (g *gathering) anyTemporaryProblem() bool {
 	return slices.ContainsFunc(g.problems, problem.temporary)
 }
 
-// sourceResults lists the quoted pages, then the other pages read, then the failures.
-func (g *gathering) sourceResults(quoted []*read.Page) []SourceResult {
+// sourceResults lists the quoted pages, then the other sources that were read, then the failures.
+func (g *gathering) sourceResults(quoted []library.Provenance) []SourceResult {
 	results := []SourceResult{}
 	for _, p := range quoted {
-		results = append(results, SourceResult{URL: p.URL, Tier: p.Tier, Outcome: OutcomeQuoted})
+		results = append(results, SourceResult{URL: p.URL, Tier: trust.Tier(p.Tier), Outcome: OutcomeQuoted})
 	}
-	for _, p := range g.pages {
-		if !slices.Contains(quoted, p) {
-			results = append(results, SourceResult{URL: p.URL, Tier: p.Tier, Outcome: OutcomeUnused, Reason: p.Note})
+	for _, m := range g.manuals {
+		if !m.quoted && !slices.ContainsFunc(g.problems, func(p problem) bool { return p.url == m.Address }) {
+			results = append(results, SourceResult{URL: m.Address, Tier: m.tier(g.client), Outcome: OutcomeUnused, Reason: m.note()})
 		}
 	}
 	for _, p := range g.problems {
@@ -113,11 +113,11 @@ func (g *gathering) blame() (problem, bool) {
 	switch {
 	case g.searched && !g.incomplete:
 		// One provider's failure never fails a topic; having no network at all does.
-		if len(g.pages) > 0 || !g.providersSilent() {
+		if len(g.manuals) > 0 || !g.providersSilent() {
 			return problem{}, false
 		}
 		return first(problem.temporary)
-	case !g.incomplete && len(g.consulted)+len(g.pages) > 0:
+	case !g.incomplete && len(g.consulted)+len(g.manuals) > 0:
 		return problem{}, false
 	}
 	if down, ok := first(func(p problem) bool { return p.outcome == OutcomeUnreachable }); ok {
@@ -139,12 +139,14 @@ func (g *gathering) providersSilent() bool {
 }
 
 func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string) {
-	if i := slices.IndexFunc(g.pages, func(p *read.Page) bool { return p.Note != "" }); i >= 0 {
-		return g.pages[i].Note, missingProgramHint
+	if i := slices.IndexFunc(g.manuals, func(m *opened) bool { return m.note() != "" }); i >= 0 {
+		return g.manuals[i].note(), missingProgramHint
 	}
 	switch {
+	case errors.Is(composeErr, errWeak):
+		return composeErr.Error(), "If one of the nearest passages is what you meant, research it in its words."
 	case g.request.namesSources():
-		return composeErr.Error(), "Use the words that the documentation uses, or name another --source or --site."
+		return composeErr.Error(), "Try other words, or name another --source or --site."
 	case g.client.Offline():
 		return "nothing installed on this machine covers it", "Name a --source or --site, or drop --offline."
 	case len(g.remoteProviders()) == 0:

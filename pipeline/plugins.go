@@ -7,7 +7,6 @@ import (
 
 	"github.com/refshelf/refshelf/internal/mdtable"
 	"github.com/refshelf/refshelf/internal/text"
-	"github.com/refshelf/refshelf/pipeline/internal/read"
 )
 
 const pluginRegistry = ".plugin-registry.md"
@@ -18,12 +17,9 @@ type ConverterUse struct {
 	Converter string `json:"converter"`
 }
 
-func converterUses(pages ...*read.Page) []ConverterUse {
-	var uses []ConverterUse
-	for _, p := range pages {
-		if use := (ConverterUse{p.Format, p.Converter}); use.Converter != "" && !slices.Contains(uses, use) {
-			uses = append(uses, use)
-		}
+func withConverter(uses []ConverterUse, format, converter string) []ConverterUse {
+	if use := (ConverterUse{format, converter}); converter != "" && !slices.Contains(uses, use) {
+		return append(uses, use)
 	}
 	return uses
 }

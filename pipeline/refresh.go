@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/sanitize/trust"
@@ -23,7 +24,7 @@ var errNotNamedHere = library.WithHint(errors.New("a library cannot choose which
 // refresh gathers a stored topic's sources anew. It reports true, having
 // gathered nothing, where they all say that they have not changed.
 func (g *gathering) refresh(ctx context.Context, stored StoredTopic) (unchanged bool) {
-	g.topic = stored.Name
+	g.question = question.Parse(stored.Name)
 	if len(stored.Sources) > 0 && g.phase == "" {
 		g.phase = stored.Sources[0].Phase
 	}
@@ -93,7 +94,7 @@ func (g *gathering) readAgain(ctx context.Context, sources []library.Provenance,
 	visits := g.visitAll(ctx, targets)
 	unchanged = conditional
 	for i, v := range visits {
-		unchanged = unchanged && v.err == nil && (v.pages[0].NotModified || v.pages[0].Clean.OriginalHash == before[i].OriginalHash)
+		unchanged = unchanged && v.err == nil && (v.page.NotModified || v.page.Clean.OriginalHash == before[i].OriginalHash)
 	}
 	if unchanged {
 		return true
@@ -103,7 +104,7 @@ func (g *gathering) readAgain(ctx context.Context, sources []library.Provenance,
 	for i, v := range visits {
 		t := targets[i]
 		gone := fetch.KindOf(v.err) == fetch.NotFound
-		if v.err == nil && v.pages[0].NotModified {
+		if v.err == nil && v.page.NotModified {
 			t.request = fetch.Request{URL: t.request.URL} // Composing needs its text after all.
 			rest = append(rest, t)
 			continue

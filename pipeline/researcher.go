@@ -1,10 +1,11 @@
-// Package pipeline researches topics and keeps the answers.
+// Package pipeline answers questions from documentation, and keeps the answers.
 //
-// Start with [New] and [Researcher.Run]. A topic passes through three steps, which
+// Start with [New]. [Researcher.Ask] prints the best passages for a question, and
+// [Researcher.Run] stores a reference on a topic. A topic passes through three steps, which
 // a job queue may also call one by one, on different machines:
 //
 //	Gap      what does the library lack?                  reads the library
-//	Collect  discover, fetch, extract, sanitize, compose  needs no library, holds no lock
+//	Collect  find and read manuals, rank, compose         needs no library, holds no lock
 //	Store    look again for duplicates, and write         holds the lock
 package pipeline
 
@@ -18,19 +19,23 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline/internal/discover"
+	"github.com/refshelf/refshelf/pipeline/internal/embed"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/manual"
 	"github.com/refshelf/refshelf/pipeline/internal/read"
-	"github.com/refshelf/refshelf/pipeline/internal/site"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
-// Event says what is being done for a topic. Its last one has the Result.
+// Event says what is being done for a topic, whose last one has the Result, or for a manual.
 type Event struct {
 	Topic    string
 	Activity string
 	Result   *TopicResult
+	// Manual is the name of one that is being read, of whose Total pages Done are.
+	Manual      string
+	Done, Total int
 }
 
 // Researcher runs the pipeline for one library. It is safe for concurrent use.
@@ -43,7 +48,8 @@ type Researcher struct {
 	policy    *trust.Policy
 	client    *fetch.Client
 	pages     *read.Reader
-	explorer  *site.Explorer
+	cache     *manual.Cache
+	embedder  *embed.Embedder
 	finder    *discover.Finder
 	memory    machineMemory
 	announced sync.Once
@@ -80,7 +86,8 @@ func New(lib *library.Library, config Config) (*Researcher, error) {
 	r.memory = machineMemory{dir: config.CacheDir, now: config.Now}
 	r.client = fetch.New(config.fetchOptions(r.policy))
 	r.pages = read.NewReader(r.client, r.sanitizer, config.readOptions())
-	r.explorer = site.NewExplorer(r.pages)
+	r.cache = manual.NewCache(r.pages, config.manualOptions())
+	r.embedder = embed.New(config.Embeddings, config.Offline, config.Timeout, r.cache)
 	r.finder = discover.New(r.client, config.discoverOptions())
 	return r, nil
 }

@@ -19,7 +19,7 @@ func (r *Researcher) AddText(ctx context.Context, report *Report, whole bool, ma
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range report.Topics {
-		if topic := &report.Topics[i]; topic.Status.Answered() {
+		if topic := &report.Topics[i]; topic.Status.Answered() && (whole || topic.Text == "") {
 			readers.Go(func() (err error) {
 				texts[i], sources[i], err = r.textOf(ctx, topic, whole)
 				return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/document"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
 )
@@ -82,8 +83,8 @@ func (p *plan) expand(best []ranked) (added []string) {
 // passagesOnly drops what every reference has: its headings and its sources.
 func passagesOnly(body string) string {
 	var out strings.Builder
-	for _, passage := range passagesOf(body) {
-		out.WriteString(passage.text + "\n")
+	for _, passage := range document.Parse(document.Origin{}, body).Passages {
+		out.WriteString(passage.Text + "\n")
 	}
 	return out.String()
 }

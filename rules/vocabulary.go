@@ -13,6 +13,10 @@ var (
 	questionWords string
 	//go:embed vocabulary/packages.txt
 	packageWords string
+	//go:embed vocabulary/sites.txt
+	siteWords string
+	//go:embed vocabulary/references.txt
+	referenceWords string
 	//go:embed vocabulary/spellings.txt
 	spellings string
 	//go:embed vocabulary/synonyms.txt
@@ -31,18 +35,39 @@ type WordList struct {
 // Has reports whether the list holds a word, as it is written there.
 func (l WordList) Has(word string) bool { return l.set()[word] }
 
+// CountIn returns how many of the list's entries stand within a text.
+func (l WordList) CountIn(text string) (count int) {
+	for _, word := range l.Words() {
+		if strings.Contains(text, word) {
+			count++
+		}
+	}
+	return count
+}
+
 // QuestionWords returns a list of vocabulary/questions.txt. It is read when first used.
 func QuestionWords(section string) WordList { return wordList(questionWords, section) }
 
 // PackageWords returns a list of vocabulary/packages.txt. It is read when first used.
 func PackageWords(section string) WordList { return wordList(packageWords, section) }
 
+// SiteWords returns a list of vocabulary/sites.txt. It is read when first used.
+func SiteWords(section string) WordList { return wordList(siteWords, section) }
+
+// ReferenceSigns returns a list of vocabulary/references.txt. It is read when first used.
+func ReferenceSigns(section string) WordList { return wordList(referenceWords, section) }
+
 func wordList(file, section string) WordList {
 	words := sync.OnceValue(func() (words []string) {
 		_, rest, _ := strings.Cut(file, "\n["+section+"]\n")
 		rest, _, _ = strings.Cut(rest, "\n[")
 		for line := range contentLines(rest) {
-			words = append(words, strings.Fields(line)...)
+			for word := range strings.FieldsSeq(line) {
+				if file == referenceWords {
+					word = strings.ReplaceAll(word, "_", " ")
+				}
+				words = append(words, word)
+			}
 		}
 		return words
 	})

@@ -112,3 +112,6 @@ func (s *Sanitizer) Line(text string) Text {
 	}
 	return Text{sc.text}
 }
+
+// HasOwnRules reports whether it has a library's rules beside the built-in ones.
+func (s *Sanitizer) HasOwnRules() bool { return len(s.library) > 0 }

@@ -115,7 +115,6 @@ func measureRecall(ctx context.Context, b *bench, file string, folders bool) err
 // missingFacts returns the facts that a reference's passages lack, whatever the
 // case and spacing. Headings, citations, addresses and lines that are only a link do not count.
 func missingFacts(body string, facts []string) (missing []string) {
-	squeeze := func(text string) string { return strings.Join(strings.Fields(strings.ToLower(text)), "") }
 	body, _, _ = strings.Cut(body, "\n## Sources\n")
 	var passages strings.Builder
 	fenced := false
@@ -201,3 +200,6 @@ func researchAfresh(ctx context.Context, b *bench, requests []pipeline.Request) 
 	}
 	return bodies, took, nil
 }
+
+// squeeze drops case and spacing.
+func squeeze(text string) string { return strings.Join(strings.Fields(strings.ToLower(text)), "") }

@@ -15,6 +15,7 @@ func allSuites(flags *flag.FlagSet) []suite {
 		coverageSuite(flags),
 		typesSuite(flags),
 		extractionSuite(flags),
+		questionsSuite(flags),
 		recallSuite(flags),
 		hostsSuite(flags),
 		sanitizerSuite(flags),

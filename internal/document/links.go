@@ -83,10 +83,11 @@ func (r *linkReader) read(b *block) {
 
 // leavesSite reports whether a reader needs a link's address, which the manual itself does not hold.
 func (r *linkReader) leavesSite(address string) bool {
-	return (strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")) && hostOf(address) != hostOf(r.document.URL)
+	return (strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")) && Host(address) != Host(r.document.URL)
 }
 
-func hostOf(address string) string {
+// Host returns the host of an address.
+func Host(address string) string {
 	_, rest, _ := strings.Cut(address, "://")
 	host, _, _ := strings.Cut(rest, "/")
 	return host

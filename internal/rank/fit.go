@@ -3,7 +3,6 @@ package rank
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -27,14 +26,14 @@ type Excerpt struct {
 	LeftOut *Hit
 }
 
-// Fit takes the best passages whose size, which the caller measures on its own
-// rendering, is within room bytes. The best come whole, and the next in brief.
-func (r *Ranking) Fit(room int, size func(Excerpt) int) (e Excerpt) {
+// Fit takes the best passages that, as a layout writes them, are within
+// room bytes. The best come whole, and the next in brief.
+func (r *Ranking) Fit(room int, l Layout) (e Excerpt) {
 	if r.Confidence == None {
 		return e
 	}
 	if r.Question.IsBareSymbol() && r.Hits[0].evidence.symbol {
-		return r.definition(room, size)
+		return r.definition(room, l)
 	}
 	reader, seen, used := newRereader(r.Question), NewRepeats(), 0
 	inSection := map[[2]int]int{}
@@ -43,7 +42,7 @@ func (r *Ranking) Fit(room int, size func(Excerpt) int) (e Excerpt) {
 			return false
 		}
 		with := Excerpt{Quotes: append(e.Quotes, Quote{hit, shown})}
-		grown := size(with)
+		grown := l.size(with)
 		if grown > limit {
 			return false
 		}
@@ -63,7 +62,7 @@ func (r *Ranking) Fit(room int, size func(Excerpt) int) (e Excerpt) {
 		if seen.Holds(hit.Text) || add(hit, whole, wholeRoom) || i == 0 && add(hit, whole, room) {
 			continue
 		}
-		if brief := briefOf(reader, hit, whole); inSection[[2]int{hit.Source, hit.Section}] < 2 && !add(hit, brief, briefRoom) && i == 0 && !add(hit, brief, room) {
+		if brief := r.brief(reader, hit); inSection[[2]int{hit.Source, hit.Section}] < 2 && !add(hit, brief, briefRoom) && i == 0 && !add(hit, brief, room) {
 			e.LeftOut = &hits[0]
 		}
 	}
@@ -77,11 +76,11 @@ func (r *Ranking) Fit(room int, size func(Excerpt) int) (e Excerpt) {
 	if len(e.Quotes) == 0 {
 		return Excerpt{LeftOut: &hits[0]}
 	}
-	return r.withMore(e, hits, room, size)
+	return r.withMore(e, hits, room, l)
 }
 
 // withMore names the next sections, as far as there is room.
-func (r *Ranking) withMore(e Excerpt, hits []Hit, room int, size func(Excerpt) int) Excerpt {
+func (r *Ranking) withMore(e Excerpt, hits []Hit, room int, l Layout) Excerpt {
 	const mostMore = 15
 	for _, hit := range hits {
 		sameSection := func(other Hit) bool { return other.Source == hit.Source && other.Section == hit.Section }
@@ -89,7 +88,7 @@ func (r *Ranking) withMore(e Excerpt, hits []Hit, room int, size func(Excerpt) i
 			slices.ContainsFunc(e.More, func(other Hit) bool { return sameSection(other) || other.Heading() == hit.Heading() }) {
 			continue
 		}
-		if e.More = append(e.More, hit); len(e.More) > mostMore || hit.Score < 0.25*hits[0].Score || size(e) > room {
+		if e.More = append(e.More, hit); len(e.More) > mostMore || hit.Score < 0.25*hits[0].Score || l.size(e) > room {
 			e.More = e.More[:len(e.More)-1]
 			break
 		}
@@ -98,16 +97,16 @@ func (r *Ranking) withMore(e Excerpt, hits []Hit, room int, size func(Excerpt) i
 }
 
 // definition answers a bare symbol with its signature and description, and stops.
-func (r *Ranking) definition(room int, size func(Excerpt) int) (e Excerpt) {
+func (r *Ranking) definition(room int, l Layout) (e Excerpt) {
 	const most = 1500
 	best := r.Hits[0]
 	for number := best.Number; number < r.Sources[best.Source].Shape().Section(best.Section).End; number++ {
 		hit, admitted := r.Neighbour(best, number)
 		with := Excerpt{Quotes: append(e.Quotes, Quote{hit, markdown.Unlink(hit.Text, nil)})}
-		if number == best.Number && size(with) > min(room, most) {
-			with.Quotes[0].Shown = briefOf(newRereader(r.Question), hit, with.Quotes[0].Shown)
+		if number == best.Number && l.size(with) > min(room, most) {
+			with.Quotes[0].Shown = r.brief(newRereader(r.Question), hit)
 		}
-		if !admitted || size(with) > min(room, most) {
+		if !admitted || l.size(with) > min(room, most) {
 			break
 		}
 		e = with
@@ -115,7 +114,7 @@ func (r *Ranking) definition(room int, size func(Excerpt) int) (e Excerpt) {
 	if len(e.Quotes) == 0 {
 		return Excerpt{LeftOut: &best}
 	}
-	return r.withMore(e, r.Hits[:min(len(r.Hits), 6)], min(room, most+400), size)
+	return r.withMore(e, r.Hits[:min(len(r.Hits), 6)], min(room, most+400), l)
 }
 
 // Neighbour returns another passage of a hit's source, if the ranking admits it.
@@ -144,39 +143,42 @@ func (r *Ranking) Varied() []Hit {
 	return hits
 }
 
-// briefOf returns a passage's signature and first sentence, and the sentence, item or row that says most about the question.
-func briefOf(reader *rereader, hit Hit, whole string) string {
+// brief returns a passage's signature and first sentence, and the sentence, item or row that says most about the question.
+func (r *Ranking) brief(reader *rereader, hit Hit) string {
 	const longestSignature, longestPiece = 200, 320
+	whole := markdown.Unlink(hit.Text, nil)
 	if len(whole) <= int(T("small", 260)) {
 		return whole
 	}
 	var parts []string
-	body := whole
-	if hit.Lead > 0 {
-		signature := markdown.Unlink(hit.Text[:hit.Lead], nil)
-		if body = strings.TrimPrefix(whole, signature); len(signature) <= longestSignature {
-			parts = append(parts, signature)
-		}
-	}
-	pieces := piecesOf(body)
-	best, most := -1, 0
+	signature := markdown.Unlink(hit.Text[:hit.Lead], nil)
+	pieces := slices.DeleteFunc(piecesOf(strings.TrimPrefix(whole, signature)), func(piece string) bool { return len(piece) > 2*longestPiece })
+	best, most := 0, 0.0
 	for i, piece := range pieces {
 		var held uint64
-		reader.scan(piece, func(_ words.Token, terms uint64) { held |= terms })
-		if count := bits.OnesCount64(held); count > most && len(piece) <= 2*longestPiece {
-			best, most = i, count
+		reader.scan(piece, func(_ words.Token, word said) { held |= word.some })
+		says := 0.0
+		for number, t := range r.terms {
+			if held&(1<<number) != 0 {
+				says += t.information()
+			}
+		}
+		if says > most {
+			best, most = i, says
 		}
 	}
-	if len(pieces) > 0 && (hit.Lead > 0 || best < 0) && len(pieces[0]) <= 2*longestPiece {
-		parts = append(parts, pieces[0])
-	} else if best == 0 {
-		parts = append(parts, pieces[0])
-	}
-	if best > 0 && (hit.Lead == 0 || len(pieces[best]) <= longestPiece) {
-		parts = append(parts, pieces[best])
-	}
-	if len(parts) == 0 {
+	switch {
+	case len(pieces) == 0:
 		return ""
+	case signature == "":
+		parts = pieces[best : best+1]
+	case best > 0 && len(pieces[best]) <= longestPiece:
+		parts = []string{signature, pieces[0], pieces[best]}
+	default:
+		parts = []string{signature, pieces[0]}
+	}
+	if len(signature) > longestSignature {
+		parts = parts[1:]
 	}
 	brief := strings.Join(parts, "\n")
 	if strings.HasSuffix(brief, "```") || strings.HasSuffix(brief, "|") {
@@ -188,25 +190,27 @@ func briefOf(reader *rereader, hit Hit, whole string) string {
 // Omission marks text that is left out.
 const Omission = "[…]"
 
-// piecesOf cuts Markdown where each piece can be read alone: sentences, rows under their header, and whole code blocks.
+// piecesOf cuts Markdown where each piece can be read alone: sentences, rows
+// under their header, and items and whole code blocks behind the line that leads into them.
 func piecesOf(body string) (pieces []string) {
-	header, rows := "", 0
+	lead, rows := "", 0
 	for _, block := range markdown.Blocks(body) {
 		content := body[block.Start:block.End]
-		if block.Kind != markdown.Row {
-			header, rows = "", 0
+		if block.Kind != markdown.Row && rows > 0 {
+			lead, rows = "", 0
 		}
 		switch {
 		case block.Kind == markdown.Row && rows < 2:
-			header, rows = header+content+"\n", rows+1
-		case block.Kind == markdown.Row:
-			pieces = append(pieces, header+content)
-		case block.IsCode():
-			if block.Depth == 0 {
-				pieces = append(pieces, body[block.Line:block.End])
-			}
-		default:
+			lead, rows = lead+content+"\n", rows+1
+		case block.Kind == markdown.Row, block.IsCode() && block.Depth == 0, block.Item && lead != "" && !block.IsCode():
+			pieces = append(pieces, lead+body[block.Line:block.End])
+		case !block.IsCode():
 			pieces = slices.AppendSeq(pieces, document.Sentences(content))
+			if last := len(pieces) - 1; block.Depth == 0 {
+				if lead = ""; last >= 0 && strings.HasSuffix(pieces[last], ":") {
+					lead, pieces = pieces[last]+"\n\n", pieces[:last]
+				}
+			}
 		}
 	}
 	return pieces

@@ -67,7 +67,9 @@ type Ranking struct {
 	Whole bool
 
 	terms []weighted
-	admit func(*Hit) bool
+	// passages is how many the sources have that hold any term.
+	passages int
+	admit    func(*Hit) bool
 }
 
 // Options adjust a ranking. The zero value is fine.

@@ -87,7 +87,7 @@ func (l Layout) pages(holder string, quotes []Quote) string {
 		if opens {
 			out.WriteString("# " + l.title(q.Hit) + "\n")
 			// A file's address is long, and is given from the folder that the wrapper names.
-			if address := q.pageAddress(); strings.HasPrefix(holder, "file:") && strings.HasSuffix(holder, "/") {
+			if address := q.Address(q.Page.URL); strings.HasPrefix(holder, "file:") && strings.HasSuffix(holder, "/") {
 				out.WriteString("Source: " + strings.TrimPrefix(address, holder) + "\n")
 			} else if address != holder && address != "" {
 				out.WriteString("Source: " + address + "\n")
@@ -134,4 +134,12 @@ func (l Layout) more(hits []Hit) string {
 		out.WriteString("- " + text.Shorten(hit.Heading(), longestHeading) + " [" + l.ID(hit) + "]\n")
 	}
 	return out.String()
+}
+
+// size is measured on the rendered text, so that no overhead can be forgotten.
+func (l Layout) size(e Excerpt) int { return len(l.Render(e)) }
+
+// Tokens returns the budget that one passage needs.
+func (l Layout) Tokens(hit Hit) int {
+	return text.Tokens(l.Render(Excerpt{Quotes: []Quote{{hit, hit.Text}}}))
 }

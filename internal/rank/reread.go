@@ -1,29 +1,38 @@
 package rank
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/words"
+	"github.com/refshelf/refshelf/rules"
 )
+
+// said holds the terms that a word is a form of, and those that it spells, a bit for each.
+type said struct{ some, exact uint64 }
 
 // rereader finds a question's terms in a text.
 type rereader struct {
-	// terms holds the terms that each stem is a form of, a bit for each.
-	terms map[string]uint64
+	stems map[string]said
 	// starts holds the stems' first two letters. Other words are spared the stemmer.
 	starts   map[[2]byte]bool
-	known    map[string]uint64
+	known    map[string]said
 	literals []string
 }
 
 func newRereader(q *question.Question) *rereader {
-	r := &rereader{terms: map[string]uint64{}, starts: map[[2]byte]bool{}, known: map[string]uint64{}}
+	r := &rereader{stems: map[string]said{}, starts: map[[2]byte]bool{}, known: map[string]said{}}
 	for number, term := range q.Terms {
 		for _, form := range term.Forms {
 			stem := form.Stems[len(form.Stems)-1]
-			r.terms[stem] |= 1 << number
+			word := r.stems[stem]
+			if word.some |= 1 << number; form.Weight == 1 {
+				word.exact |= 1 << number
+			}
+			r.stems[stem] = word
 			r.starts[startOf([]byte(stem))] = true
 		}
 	}
@@ -39,18 +48,18 @@ func startOf(word []byte) (start [2]byte) {
 }
 
 // scan visits each token of text that is no stop word, with the terms that it is a form of.
-func (r *rereader) scan(text string, visit func(token words.Token, terms uint64)) {
+func (r *rereader) scan(text string, visit func(token words.Token, word said)) {
 	words.Scan(text, func(token words.Token) {
-		terms := uint64(0)
+		var word said
 		if r.starts[startOf(token.Text)] {
 			var known bool
-			if terms, known = r.known[string(token.Text)]; !known {
-				terms = r.terms[token.Term()]
-				r.known[string(token.Text)] = terms
+			if word, known = r.known[string(token.Text)]; !known {
+				word = r.stems[token.Term()]
+				r.known[string(token.Text)] = word
 			}
 		}
-		if terms != 0 || !token.IsStop() {
-			visit(token, terms)
+		if word.some != 0 || !token.IsStop() {
+			visit(token, word)
 		}
 	})
 }
@@ -78,10 +87,10 @@ func (r *Ranking) reread(reader *rereader, hit *Hit) {
 	if len(hit.Headings) > 0 {
 		heading = hit.Headings[len(hit.Headings)-1]
 	}
-	e.pairs = r.pairsIn(reader, hit.Source, strings.Join(hit.Headings, " ")+"\n"+hit.Text)
+	e.pairs, e.phrase = r.pairsIn(reader, hit.Source, strings.Join(hit.Headings, " ")+"\n"+hit.Text)
 	e.focus = focusOf(reader, heading)
 	e.symbol = slices.ContainsFunc(r.Question.Symbols, hit.defines)
-	hit.scale("words side by side", 1+T("pairs", 0.25)*e.pairs)
+	hit.scale("words side by side", 1+T("pairs", 0.2)*e.pairs+T("phrase", 0.1)*e.phrase)
 	hit.scale("heading", 1+T("focus", 0.15)*e.focus)
 	hit.scale("holds the question", 1+T("coverage", 0.3)*r.coverage(hit))
 	if e.symbol {
@@ -122,23 +131,26 @@ func (h *Hit) defines(symbol string) bool {
 	return found && (rest == "" || strings.HasSuffix(rest, ".") || strings.HasSuffix(rest, ":"))
 }
 
-// pairsIn returns the share of the question's neighbouring words that stand close in text.
-func (r *Ranking) pairsIn(reader *rereader, source int, text string) float64 {
+// pairsIn returns the share of the question's neighbouring words that stand close
+// in some form in text, and the share that stand there as they were typed.
+func (r *Ranking) pairsIn(reader *rereader, source int, text string) (near, phrase float64) {
 	const reach = 3
-	var recent [reach]uint64
-	var beside [64]uint64 // for each term, those that it followed closely
-	reader.scan(text, func(token words.Token, terms uint64) {
+	var recent [reach]said
+	var beside, after [64]uint64 // for each term, those that it followed closely, and those that it followed at once
+	reader.scan(text, func(token words.Token, word said) {
 		if token.Role == words.Whole {
 			return
 		}
-		for number := range r.terms {
-			if terms&(1<<number) != 0 {
-				beside[number] |= (recent[0] | recent[1] | recent[2]) &^ terms
+		for terms := word.some; terms != 0; terms &= terms - 1 {
+			number := bits.TrailingZeros64(terms)
+			beside[number] |= recent[0].some | recent[1].some | recent[2].some | word.exact
+			if word.exact&(1<<number) != 0 {
+				after[number] |= recent[0].exact | word.exact
 			}
 		}
-		recent = [reach]uint64{terms, recent[0], recent[1]}
+		recent = [reach]said{word, recent[0], recent[1]}
 	})
-	found, all, previous := 0.0, 0.0, -1
+	all, previous := 1e-9, -1
 	for number, t := range r.terms {
 		if !t.Needed || t.implied[source] {
 			continue
@@ -146,29 +158,39 @@ func (r *Ranking) pairsIn(reader *rereader, source int, text string) float64 {
 		if previous >= 0 {
 			weight := min(t.rarity, r.terms[previous].rarity)
 			if all += weight; beside[number]&(1<<previous) != 0 {
-				found += weight
+				near += weight
 			} else if beside[previous]&(1<<number) != 0 {
-				found += 0.7 * weight
+				near += 0.7 * weight
+			}
+			if after[number]&(1<<previous) != 0 {
+				phrase += weight
 			}
 		}
 		previous = number
 	}
-	return found / max(all, 1e-9)
+	return near / all, phrase / all
 }
 
-// focusOf returns the share of a heading's words that the question has: all of
-// "Unit Testing" for "unit tests", and half of "matlab_add_unit_test".
+// focusOf returns how much of a heading, by the rarity of its words, the question has:
+// all of "Unit Testing" for "unit tests", and a third of "matlab_add_unit_test".
 func focusOf(reader *rereader, heading string) float64 {
-	asked, all, wordEnd := 0.0, 0.0, 0
-	reader.scan(heading, func(token words.Token, terms uint64) {
-		switch {
-		case token.Role == words.Word:
-			if all, wordEnd = all+1, 0; terms != 0 {
-				asked, wordEnd = asked+1, token.End
-			}
-		case token.Role == words.Part && terms != 0 && token.End > wordEnd:
-			asked += 0.4
+	asked, all := 0.0, 1e-9
+	// A word counts by its humps, unless the question has it whole.
+	whole, wholeEnd := 0.0, 0
+	reader.scan(heading, func(token words.Token, word said) {
+		if token.Role == words.Whole || token.Role == words.Character || token.End <= wholeEnd || token.Text[0] <= '9' {
+			return
+		}
+		share, _ := rules.Commonness(token.Term())
+		weight := -math.Log(max(share, 1e-4))
+		if token.Role == words.Part {
+			all, whole = all-whole, 0
+		} else if whole = weight; word.some != 0 {
+			wholeEnd = token.End
+		}
+		if all += weight; word.some != 0 {
+			asked += weight
 		}
 	})
-	return min(1, asked/max(all, 1))
+	return asked / all
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/refshelf/refshelf/internal/index"
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/words"
 )
 
@@ -27,11 +28,15 @@ type evidence struct {
 	// onPage are anywhere on its page.
 	onPage uint64
 	// named are in its own heading, or in a link's label for it.
-	named uint64
+	// titled are in its page's title, or in a link's label for that.
+	named, titled uint64
 
 	literal, symbol bool
+	// own is its first score, less what its source's subject gave it.
+	own float64
 	// pairs is the share of the question's neighbouring words that are neighbours in it too.
-	pairs float64
+	// phrase counts only those that are as they were typed.
+	pairs, phrase float64
 	// focus is how much of its heading the question accounts for.
 	focus float64
 }
@@ -112,7 +117,9 @@ func newTally(r *Ranking, source int) *tally {
 		passages: make([]float32, shape.Passages), sections: make([]float32, shape.Sections), pages: make([]float32, shape.Pages)}
 	for _, term := range r.terms {
 		if term.implied[source] {
-			t.implied += float32(term.Weight) * f("implied", 2)
+			if len(r.Sources) > 1 { // Its pages count as having the word, against another source's that do.
+				t.implied += float32(term.Weight*max(term.rarity, 3)) * f("implied", 1.3)
+			}
 			continue
 		}
 		for _, form := range term.forms {
@@ -243,6 +250,7 @@ func (r *Ranking) standings(source int) func(page int) float64 {
 func (t *tally) gatherEvidence(found []candidate) {
 	for i := range found[:min(len(found), 2*DefaultDepth)] {
 		c := &found[i]
+		c.evidence.own = c.words - float64(t.implied)
 		section := t.shape.Passage(c.passage).Section
 		row := t.shape.Section(section)
 		top := t.shape.Page(row.Page).FirstSection
@@ -271,6 +279,9 @@ func (t *tally) gatherEvidence(found []candidate) {
 				named := form.named[t.source]
 				at, _ := slices.BinarySearchFunc(named, top, func(n index.Named, s int) int { return int(n.Section) - s })
 				for ; at < len(named) && int(named[at].Section) <= section; at++ {
+					if n := named[at]; int(n.Section) == top && (n.Heading || n.Label > 0) {
+						c.evidence.titled |= bit
+					}
 					switch n := named[at]; {
 					case !n.Heading && n.Label == 0:
 					case int(n.Section) == section:
@@ -304,4 +315,16 @@ func (r *Ranking) introductions(source, most int) (found []candidate) {
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.score(), a.score()) })
 	return found[:min(len(found), most)]
+}
+
+// Pages returns, for each page of a source, the first score of its best passage. It reads no text.
+func Pages(q *question.Question, source Source) []float64 {
+	r := &Ranking{Question: q, Sources: []Source{source}}
+	shape := source.Shape()
+	scores := make([]float64, shape.Pages)
+	for _, c := range r.candidates(shape.Passages + 1) {
+		page := shape.Section(shape.Passage(c.passage).Section).Page
+		scores[page] = max(scores[page], c.score())
+	}
+	return scores
 }

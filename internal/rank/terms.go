@@ -52,7 +52,7 @@ func (r *Ranking) bindTerms() {
 	for _, term := range r.Question.Terms {
 		t := weighted{Term: term}
 		for _, source := range r.Sources {
-			t.implied = append(t.implied, source.implies(term))
+			t.implied = append(t.implied, source.implies(term, r.Question))
 		}
 		r.terms = append(r.terms, t)
 	}
@@ -73,14 +73,13 @@ func (r *Ranking) bindTerms() {
 			t.forms, counts[i] = append(t.forms, bound), append(counts[i], holding)
 		}
 	}
-	passages := 0
 	for s, source := range r.Sources {
 		if lists[s].found {
-			passages += source.Shape().Passages
+			r.passages += source.Shape().Passages
 		}
 	}
 	for i := range r.terms {
-		r.terms[i].weigh(counts[i], passages)
+		r.terms[i].weigh(counts[i], r.passages)
 	}
 }
 
@@ -109,9 +108,12 @@ func (t *weighted) weigh(holding []int, passages int) {
 	}
 }
 
-// implies reports whether a term names what the source is about.
-func (s Source) implies(term question.Term) bool {
-	return slices.ContainsFunc(s.Subject, func(name string) bool { return name == term.Technology || strings.EqualFold(name, term.Text) })
+// implies reports whether a term names what the source is about, or is part of such a name: "query" in react-query.
+func (s Source) implies(term question.Term, q *question.Question) bool {
+	return slices.ContainsFunc(s.Subject, func(name string) bool {
+		return name == term.Technology || strings.EqualFold(name, term.Text) ||
+			slices.ContainsFunc(q.Names, func(typed string) bool { return strings.EqualFold(typed, name) }) && slices.Contains(words.Terms(name), term.Forms[0].Stems[0])
+	})
 }
 
 // postingCache reads each of one source's lists once.

@@ -41,7 +41,7 @@ const (
 func (a *auditor) read(ctx context.Context, s source) (reports []report, err error) {
 	if s.Type == typeSite {
 		// These pages come sanitized, which leaves exactly the samples that the rules miss.
-		err = site.NewExplorer(a.researcher.Pages()).Crawl(ctx, s.URL, maxSitePages, func(p *read.Page) error {
+		_, err = site.ReadAll(ctx, a.researcher.Pages(), s.URL, maxSitePages, func(p *read.Page) error {
 			reports = append(reports, report{url: p.URL, title: p.Title, markdown: p.Clean.Text.String()})
 			return nil
 		})

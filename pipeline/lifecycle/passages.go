@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/pipeline/internal/compose"
+	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/notebook"
 )
@@ -95,7 +95,7 @@ func referenceSections() []string {
 func quotable(paragraph string, describesTerm bool) string {
 	const shortest, enough, longest = 30, 160, 480
 	text := leadPattern().ReplaceAllString(strings.Join(strings.Fields(linkPattern().ReplaceAllString(paragraph, "$1")), " "), "")
-	if text == "" || text == compose.NothingFound || strings.ContainsAny(text[:1], "|<[") {
+	if text == "" || text == library.NothingFound || strings.ContainsAny(text[:1], "|<[") {
 		return ""
 	}
 	quote := ""

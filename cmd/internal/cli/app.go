@@ -24,6 +24,7 @@ type app struct {
 	// settings holds the settings file, the variables and the global flags, in rising order.
 	settings    config.Settings
 	libraryFlag string
+	projectFlag string
 	json        bool
 	quiet       bool
 	verbose     bool

@@ -24,7 +24,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	root.AddCommand(rulesGroup)
 
-	root.AddCommand(a.newResearchCommand())
+	root.AddCommand(a.newAskCommand(), a.newReadCommand(), a.newManualCommand(), a.newResearchCommand())
 	root.AddCommand(a.newBatchCommand(), a.newWorkerCommand())
 	root.AddCommand(a.newMCPCommand())
 	root.AddCommand(a.newServeCommand())

@@ -22,7 +22,7 @@ func (a *app) openLibraryOrStore() (*library.Library, error) {
 }
 
 func (a *app) openLocated(locate func(flag, workDir string, getenv func(string) string) (string, error)) (*library.Library, error) {
-	dir, err := locate(a.libraryFlag, ".", os.Getenv)
+	dir, err := locate(a.libraryFlag, a.projectDir(), os.Getenv)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/query"
 )
 
@@ -15,7 +16,7 @@ func (a *app) newContextCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "context QUERY",
 		Short: "Print the best passages for a query, cited, within a token budget",
-		Long: `Passages are whole and come from several entries, each inside an
+		Long: `The passages of several entries, ranked as ask ranks them, each entry's inside an
 <external-reference> wrapper. A token is 4 bytes, and stdout never exceeds the budget.`,
 		Example: `  refshelf library context "how to cancel a context" --budget 1500
   refshelf library context "retry backoff" --max-risk low`,
@@ -41,7 +42,7 @@ func (a *app) newContextCommand() *cobra.Command {
 			for _, correction := range result.Corrections {
 				a.note("%s", correctionLine(correction))
 			}
-			if result.Text == "" {
+			if result.Confidence != pipeline.Strong || result.Text == "" {
 				a.note("%s", result.Suggestion)
 			}
 			out.Printf("%s", result.Text)

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +29,7 @@ that the server was started in.`,
 				if err := a.requireWritable(command); err != nil {
 					return err
 				}
-				workDir, err := os.Getwd()
+				workDir, err := filepath.Abs(a.projectFlag)
 				if err != nil {
 					return fmt.Errorf("finding the folder that tools may read: %w", err)
 				}

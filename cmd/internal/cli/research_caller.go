@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -39,7 +40,7 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 	config.Progress = a.showProgress
 	if options.Caller.NeedsNotebook() {
 		var err error
-		if options.Notebook, err = findNotebook(ctx); errors.Is(err, notebook.ErrNoNotebook) && flags.caller == "" {
+		if options.Notebook, err = a.findNotebook(ctx); errors.Is(err, notebook.ErrNoNotebook) && flags.caller == "" {
 			return asUsageError(fmt.Errorf("research needs a topic, as %w", err))
 		} else if err != nil {
 			return err
@@ -65,8 +66,8 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 	return a.emitCallerReport(ctx, researcher, report, flags, err)
 }
 
-func findNotebook(ctx context.Context) (*notebook.Notebook, error) {
-	workDir, err := os.Getwd()
+func (a *app) findNotebook(ctx context.Context) (*notebook.Notebook, error) {
+	workDir, err := filepath.Abs(a.projectFlag)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 
 // showProgress keeps one live line for each topic.
 func (a *app) showProgress(event pipeline.Event) {
-	if a.quiet {
+	if a.showManualProgress(event); a.quiet || event.Manual != "" {
 		return
 	}
 	state := a.errOut.Paint(term.Dim, event.Activity)
@@ -23,6 +23,18 @@ func (a *app) showProgress(event pipeline.Event) {
 		state = paintStatus(a.errOut, event.Result.Status)
 	}
 	a.status.Set(event.Topic, "  "+event.Topic+"  "+state)
+}
+
+// showManualProgress keeps one live line for each manual that is being read. Without a terminal, a long one is announced.
+func (a *app) showManualProgress(event pipeline.Event) {
+	const long, step = 100, 16
+	switch {
+	case a.quiet || event.Manual == "":
+	case !a.errOut.Terminal && event.Done == 1 && event.Total >= long:
+		a.note("Reading the manual of %s, once: %d files.", event.Manual, event.Total)
+	case a.errOut.Terminal && (event.Done%step == 1 || event.Done == event.Total):
+		a.status.Set(event.Manual, "  "+printable(event.Manual)+"  "+a.errOut.Paint(term.Dim, event.Activity))
+	}
 }
 
 func paintStatus(out *term.Stream, status pipeline.Status) string {

@@ -29,7 +29,8 @@ func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
 		UserAgent: "refshelf/" + strings.TrimPrefix(version(), "v") + " (" + cmp.Or(settings.Contact, "+https://github.com/refshelf/refshelf") + ")",
 		Providers: settings.Providers, ProviderURLs: settings.ProviderURLs, Keys: settings.Keys,
 		Converters: settings.Converters, Chromium: settings.Chromium,
-		Tiers:    settings.Tiers,
+		Tiers:      settings.Tiers,
+		CacheLimit: int64(settings.CacheLimit), Embeddings: pipeline.Embeddings(settings.Embeddings), Progress: a.showManualProgress,
 		Debug:    a.debug,
 		Write:    a.writeOptions(noCommit),
 		CacheDir: config.CacheDir(),
@@ -38,8 +39,9 @@ func (a *app) pipelineConfig(noCommit bool) pipeline.Config {
 	}
 }
 
+// projectDir is where the project is looked for, and with it the library and the task.
 func (a *app) projectDir() string {
-	dir, _ := os.Getwd() // Without one there is no project, and so no pinned version.
+	dir, _ := filepath.Abs(a.projectFlag) // Without a working folder there is no project.
 	return dir
 }
 

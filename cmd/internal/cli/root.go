@@ -23,12 +23,12 @@ func (a *app) newRootCommand() *cobra.Command {
 	var overrides settingFlags
 	root := &cobra.Command{
 		Use:   "refshelf",
-		Short: "Research a topic once and keep the answer",
+		Short: "Answer from documentation, and keep the answer",
 		Long: `refshelf looks in a local Markdown library first, fetches only what is missing,
 strips prompt injection, and records where every passage came from.`,
-		Example: `  refshelf research --offline "go context cancellation"
-  refshelf library search "context cancel"
-  refshelf library context "how to cancel a context" --budget 1500`,
+		Example: `  refshelf ask --offline "how do I read a file line by line in go"
+  refshelf research --offline "go context cancellation"
+  refshelf library search "context cancel"`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -43,13 +43,14 @@ strips prompt injection, and records where every passage came from.`,
 
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.libraryFlag, "library", "", "the library's `folder` (default: the nearest .library)")
+	flags.StringVar(&a.projectFlag, "project", "", "the project's `folder`, where the working folder is not in it")
 	flags.BoolVar(&a.json, "json", false, "print exactly one JSON object")
 	flags.BoolVar(&overrides.readOnly, "read-only", false, "refuse every command that writes")
 	flags.StringArrayVar(&overrides.allowHosts, "allow-host", nil, "trust this `host` even if it is private or an IP address (repeatable)")
 	flags.Var(&overrides.timeout, "timeout", "limit for one request, body included (default 30s)")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress or warnings")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "print each request and decision")
-	_ = root.MarkPersistentFlagDirname("library") // The flag is defined just above.
+	_ = errors.Join(root.MarkPersistentFlagDirname("library"), root.MarkPersistentFlagDirname("project")) // They are defined just above.
 
 	a.addCommands(root)
 	refuseUnknownCommands(root)
@@ -61,6 +62,11 @@ func (a *app) start(command *cobra.Command, overrides settingFlags) error {
 	// Cobra checks these only after this hook, and they are errors of usage.
 	if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
 		return err
+	}
+	if a.projectFlag != "" {
+		if info, err := os.Stat(a.projectFlag); err != nil || !info.IsDir() {
+			return withSuggestion(fmt.Errorf("--project %s is not a folder", a.projectFlag), "Name the folder that holds the project's manifest.")
+		}
 	}
 	a.started = true
 	settings, err := config.Load(os.Environ())

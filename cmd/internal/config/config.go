@@ -41,6 +41,15 @@ type Settings struct {
 	Queue      string            `yaml:"queue"`
 	Contact    string            `yaml:"contact"`
 	Model      Model             `yaml:"model"`
+	Embeddings Embeddings        `yaml:"embeddings"`
+	CacheLimit Size              `yaml:"cache_limit"`
+}
+
+// Embeddings names the optional endpoint that reorders passages by meaning.
+type Embeddings struct {
+	URL   string `yaml:"url"`
+	Model string `yaml:"name"`
+	Key   string `yaml:"key"`
 }
 
 // Model names the optional language model.

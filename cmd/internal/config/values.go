@@ -63,6 +63,29 @@ func (t *Tiers) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
+// Size is a positive number of bytes, written as 500MB or 2GB.
+type Size int64
+
+// Set reads the size from text.
+func (s *Size) Set(text string) error {
+	number := strings.TrimRight(strings.ToUpper(text), "KMGTIB ")
+	unit := strings.Trim(strings.ToUpper(text)[len(number):], "IB ")
+	value, err := strconv.ParseFloat(number, 64)
+	if power := slices.Index([]string{"", "K", "M", "G", "T"}, unit); err == nil && power >= 0 && value > 0 && value*float64(int64(1)<<(10*power)) < 1<<60 {
+		*s = Size(value * float64(int64(1)<<(10*power)))
+		return nil
+	}
+	return fmt.Errorf("%q is not a size such as 500MB or 2GB", text)
+}
+
+// UnmarshalYAML reads the size from a setting.
+func (s *Size) UnmarshalYAML(node *yaml.Node) error {
+	if err := s.Set(node.Value); err != nil {
+		return fmt.Errorf("line %d: %w", node.Line, err)
+	}
+	return nil
+}
+
 // List is a YAML sequence, or its items separated by commas.
 type List []string
 

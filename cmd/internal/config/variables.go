@@ -57,6 +57,14 @@ func (s *Settings) applyVariable(name, value string) (err error) {
 		s.Contact = value
 	case "QUEUE":
 		s.Queue = value
+	case "CACHE_LIMIT":
+		err = s.CacheLimit.Set(value)
+	case "EMBEDDINGS_URL":
+		s.Embeddings.URL = value
+	case "EMBEDDINGS_NAME":
+		s.Embeddings.Model = value
+	case "EMBEDDINGS_KEY":
+		s.Embeddings.Key = value
 	case "MODEL_PROVIDER":
 		s.Model.Provider = value
 	case "MODEL_URL":

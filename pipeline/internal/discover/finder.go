@@ -66,7 +66,9 @@ type Lead struct {
 	Subject string
 	// Package and Version are set only where the content is known to be of that version.
 	Package, Version string
-	OwnRepos         []string
+	// Ecosystem is that of a package with Parts.
+	Ecosystem string
+	OwnRepos  []string
 	// Guessed says that the topic only may have named this package. The ranking has to bear it out.
 	Guessed bool
 }
@@ -75,6 +77,8 @@ type Lead struct {
 type Part struct {
 	// URL is where it is cited.
 	URL, Title string
+	// Package and Version are set where they are not the lead's.
+	Package, Version string
 	// Load may be called from several goroutines. A contentType of "" says that body is
 	// already Markdown in the dialect of package document, and only needs sanitizing.
 	Load func() (body []byte, contentType string, err error)

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/refshelf/refshelf/internal/deps"
-	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
@@ -27,7 +25,7 @@ func (f *Finder) installedGo(_ context.Context, p *provider, t *topic) ([]Lead, 
 	return append(f.standardLibrary(t, t.isAbout(deps.Go) && !thirdParty), leads...), err
 }
 
-// standardLibrary returns the packages that the topic spells out, and with search those that its words fit.
+// standardLibrary returns Go's own manual, with search or where the topic spells out one of its packages.
 func (f *Finder) standardLibrary(t *topic, search bool) []Lead {
 	spelled := slices.DeleteFunc(slices.Clone(t.names), func(word string) bool { return !strings.ContainsAny(word, "/.") })
 	if !search && (len(spelled) == 0 || len(t.ecosystems) > 0 && !t.isAbout(deps.Go)) {
@@ -39,23 +37,15 @@ func (f *Finder) standardLibrary(t *topic, search bool) []Lead {
 	}
 	var dirs []string
 	for _, word := range spelled {
-		dirs = append(dirs, library.spelledOut(word)...)
-	}
-	var leads []Lead
-	if terms := t.terms(); search && len(dirs) == 0 && len(terms) > 0 {
-		leads = f.goReferenceDocuments(t)
-		// A topic about the language itself draws only on packages that it names.
-		dirs = slices.DeleteFunc(library.choose(terms), func(dir string) bool {
-			return len(leads) > 0 && !slices.Contains(terms, words.Stem(path.Base(dir)))
-		})
-	}
-	for _, dir := range dirs {
-		if lead, ok := library.lead(dir); ok {
-			lead.Subject = t.subject()
-			leads = append(leads, lead)
+		if !search {
+			dirs = append(dirs, library.spelledOut(word)...)
 		}
 	}
-	return leads
+	if !search && len(dirs) == 0 {
+		return nil
+	}
+	return []Lead{{URL: pkgsite + "/", Title: "Go", Package: "go", Version: library.version, Ecosystem: deps.Go, Tier: trust.Trusted, Official: true,
+		Parts: func() []Part { return append(library.parts(), goReferenceDocuments(f.tools.goEnv().GOROOT)...) }}}
 }
 
 func openGoLibrary(goroot string) *goSource {
@@ -70,22 +60,15 @@ func openGoLibrary(goroot string) *goSource {
 	return newGoSource(os.DirFS(filepath.Join(goroot, "src")), "", version, "cmd/go", "cmd/cgo", "cmd/vet", "cmd/gofmt")
 }
 
-// goReferenceDocuments returns the specification and the memory model, which ship with Go, where the table points at them.
-func (f *Finder) goReferenceDocuments(t *topic) []Lead {
-	var leads []Lead
-	for _, mention := range t.mentions {
-		if mention.Name != "Go" {
-			continue
-		}
-		documents, _ := mention.DocumentsFor(t.Text)
-		for _, document := range documents {
-			if body, err := fetch.ReadFile(filepath.Join(f.tools.goEnv().GOROOT, "doc", "go_"+path.Base(document.URL)+".html")); err == nil {
-				leads = append(leads, Lead{URL: document.URL, Title: document.Title, Body: htmlPage(document.Title, string(body)),
-					ContentType: htmlType, Tier: trust.Trusted, Official: true, Subject: t.subject()})
-			}
-		}
+// goReferenceDocuments returns the specification and the memory model, which ship with Go.
+func goReferenceDocuments(goroot string) (parts []Part) {
+	for _, document := range [][2]string{{"spec", "The Go Programming Language Specification"}, {"mem", "The Go Memory Model"}} {
+		parts = append(parts, Part{URL: "https://go.dev/ref/" + document[0], Title: document[1], Load: func() ([]byte, string, error) {
+			body, err := fetch.ReadFile(filepath.Join(goroot, "doc", "go_"+document[0]+".html"))
+			return htmlPage(document[1], string(body)), htmlType, err
+		}})
 	}
-	return leads
+	return parts
 }
 
 func (f *Finder) cachedModule(t *topic, c candidate) []Lead {

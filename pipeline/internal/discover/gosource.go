@@ -63,7 +63,7 @@ func (s *goSource) lead(dir string) (Lead, bool) {
 func (s *goSource) parts() (parts []Part) {
 	for _, dir := range s.dirs() {
 		importPath := path.Join(s.module, dir)
-		parts = append(parts, Part{URL: pkgsite + "/" + strings.TrimSuffix(dir+"@"+s.version, "@"), Title: importPath, Load: func() ([]byte, string, error) {
+		parts = append(parts, Part{URL: pkgsite + "/" + strings.TrimSuffix(dir+"@"+s.version, "@"), Title: importPath, Package: dir, Load: func() ([]byte, string, error) {
 			text, err := godoc.Render(s.files, dir, importPath)
 			return []byte(text), "", err
 		}})

@@ -95,6 +95,8 @@ type Request struct {
 	Configured bool
 	// Archive marks a package's archive: it is returned as it is packed, and may be as large as a PDF.
 	Archive bool
+	// Cookies are shared by the requests of one crawl. With nil, they last through this one's redirects.
+	Cookies http.CookieJar
 	// Once turns retries off.
 	Once bool
 	// Before, if set, is called before each request to a server, redirects and retries included. Its error ends the Get.

@@ -7,11 +7,10 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"path/filepath"
 	"time"
-
-	"github.com/gocolly/colly/v2"
 
 	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
@@ -148,7 +147,7 @@ func (c *Client) retry(ctx context.Context, target *url.URL, v *visit) (answer *
 			}
 		}
 		var failure *Error
-		switch answer, err = c.collect(ctx, target, v); {
+		switch answer, err = c.request(ctx, target, v); {
 		case ctx.Err() != nil:
 			return false, 0, ctx.Err()
 		case err != nil:
@@ -167,49 +166,27 @@ func (c *Client) retry(ctx context.Context, target *url.URL, v *visit) (answer *
 	return answer, nil
 }
 
-// collect makes one request with colly. A collector holds one context, so each request gets its own.
-func (c *Client) collect(ctx context.Context, target *url.URL, v *visit) (*reply, error) {
-	collector := &colly.Collector{} // NewCollector would let COLLY_* variables override what follows.
-	collector.Init()
-	collector.Context = context.WithValue(ctx, visitKey{}, v)
-	collector.AllowURLRevisit, collector.ParseHTTPErrorResponse, collector.MaxBodySize = true, true, 0
-	collector.SetClient(&http.Client{Transport: locationHider{c.transport}})
-
-	var answer reply
-	collector.OnResponseHeaders(func(r *colly.Response) {
-		answer.status, answer.header = r.StatusCode, r.Headers.Clone()
-		if location, ok := answer.header[hiddenLocation]; ok {
-			answer.header["Location"] = location
-			delete(answer.header, hiddenLocation)
-		}
-		// Without a type colly leaves the bytes alone; the charset is decided once, with <meta> in view.
-		r.Headers.Del("Content-Type")
-	})
-	collector.OnResponse(func(r *colly.Response) { answer.body = r.Body })
-	var body io.Reader
-	if len(v.Body) > 0 {
-		body = bytes.NewReader(v.Body)
+// request makes one request, with the cookies of the visit.
+func (c *Client) request(ctx context.Context, target *url.URL, v *visit) (*reply, error) {
+	request, err := http.NewRequestWithContext(context.WithValue(ctx, visitKey{}, v), cmp.Or(v.Method, http.MethodGet), public(target), bytes.NewReader(v.Body))
+	if err != nil {
+		return nil, errors.New("not a valid address")
 	}
-	err := collector.Request(cmp.Or(v.Method, http.MethodGet), public(target), body, nil, v.header(target))
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // The wrapper repeats the URL, query and all.
+	request.Header = v.header(target)
+	if v.Cookies == nil {
+		v.Cookies, _ = cookiejar.New(nil) // It has no way to fail.
 	}
-	return &answer, err
-}
-
-const hiddenLocation = "Location-Hidden"
-
-// locationHider keeps http.Client from following a redirect, and from failing
-// on one that only a browser's URL parser can read.
-type locationHider struct{ next http.RoundTripper }
-
-func (h locationHider) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := h.next.RoundTrip(request)
-	if err == nil && isRedirect(response.StatusCode) {
-		response.Header[hiddenLocation] = response.Header["Location"]
-		response.Header.Del("Location")
+	for _, cookie := range v.Cookies.Cookies(request.URL) {
+		request.AddCookie(cookie)
 	}
-	return response, err
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	v.Cookies.SetCookies(request.URL, response.Cookies())
+	body, err := io.ReadAll(response.Body)
+	return &reply{response.StatusCode, response.Header, body}, err
 }
 
 func (v *visit) header(target *url.URL) http.Header {

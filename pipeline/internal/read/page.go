@@ -34,9 +34,10 @@ type Page struct {
 	NotModified bool
 	FetchedAt   time.Time
 
-	// The caller fills these in from what led it to the page.
-	Official                       bool
-	Subject, Package, Version, Via string
+	// Metadata is not sanitized, and is for finding other pages.
+	extract.Metadata
+	// Rendered is true if it took a browser to read it.
+	Rendered bool
 
 	// Note says why the page has little or no content, in a sentence fit for a reference.
 	Note string
@@ -100,6 +101,16 @@ func (r *Reader) WithoutAnchors() *Reader {
 	return &plain
 }
 
+// With returns a Reader that uses another sanitizer. It shares r's programs, and needs no Close of its own.
+func (r *Reader) With(s *sanitize.Sanitizer) *Reader {
+	other := *r
+	other.sanitizer = s
+	return &other
+}
+
+// Sanitizer returns the sanitizer that the Reader uses.
+func (r *Reader) Sanitizer() *sanitize.Sanitizer { return r.sanitizer }
+
 // Client returns the client that the Reader fetches with.
 func (r *Reader) Client() *fetch.Client { return r.client }
 
@@ -154,7 +165,7 @@ func (r *Reader) decode(ctx context.Context, response *fetch.Response, redirects
 		return nil, err
 	}
 	p.Title, p.Links, p.Risk = r.sanitizer.Line(doc.Title).String(), doc.Links, max(p.Risk, p.Clean.Risk)
-	p.Note = r.sanitizer.Line(p.Note).String()
+	p.Note, p.Metadata = r.sanitizer.Line(p.Note).String(), doc.Metadata
 	return p, nil
 }
 

@@ -33,7 +33,7 @@ func (r *Reader) render(ctx context.Context, response *fetch.Response, shell ext
 	}
 	doc, err = r.extractWithin(ctx, extract.Source{URL: response.URL, ContentType: "text/html; charset=utf-8", Body: []byte(rendered.HTML)})
 	doc.Hidden = append(doc.Hidden, shell.Hidden...)
-	p.Tier, p.Risk = rendered.Tier, rendered.Tier.Floor()
+	p.Tier, p.Risk, p.Rendered = rendered.Tier, rendered.Tier.Floor(), true
 	// The shell's validators say nothing about the content that its scripts fetch.
 	p.ETag, p.LastModified = "", ""
 	return doc, "", err

@@ -5,47 +5,61 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/internal/document"
+	"github.com/refshelf/refshelf/internal/index"
+	"github.com/refshelf/refshelf/rules"
 )
 
-// scope is the part of a host, or of the disk, that a search stays within.
-type scope struct {
-	prefix string // a URL that ends in a slash
-}
+// Scope is the part of a host, or of the disk, that a crawl stays within: an address that ends in a slash.
+type Scope string
 
-// scopeOf returns the site that a root page stands for, judged where the page
-// came from after redirects: its folder, or the one above if it has nothing under it.
-func scopeOf(root *document) scope {
-	address, _, _ := strings.Cut(root.url, "?")
-	holds := func(s scope) bool {
-		return slices.ContainsFunc(root.links, func(l link) bool { return s.holds(l.url) && pageKey(l.url) != pageKey(root.url) })
+// scopeOf returns the site that a root page stands for. The address that was asked for sets it,
+// also after a redirect to a page below. Else it is the page's folder, or the one above if that has nothing under it.
+func scopeOf(asked, reached string, links []document.Link) Scope {
+	asked, _, _ = strings.Cut(asked, "?")
+	address, _, _ := strings.Cut(reached, "?")
+	_, askedPath := splitOrigin(asked)
+	origin, reachedPath := splitOrigin(address)
+	if folder := strings.TrimSuffix(askedPath, "/") + "/"; strings.HasPrefix(reachedPath, folder) && len(reachedPath) > len(folder) {
+		return Scope(origin + folder)
 	}
-	if asFolder := (scope{address + "/"}); !strings.HasSuffix(address, "/") && (holds(asFolder) || strings.Count(address, "/") < 3) {
+	leadsOn := func(s Scope) bool {
+		return slices.ContainsFunc(links, func(l document.Link) bool { return s.Holds(l.URL) && index.PageKey(l.URL) != index.PageKey(reached) })
+	}
+	if asFolder := Scope(address + "/"); !strings.HasSuffix(address, "/") && (leadsOn(asFolder) || reachedPath == "") {
 		return asFolder
 	}
-	own := scope{address[:strings.LastIndexByte(address, '/')+1]}
-	if own.isLocal() || holds(own) || strings.Count(own.prefix, "/") < 5 {
+	own := Scope(address[:strings.LastIndexByte(address, '/')+1])
+	if own.isLocal() || leadsOn(own) || strings.Count(string(own), "/") < 5 {
 		return own
 	}
-	return scope{own.prefix[:strings.LastIndexByte(strings.TrimSuffix(own.prefix, "/"), '/')+1]}
+	return own[:strings.LastIndexByte(strings.TrimSuffix(string(own), "/"), '/')+1]
 }
 
-func folderScope(address string) scope { return scope{strings.TrimSuffix(address, "/") + "/"} }
-
-func (s scope) isLocal() bool { return strings.HasPrefix(s.prefix, "file:") }
-
-func (s scope) holds(address string) bool {
-	return strings.HasPrefix(address, s.prefix) || address == strings.TrimSuffix(s.prefix, "/")
-}
-
-func (s scope) origin() string {
-	scheme, rest, _ := strings.Cut(s.prefix, "://")
+func splitOrigin(address string) (origin, path string) {
+	scheme, rest, _ := strings.Cut(address, "://")
 	host, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + host + "/"
+	return scheme + "://" + host, rest[len(host):]
+}
+
+func folderScope(address string) Scope { return Scope(strings.TrimSuffix(address, "/") + "/") }
+
+func (s Scope) isLocal() bool { return strings.HasPrefix(string(s), "file:") }
+
+// Holds reports whether an address lies within the scope.
+func (s Scope) Holds(address string) bool {
+	return strings.HasPrefix(address, string(s)) || address == strings.TrimSuffix(string(s), "/")
+}
+
+func (s Scope) origin() string {
+	origin, _ := splitOrigin(string(s))
+	return origin + "/"
 }
 
 // relative returns the part of an address that tells it from the site's other pages.
-func (s scope) relative(address string) string {
-	rest := "/" + strings.TrimPrefix(address, s.prefix)
+func (s Scope) relative(address string) string {
+	rest := "/" + strings.TrimPrefix(address, string(s))
 	if strings.Contains(rest, "%") {
 		if unescaped, err := url.PathUnescape(rest); err == nil {
 			return unescaped
@@ -54,47 +68,25 @@ func (s scope) relative(address string) string {
 	return rest
 }
 
-// pageKey is equal for the spellings of one page's address, its Markdown twin's included.
-func pageKey(address string) string {
-	for _, suffix := range [...]string{".md", ".html", "/index", "/"} {
-		address = strings.TrimSuffix(address, suffix)
-	}
-	return address
-}
-
 func extension(address string) string {
-	address, _, _ = strings.Cut(address, "?")
+	if end := strings.IndexAny(address, "?#"); end >= 0 {
+		address = address[:end]
+	}
 	return strings.ToLower(path.Ext(address))
 }
 
-// mayBePage reports whether an address within a site is worth a request: not
-// a picture, an archive, a search form, or a generator's copy of its sources.
-func mayBePage(relative string) bool {
-	switch extension(relative) {
-	case ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".mjs", ".map", ".json", ".xml", ".rss", ".atom", ".inv",
-		".woff", ".woff2", ".ttf", ".zip", ".gz", ".tgz", ".bz2", ".xz", ".tar", ".whl", ".jar", ".deb", ".rpm", ".exe", ".dmg", ".msi",
-		".epub", ".mp3", ".mp4", ".webm", ".wasm", ".py", ".c", ".h", ".sh":
-		return false
-	}
-	for _, part := range [...]string{"/_sources/", "/_modules/", "/_static/", "/_downloads/", "/_images/", "/cdn-cgi/", "/llms.txt", "/llms-full.txt", "/404.html",
-		"_8h_source.html", "_8hpp_source.html", "_8c_source.html", "_8cpp_source.html", "-members.html"} {
-		if strings.Contains(relative, part) {
-			return false
-		}
-	}
-	return true
+// MayBePage reports whether an address within the scope is worth a request: not
+// a picture, an archive, a site's index, or a generator's copy of its sources.
+func (s Scope) MayBePage(address string) bool {
+	return s.Holds(address) && !notPages.Has(extension(s.relative(address))) && !s.isGenerated(address)
 }
 
-// isTranslation reports whether a page lies in another language's folder than the root.
-func isTranslation(relative string) bool {
-	folder, _, nested := strings.Cut(relative[1:], "/")
-	switch strings.ToLower(folder) {
-	case "ar", "cs", "da", "de", "es", "fa", "fr", "he", "hu", "it", "ja", "ko", "nl", "pl", "pt", "pt-br", "ru", "sv", "tr", "uk", "vi",
-		"zh", "zh-cn", "zh_cn", "zh-tw", "zh-hans", "zh-hant":
-		return nested
-	}
-	return false
+func (s Scope) isGenerated(address string) bool {
+	relative := s.relative(address)
+	return slices.ContainsFunc(generatedParts.Words(), func(part string) bool { return strings.Contains(relative, part) })
 }
+
+var notPages, generatedParts = rules.SiteWords("endings of no page"), rules.SiteWords("generated")
 
 // resolver makes a document's links absolute. An index names each page hundreds of times, so it parses each once.
 type resolver struct {
@@ -110,9 +102,12 @@ func newResolver(base string) *resolver {
 	return &resolver{base: parsed, known: map[string]string{}}
 }
 
-// resolve returns the page that a reference leads to, or "" for none.
+// resolve returns the address that a reference leads to, or "" for none.
 func (r *resolver) resolve(reference string) string {
-	reference, _, _ = strings.Cut(strings.TrimSpace(reference), "#")
+	reference, anchor, anchored := strings.Cut(strings.TrimSpace(reference), "#")
+	if anchored {
+		return r.resolve(reference) + "#" + anchor
+	}
 	address, known := r.known[reference]
 	if known {
 		return address

@@ -1,0 +1,128 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/manual"
+)
+
+// Manual describes one manual in the cache.
+type Manual struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Kind is package, folder, site or page.
+	Kind    string `json:"kind"`
+	Address string `json:"address"`
+	Pages   int    `json:"pages"`
+	// Unread counts the pages of a site that are known and not yet fetched.
+	Unread   int  `json:"unread"`
+	Complete bool `json:"complete"`
+	// Added is true for one that was asked for with [Researcher.AddManual]. Ask searches it without being told.
+	Added bool      `json:"added"`
+	Bytes int64     `json:"bytes"`
+	Read  time.Time `json:"read"`
+	Used  time.Time `json:"used"`
+	// Problems say which of its files could not be read.
+	Problems []string `json:"problems"`
+}
+
+func describe(m manual.Listed) Manual {
+	return Manual{Name: m.Name, Version: m.Version, Kind: string(m.Kind), Address: m.Address, Pages: m.Pages, Unread: m.Unread, Complete: m.Unread == 0,
+		Added: m.Added, Bytes: m.Bytes, Read: m.Read, Used: m.Used.UTC().Truncate(time.Second), Problems: append([]string{}, m.Problems...)}
+}
+
+func (r *Researcher) listed() []manual.Listed {
+	return r.cache.List(manual.Package, manual.Folder, manual.Site, manual.Page)
+}
+
+// Manuals lists the cache, by name.
+func (r *Researcher) Manuals() []Manual {
+	manuals := []Manual{}
+	for _, m := range r.listed() {
+		manuals = append(manuals, describe(m))
+	}
+	return manuals
+}
+
+// AddManual reads all of a folder, a site, a file or a package, written PACKAGE[@VERSION], into the cache.
+func (r *Researcher) AddManual(ctx context.Context, name string) ([]Manual, error) {
+	g := r.newGathering(Plan{})
+	defer g.close()
+	g.asking, g.whole = true, true
+	address, err := fetch.Normalize(name)
+	path, local := fetch.LocalPath(address)
+	switch _, missing := os.Stat(path); {
+	case strings.TrimSpace(name) == "":
+		return nil, badRequestf("the name is empty")
+	case err == nil && !local, err == nil && fetch.IsFolder(address):
+		g.request.Sites = []string{address}
+		err = g.openNamed(ctx, nil)
+	case err == nil && (missing == nil || strings.HasPrefix(name, ".") || filepath.IsAbs(name)):
+		g.request.Sources = []string{address}
+		err = g.openNamed(ctx, nil)
+	default:
+		err = g.openPackage(ctx, name)
+	}
+	return g.added(cmp.Or(ctx.Err(), err), true)
+}
+
+// AddDependencies reads the installed manuals of the project's direct dependencies, and of its language, into the cache.
+func (r *Researcher) AddDependencies(ctx context.Context) ([]Manual, error) {
+	g := r.newGathering(Plan{})
+	defer g.close()
+	g.asking, g.whole = true, true
+	if g.follow(ctx, r.finder.Defaults(ctx), nil); len(g.manuals) == 0 && ctx.Err() == nil {
+		return nil, library.WithHint(errors.New("no installed dependency was found in "+r.config.ProjectDir), "Name the project's folder, and install its dependencies first.")
+	}
+	return g.added(ctx.Err(), false) // They are searched in their own project without being marked.
+}
+
+func (g *gathering) added(err error, mark bool) (manuals []Manual, _ error) {
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range g.problems {
+		g.config.Warn(g.shown(p.err.Error()))
+	}
+	for _, m := range g.manuals {
+		if !mark {
+			continue
+		}
+		if err := g.cache.MarkAdded(m.Info); err != nil {
+			return nil, library.WithHint(fmt.Errorf("the manual of %s was read, but the cache cannot keep it", m.Name), "Make the cache folder writable, free some disk, or raise cache_limit.")
+		}
+	}
+	for _, m := range g.listed() {
+		if slices.ContainsFunc(g.manuals, func(o *opened) bool { return o.Key == m.Key }) {
+			manuals = append(manuals, describe(m))
+		}
+	}
+	return manuals, nil
+}
+
+// RemoveManual deletes the manuals of a name or an address from the cache, and returns them.
+func (r *Researcher) RemoveManual(name string) (removed []Manual, err error) {
+	for _, m := range r.listed() {
+		if !m.IsCalled(name) {
+			continue
+		}
+		if err := r.cache.Remove(m.Info); err != nil {
+			return removed, fmt.Errorf("removing the manual of %s: %w", m.Name, err)
+		}
+		removed = append(removed, describe(m))
+	}
+	if len(removed) == 0 {
+		return nil, library.WithHint(fmt.Errorf("no cached manual is named %q", r.sanitizer.Line(name)), "See the names with `refshelf manual list`.")
+	}
+	return removed, nil
+}
