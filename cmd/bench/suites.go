@@ -7,6 +7,7 @@ import "flag"
 func allSuites(flags *flag.FlagSet) []suite {
 	return []suite{
 		startupSuite(flags),
+		packagesSuite(flags),
 		searchSuite(flags),
 		pagesSuite(flags),
 		batchSuite(flags),

@@ -172,7 +172,7 @@ func isFieldLabel(b block) bool {
 func isSignatureOf(title, b block) bool {
 	keyword, name, _ := strings.Cut(markdown.Plain(title.text), " ")
 	switch keyword {
-	case "func", "type", "var", "const", "field", "fn", "struct", "enum", "trait", "macro", "class", "def", "function", "method", "interface", "property", "attribute", "error":
+	case "func", "type", "var", "const", "field", "fn", "struct", "enum", "trait", "macro", "class", "def", "function", "method", "interface", "property", "attribute", "error", "parameter", "variant", "module":
 		name, _, _ = strings.Cut(name, " ")
 		return b.kind == code && name != "" && strings.Contains(b.text, name[strings.LastIndexAny(name, ".:")+1:])
 	}

@@ -12,6 +12,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/deps"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -84,9 +86,12 @@ func mayDocument(name string) bool {
 
 // archiveLeads returns the documentation in a package's archive, cited at or below address.
 func archiveLeads(l lookup, version string, files fs.FS, address string) []Lead {
-	readme, ok := readmeLead(files, l.Name, version)
-	if readme.URL = address; !ok {
-		return nil
+	p := &apidoc.Package{Name: l.Name, Version: version, Files: files, Address: address + "?file="}
+	switch l.Ecosystem {
+	case deps.Go:
+		return []Lead{goModuleLead(p, "", l.Private)}
+	case deps.NPM:
+		return []Lead{nodeLead(p, "", func(*apidoc.Package, string) *apidoc.Package { return nil })}
 	}
-	return []Lead{readme}
+	return []Lead{crateLead(p, "", func(string) *apidoc.Package { return nil })}
 }

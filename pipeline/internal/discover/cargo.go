@@ -2,77 +2,104 @@ package discover
 
 import (
 	"cmp"
-	"context"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/refshelf/refshelf/internal/deps"
-	"github.com/refshelf/refshelf/internal/text"
-	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/rustdoc"
 )
 
-// installedCrates reads the sources that Cargo has unpacked.
-func (f *Finder) installedCrates(_ context.Context, p *provider, t *topic) ([]Lead, error) {
-	return f.eachPackage(p, t, deps.Crates, func(c candidate) ([]Lead, error) {
-		dir, version := findCrate(c)
-		if dir == "" || !f.isWanted(c, version) {
-			return nil, nil
+// debianCrates is where Debian's librust packages put their sources.
+const debianCrates = "/usr/share/cargo/registry"
+
+// crateFolders returns the folders in which crates lie unpacked: the project's vendored ones, Cargo's and the system's.
+func (m *machine) crateFolders() (folders []string) {
+	for _, dir := range m.folders {
+		folders = append(folders, filepath.Join(dir, "vendor"))
+	}
+	home, _ := os.UserHomeDir()
+	sources := filepath.Join(cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), "registry", "src")
+	registries, _ := os.ReadDir(sources)
+	for _, registry := range registries {
+		folders = append(folders, filepath.Join(sources, registry.Name()))
+	}
+	return append(folders, debianCrates)
+}
+
+func (m *machine) crate(c candidate) []Lead {
+	p, stamp := m.findCrate(c), ""
+	if p == nil || !m.isWanted(c, p.Version) {
+		return nil
+	}
+	if c.Dir != "" {
+		stamp = editStamp(c.Dir)
+	}
+	// A published manifest gives each dependency a table of its own. It is not parsed, as this runs for every question.
+	required := map[string]deps.Dependency{}
+	for _, table := range strings.Split(p.Read("Cargo.toml"), "\n[")[1:] {
+		header, body, _ := strings.Cut(table, "]")
+		if alias, found := strings.CutPrefix(header, "dependencies."); found {
+			name := cmp.Or(strings.Trim(setting(body, "package"), `"`), alias)
+			required[deps.FoldName(alias)] = deps.Dependency{Ecosystem: deps.Crates, Name: name, Range: strings.Trim(setting(body, "version"), `"`)}
+			stamp += strings.Join(m.pinned()[deps.Crates+"/"+name], " ") + ";"
 		}
-		root, err := os.OpenRoot(dir)
-		if err != nil {
-			return nil, err
+	}
+	return []Lead{crateLead(p, stamp, func(name string) *apidoc.Package {
+		c := candidate{Dependency: required[deps.FoldName(name)]}
+		if c.Version = c.Newest(m.pinned()[deps.Crates+"/"+c.Name]); !c.wellFormed() {
+			return nil
+		} else if other := m.findCrate(c); other != nil && c.Allows(other.Version) {
+			return other
 		}
-		defer root.Close()
-		leads := shippedDocs(root.FS(), dir, c.Name, version)
-		if text := crateComment(text.Decode(readText(root.FS(), "src/lib.rs"))); text != "" {
-			address := fetch.FileURL(filepath.Join(dir, "src", "lib.rs"))
-			leads = append(leads, packageLead(address, c.Name, version, markdown, []byte("# Crate "+c.Name+"\n\n"+text)))
-		}
-		return leads, nil
+		return nil
+	})}
+}
+
+func crateLead(p *apidoc.Package, stamp string, find func(string) *apidoc.Package) Lead {
+	return manualLead(deps.Crates, p, stamp, func() []Part {
+		return append(documentParts(p, "."), apiParts(p, func() []*apidoc.Module { return rustdoc.Read(p, find) })...)
 	})
 }
 
-// findCrate returns the wanted version's folder, else the newest one's.
-func findCrate(c candidate) (dir, version string) {
-	home, _ := os.UserHomeDir()
-	sources := filepath.Join(cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), "registry", "src")
-	pattern := strings.ReplaceAll(deps.FoldName(c.Name), "-", `[\-_]`)
-	matches, _ := fs.Glob(os.DirFS(sources), "*/"+pattern+"-[0-9]*")
-	for _, match := range matches {
-		found := path.Base(match)[len(deps.FoldName(c.Name))+1:]
-		if semver.IsValid("v"+found) && (found == c.Version || (dir == "" || version != c.Version) && semver.Compare("v"+found, "v"+version) > 0) {
-			dir, version = filepath.Join(sources, filepath.FromSlash(match)), found
-		}
+// findCrate returns the newest version that will do, else any other.
+func (m *machine) findCrate(c candidate) *apidoc.Package {
+	if c.Dir != "" {
+		return packageIn(c.Dir, c.Name, c.Version)
 	}
-	return dir, version
-}
-
-// crateComment returns the //! comment as rustdoc shows it: code is Rust unless
-// it says otherwise, and its lines that start with "# " are hidden.
-func crateComment(source string) string {
-	var text strings.Builder
-	inCode, inRust := false, false
-	for line := range strings.Lines(source) {
-		line, ok := strings.CutPrefix(line, "//!")
-		line = strings.TrimPrefix(line, " ")
-		trimmed := strings.TrimSpace(line)
-		if !ok || inRust && (trimmed == "#" || strings.HasPrefix(trimmed, "# ")) {
+	var folders, versions []string
+	for _, dir := range m.crates() {
+		// The public crate of a private one's name is a stranger's.
+		if isPublic := dir == debianCrates || strings.HasPrefix(filepath.Base(dir), "index.crates.io-") || strings.HasPrefix(filepath.Base(dir), "github.com-"); c.Private && isPublic {
 			continue
 		}
-		if info, isFence := strings.CutPrefix(trimmed, "```"); isFence {
-			attribute, _, _ := strings.Cut(info, ",")
-			inCode = !inCode
-			inRust = inCode && (info == "" || strings.HasPrefix(info, "edition") || strings.Contains(" rust no_run ignore should_panic compile_fail ", " "+attribute+" "))
-			if inRust {
-				line = line[:strings.Index(line, "```")] + "```rust\n"
+		if found := filepath.Join(dir, c.Name+"-"+c.Version); c.Version != "" && exists(found) {
+			return packageIn(found, c.Name, c.Version)
+		}
+		folders = append(folders, dir)
+	}
+	dirs := map[string]string{}
+	for _, dir := range folders {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			name, found := entry.Name(), filepath.Join(dir, entry.Name())
+			if len(name) < len(c.Name) || !entry.IsDir() || !deps.SameName(deps.Crates, name[:len(c.Name)], c.Name) {
+				continue
+			}
+			version := strings.TrimPrefix(name[len(c.Name):], "-")
+			if version == "" { // cargo vendor leaves it out
+				head, _, _ := strings.Cut(packageIn(found, "", "").Read("Cargo.toml"), "\n[dep")
+				version = strings.Trim(setting(head, "version"), `"`)
+			}
+			if major, _, _ := strings.Cut(version, "."); isVersion(version) && major != version && strings.Trim(major, "0123456789") == "" && dirs[version] == "" {
+				dirs[version], versions = found, append(versions, version)
 			}
 		}
-		text.WriteString(line)
 	}
-	return text.String()
+	if len(versions) == 0 {
+		return nil
+	}
+	version := cmp.Or(c.Newest(versions), versions[0])
+	return packageIn(dirs[version], c.Name, version)
 }

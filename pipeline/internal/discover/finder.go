@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -101,7 +100,7 @@ func New(c *fetch.Client, o Options) *Finder {
 	o.Offline = o.Offline || c.Offline()
 	// An address that the user gives a provider stands for the public registry.
 	around := deps.Around(o.ProjectDir, deps.Options{CacheDir: o.CacheDir, Mirrors: []string{o.BaseURLs["npm"], o.BaseURLs["pypi"], o.BaseURLs["goproxy"]}})
-	f := &Finder{shared: shared{client: c, options: o, project: project{around}, tools: newTools()}}
+	f := &Finder{shared: shared{client: c, options: o, project: around, tools: newTools()}}
 	f.providers = f.allProviders()
 	for _, name := range o.Providers {
 		if name = strings.ToLower(name); name != "local" && name != "none" && f.provider(name) == nil {
@@ -124,25 +123,6 @@ func (f *Finder) Local(ctx context.Context, q Query) []Lead {
 	leads, failures := f.ask(ctx, f.readTopic(q), onMachine)
 	for _, failure := range failures {
 		f.warn("%s: %v", failure.Provider, failure.Err)
-	}
-	return leads
-}
-
-// Defaults returns the installed manuals in which to look for a question that names no
-// package: the project's direct dependencies, and the standard library of its language.
-func (f *Finder) Defaults(ctx context.Context) (leads []Lead) {
-	dependencies, _ := f.project.dependencies() // Local has warned.
-	usesGo := false
-	for _, d := range dependencies {
-		if d.Direct {
-			leads = append(leads, f.Local(ctx, Query{Question: question.Parse(d.Name), Package: &d})...)
-		}
-	}
-	for dir := range f.project.folders() {
-		usesGo = usesGo || exists(filepath.Join(dir, "go.mod"))
-	}
-	if usesGo {
-		leads = append(leads, f.Local(ctx, Query{Question: question.Parse("golang")})...)
 	}
 	return leads
 }

@@ -1,10 +1,9 @@
 package discover
 
 import (
-	"context"
 	"io/fs"
-	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,122 +12,105 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/refshelf/refshelf/internal/deps"
-	"github.com/refshelf/refshelf/pipeline/internal/fetch"
-	"github.com/refshelf/refshelf/sanitize/trust"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/godoc"
 )
 
-// installedGo reads the module cache and the standard library.
-func (f *Finder) installedGo(_ context.Context, p *provider, t *topic) ([]Lead, error) {
-	leads, err := f.eachPackage(p, t, deps.Go, func(c candidate) ([]Lead, error) { return f.cachedModule(t, c), nil })
-	thirdParty := slices.ContainsFunc(leads, func(l Lead) bool { return l.Subject != t.subject() }) ||
-		slices.ContainsFunc(t.packages, func(c candidate) bool { return c.certainty == certain })
-	return append(f.standardLibrary(t, t.isAbout(deps.Go) && !thirdParty), leads...), err
+// isInGoLibrary reports whether a word spells out a part of the standard library: net/http, or sync.WaitGroup.
+func (f *Finder) isInGoLibrary(word string) bool {
+	name, symbol, _ := strings.Cut(word, ".")
+	isExported := symbol != "" && symbol[0] >= 'A' && symbol[0] <= 'Z' && (symbol != strings.ToUpper(symbol) || len(symbol) <= 3)
+	if !isExported && !strings.Contains(name, "/") || name != strings.ToLower(name) || !filepath.IsLocal(name) || f.tools.goEnv().GOROOT == "" {
+		return false
+	}
+	source := filepath.Join(f.tools.goEnv().GOROOT, "src")
+	parents, _ := os.ReadDir(source)
+	return isBuiltIn(deps.Go, name) || exists(filepath.Join(source, name)) || isExported && slices.ContainsFunc(parents, func(parent fs.DirEntry) bool {
+		return parent.Name() != "internal" && parent.Name() != "cmd" && exists(filepath.Join(source, parent.Name(), name))
+	})
 }
 
-// standardLibrary returns Go's own manual, with search or where the topic spells out one of its packages.
-func (f *Finder) standardLibrary(t *topic, search bool) []Lead {
-	spelled := slices.DeleteFunc(slices.Clone(t.names), func(word string) bool { return !strings.ContainsAny(word, "/.") })
-	if !search && (len(spelled) == 0 || len(t.ecosystems) > 0 && !t.isAbout(deps.Go)) {
+// goLibrary returns the standard library, with the commands' manuals and the documents that ship beside it.
+func (m *machine) goLibrary() []Lead {
+	root := m.tools.goEnv().GOROOT
+	if root == "" || !exists(filepath.Join(root, "src", "fmt")) {
 		return nil
 	}
-	library := f.tools.goLibrary()
-	if library == nil {
-		return nil
-	}
-	var dirs []string
-	for _, word := range spelled {
-		if !search {
-			dirs = append(dirs, library.spelledOut(word)...)
-		}
-	}
-	if !search && len(dirs) == 0 {
-		return nil
-	}
-	return []Lead{{URL: pkgsite + "/", Title: "Go", Package: "go", Version: library.version, Ecosystem: deps.Go, Tier: trust.Trusted, Official: true,
-		Parts: func() []Part { return append(library.parts(), goReferenceDocuments(f.tools.goEnv().GOROOT)...) }}}
-}
-
-func openGoLibrary(goroot string) *goSource {
-	if goroot == "" || !exists(filepath.Join(goroot, "src", "fmt")) {
-		return nil
-	}
-	text, _ := os.ReadFile(filepath.Join(goroot, "VERSION"))
-	version, _, _ := strings.Cut(string(text), "\n")
+	version, _, _ := strings.Cut(readSmall(root, "VERSION"), "\n")
 	if !strings.HasPrefix(version, "go1") || !isVersion(version) {
 		version = ""
 	}
-	return newGoSource(os.DirFS(filepath.Join(goroot, "src")), "", version, "cmd/go", "cmd/cgo", "cmd/vet", "cmd/gofmt")
+	p := packageIn(filepath.Join(root, "src"), "go", version)
+	// Debian links the folder's parts to their shared place.
+	p.Files = os.DirFS(p.Dir)
+	lead := manualLead(deps.Go, p, "", func() (parts []Part) {
+		packages := slices.DeleteFunc(godoc.Packages(p.Files), func(dir string) bool {
+			return strings.HasPrefix(dir, "cmd/") && !slices.Contains([]string{"go", "cgo", "vet", "gofmt"}, dir[len("cmd/"):])
+		})
+		for _, dir := range packages {
+			part := goPackagePart(p, dir, dir, pkgsite+"/"+strings.TrimSuffix(dir+"@"+version, "@"))
+			part.Package = dir
+			parts = append(parts, part)
+		}
+		for _, document := range [][2]string{{"spec", "The Go Programming Language Specification"}, {"mem", "The Go Memory Model"}} {
+			if body := readSmall(root, "doc", "go_"+document[0]+".html"); body != "" {
+				parts = append(parts, textPart("https://go.dev/ref/"+document[0], document[1], htmlType, string(htmlPage(document[1], body))))
+			}
+		}
+		return append(parts, apiParts(p, func() []*apidoc.Module { return godoc.Messages(p, "") })...)
+	})
+	lead.URL, lead.Official = pkgsite+"/"+strings.TrimSuffix("std@"+version, "@"), true
+	return []Lead{lead}
 }
 
-// goReferenceDocuments returns the specification and the memory model, which ship with Go.
-func goReferenceDocuments(goroot string) (parts []Part) {
-	for _, document := range [][2]string{{"spec", "The Go Programming Language Specification"}, {"mem", "The Go Memory Model"}} {
-		parts = append(parts, Part{URL: "https://go.dev/ref/" + document[0], Title: document[1], Load: func() ([]byte, string, error) {
-			body, err := fetch.ReadFile(filepath.Join(goroot, "doc", "go_"+document[0]+".html"))
-			return htmlPage(document[1], string(body)), htmlType, err
-		}})
+// goModule reads the folder that replaces a module, else the module cache, else the project's vendor folder.
+func (m *machine) goModule(c candidate) []Lead {
+	env := m.tools.goEnv()
+	if !c.used {
+		c = m.resolveModule(c)
 	}
-	return parts
+	if c.Dir != "" {
+		return []Lead{goModuleLead(packageIn(c.Dir, c.Name, c.Version), editStamp(c.Dir), true)}
+	}
+	dirs := []string{moduleDir(env.GOMODCACHE, c.Name, c.Version)}
+	if c.used && m.now.Dir != "" {
+		dirs = append(dirs, filepath.Join(m.now.Dir, "vendor", filepath.FromSlash(c.Name)))
+	}
+	if at := slices.IndexFunc(dirs, exists); at >= 0 && c.Version != "" {
+		return []Lead{goModuleLead(packageIn(dirs[at], c.Name, c.Version), dirs[at], c.Private || module.MatchPrefixPatterns(env.GONOPROXY, c.Name))}
+	}
+	if versions := cachedVersions(env.GOMODCACHE, c.Name); len(versions) > 0 && c.certainty == certain {
+		m.isWanted(c, slices.MaxFunc(versions, semver.Compare))
+	}
+	return nil
 }
 
-func (f *Finder) cachedModule(t *topic, c candidate) []Lead {
-	env := f.tools.goEnv()
-	name, version := f.findCachedModule(t, c)
-	dir := moduleDir(env.GOMODCACHE, name, version)
-	if dir == "" {
-		return nil
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil
-	}
-	defer root.Close()
-	leads := newGoSource(root.FS(), name, version).moduleLeads(t, c, &f.project)
-	// pkg.go.dev doesn't know a private module.
-	if module.MatchPrefixPatterns(env.GONOPROXY, name) {
-		for i, lead := range leads {
-			leads[i].URL = fetch.FileURL(dir) + strings.TrimPrefix(lead.URL, pkgsite+"/"+name+"@"+version)
+// resolveModule finds the module in the cache that holds an import path, or that a bare word names.
+func (m *machine) resolveModule(c candidate) candidate {
+	cache, name := m.tools.goEnv().GOMODCACHE, c.Name
+	if !strings.Contains(name, "/") {
+		// The cache is large, and in a project a word alone is no reason to walk it.
+		if c.ordinary || c.unplaced && len(m.now.Ecosystems) > 0 {
+			return c
+		}
+		for _, other := range cachedModules(cache) {
+			// Of two that fit, the later is the higher major version.
+			if slices.Contains(goShortNames(other), c.Name) {
+				name = other
+			}
 		}
 	}
-	return leads
-}
-
-// findCachedModule returns the module that holds a candidate, at the version wanted or else the newest.
-func (f *Finder) findCachedModule(t *topic, c candidate) (name, version string) {
-	if exists(moduleDir(f.tools.goEnv().GOMODCACHE, c.Name, c.Version)) {
-		return c.Name, c.Version
-	}
-	cached := f.tools.goModules()
-	if name = f.resolveModule(t, c); name == "" {
-		return "", ""
-	}
-	c.Name = name
-	c = t.pin(c)
-	if version = slices.MaxFunc(cached[name], semver.Compare); slices.Contains(cached[name], c.Version) {
-		version = c.Version
-	}
-	if !f.isWanted(c, version) {
-		return "", ""
-	}
-	return name, version
-}
-
-// resolveModule finds a candidate among the cached modules. A bare word may be
-// a module's name, or a package in one that the project uses, as errgroup is.
-func (f *Finder) resolveModule(t *topic, c candidate) (name string) {
-	bare := c.certainty == likely && !c.used
-	for _, other := range slices.Sorted(maps.Keys(f.tools.goModules())) {
-		// Of two that fit, the later name is the nested module or the higher major version.
-		if other == c.Name || !c.used && deps.Dependency.Holds(deps.Dependency{Ecosystem: deps.Go, Name: other}, deps.Go, c.Name) || bare && slices.Contains(goShortNames(other), c.Name) {
-			name = other
+	for ; strings.Contains(name, "/"); name = path.Dir(name) {
+		if versions := cachedVersions(cache, name); len(versions) > 0 {
+			if c = m.pin(c, name); c.Version == "" {
+				c.Version = c.Newest(versions)
+			}
+			break
+		} else if deps.IsMajorSuffix(path.Base(name)) {
+			break
 		}
 	}
-	for _, d := range t.project.Dependencies {
-		if dir := moduleDir(f.tools.goEnv().GOMODCACHE, d.Name, d.Version); bare && d.Direct && dir != "" && exists(filepath.Join(dir, c.Name)) {
-			return d.Name
-		}
-	}
-	return name
+	return c
 }
 
 // moduleDir is "" for what is not a module version.
@@ -141,25 +123,38 @@ func moduleDir(cache, name, version string) string {
 	return filepath.Join(cache, filepath.FromSlash(escapedName)+"@"+escapedVersion)
 }
 
-// cachedModules lists the versions of each module unpacked in the cache.
-func cachedModules(cache string) map[string][]string {
-	modules := map[string][]string{}
-	if cache == "" {
-		return modules
+// cachedVersions lists the versions of a module that lie unpacked in the cache.
+func cachedVersions(cache, name string) (versions []string) {
+	escaped, err := module.EscapePath(name)
+	if err != nil {
+		return nil
 	}
+	entries, _ := os.ReadDir(filepath.Join(cache, filepath.FromSlash(path.Dir(escaped))))
+	for _, entry := range entries {
+		if rest, found := strings.CutPrefix(entry.Name(), path.Base(escaped)+"@"); found {
+			if version, err := module.UnescapeVersion(rest); err == nil && semver.IsValid(version) {
+				versions = append(versions, version)
+			}
+		}
+	}
+	return versions
+}
+
+// cachedModules lists the modules in the cache, in order.
+func cachedModules(cache string) (names []string) {
 	_ = fs.WalkDir(os.DirFS(cache), ".", func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return nil
 		}
-		escapedName, escapedVersion, isModule := strings.Cut(dir, "@")
-		name, nameErr := module.UnescapePath(escapedName)
-		if version, err := module.UnescapeVersion(escapedVersion); err == nil && nameErr == nil && semver.IsValid(version) {
-			modules[name] = append(modules[name], version)
+		escaped, _, isModule := strings.Cut(dir, "@")
+		if name, err := module.UnescapePath(escaped); isModule && err == nil {
+			names = append(names, name)
 		}
 		if isModule || dir == "cache" {
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return modules
+	slices.Sort(names)
+	return names
 }

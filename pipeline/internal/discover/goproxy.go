@@ -15,7 +15,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/refshelf/refshelf/internal/deps"
-	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -42,7 +41,7 @@ func (p *provider) goProxy(ctx context.Context, l lookup) ([]Lead, error) {
 	}
 	source, err := p.downloadModule(ctx, proxies, l)
 	if source != nil {
-		return source.moduleLeads(&topic{Question: question.Parse(l.word)}, l.candidate, &p.project), nil
+		return source, nil
 	}
 	site := p.provider("pkgsite")
 	if !errors.Is(err, errNoProxy) && fetch.KindOf(err) != fetch.TooLarge || l.Private {
@@ -85,7 +84,7 @@ func (p *provider) searchPkgsite(ctx context.Context, c candidate) (string, erro
 }
 
 // downloadModule walks a GOPROXY list: a comma moves on when a module is missing, a bar after any fault.
-func (p *provider) downloadModule(ctx context.Context, proxies string, l lookup) (*goSource, error) {
+func (p *provider) downloadModule(ctx context.Context, proxies string, l lookup) ([]Lead, error) {
 	err := errNoProxy
 	for proxies != "" {
 		base, afterAnyFault := proxies, false
@@ -104,7 +103,7 @@ func (p *provider) downloadModule(ctx context.Context, proxies string, l lookup)
 		case !strings.Contains(base, "://"):
 			base = "https://" + base
 		}
-		var source *goSource
+		var source []Lead
 		source, err = p.moduleFrom(ctx, strings.TrimRight(base, "/"), l)
 		if err == nil || !afterAnyFault && fetch.KindOf(err) != fetch.NotFound {
 			return source, err
@@ -114,7 +113,7 @@ func (p *provider) downloadModule(ctx context.Context, proxies string, l lookup)
 }
 
 // moduleFrom finds the module that holds an import path, trying the longest path first.
-func (p *provider) moduleFrom(ctx context.Context, base string, l lookup) (source *goSource, err error) {
+func (p *provider) moduleFrom(ctx context.Context, base string, l lookup) (source []Lead, err error) {
 	name := l.Name
 	for range maxModuleDepth {
 		source, err = p.moduleArchive(ctx, base, name, l)
@@ -125,7 +124,7 @@ func (p *provider) moduleFrom(ctx context.Context, base string, l lookup) (sourc
 	return source, err
 }
 
-func (p *provider) moduleArchive(ctx context.Context, base, name string, l lookup) (*goSource, error) {
+func (p *provider) moduleArchive(ctx context.Context, base, name string, l lookup) ([]Lead, error) {
 	escapedName, err := module.EscapePath(name)
 	if err != nil {
 		return nil, &fetch.Error{Kind: fetch.NotFound, Err: err}
@@ -160,7 +159,8 @@ func (p *provider) moduleArchive(ctx context.Context, base, name string, l looku
 	if err != nil {
 		return nil, err
 	}
-	return newGoSource(files, name, version), nil
+	l.Name = name
+	return archiveLeads(l, version, files, citation(base+"/"+escapedName+"/@v/"+escapedVersion+".zip")), nil
 }
 
 func newestVersion(d deps.Dependency, get func(file string) ([]byte, error)) (string, error) {

@@ -141,17 +141,30 @@ func remoteLeads(t *testing.T, f *Finder, topic string) []Lead {
 	return leads
 }
 
+// textOf returns a lead's body, or each of its parts under a line that says whose it is and where it is cited.
+func textOf(lead Lead) string {
+	if lead.Parts == nil {
+		return string(lead.Body)
+	}
+	var text strings.Builder
+	for _, part := range lead.Parts() {
+		body, _, _ := part.Load()
+		fmt.Fprintf(&text, "\n[%s@%s] %s\n%s", part.Package, part.Version, part.URL, body)
+	}
+	return text.String()
+}
+
 // wantLeads compares each lead with "end of its URL|version|part of its body".
 func wantLeads(t *testing.T, leads []Lead, want ...string) {
 	t.Helper()
 	matches := func(lead Lead, want string) bool {
 		parts := strings.SplitN(want, "|", 3)
-		return strings.HasSuffix(lead.URL, parts[0]) && lead.Version == parts[1] && strings.Contains(string(lead.Body), parts[2])
+		return strings.HasSuffix(lead.URL, parts[0]) && lead.Version == parts[1] && strings.Contains(textOf(lead), parts[2])
 	}
 	if !slices.EqualFunc(leads, want, matches) {
 		var got []string
 		for _, lead := range leads {
-			got = append(got, fmt.Sprintf("%s|%s|%.80q", lead.URL, lead.Version, lead.Body))
+			got = append(got, fmt.Sprintf("%s|%s|%.80q", lead.URL, lead.Version, textOf(lead)))
 		}
 		t.Errorf("got leads\n\t%s\nwant\n\t%s", strings.Join(got, "\n\t"), strings.Join(want, "\n\t"))
 	}

@@ -2,220 +2,218 @@ package discover
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/refshelf/refshelf/internal/question"
 )
 
-func needGo(t *testing.T) {
-	if _, err := exec.LookPath("go"); err != nil {
-		t.Skip("the go command is not on PATH")
+// withoutTools hides what is installed on this machine.
+func withoutTools(t *testing.T) {
+	for name := range strings.FieldsSeq("PATH GOROOT GOPRIVATE GONOPROXY VIRTUAL_ENV PYTHONPATH PYENV_VERSION") {
+		t.Setenv(name, "")
+	}
+	for name := range strings.FieldsSeq("GOENV GOMODCACHE CARGO_HOME") {
+		t.Setenv(name, t.TempDir())
+	}
+}
+
+func localLeads(t *testing.T, dir, topic string) []Lead {
+	return newFinder(t, Options{Providers: []string{"go", "node", "python", "cargo"}, ProjectDir: dir}).Local(t.Context(), Query{Question: question.Parse(topic)})
+}
+
+func onlyLead(t *testing.T, dir, topic string) Lead {
+	t.Helper()
+	leads := localLeads(t, dir, topic)
+	if len(leads) != 1 {
+		t.Fatalf("%q has %d leads", topic, len(leads))
+	}
+	return leads[0]
+}
+
+func link(t *testing.T, target, name string) {
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(target, name); err != nil {
+		t.Skipf("no symbolic links here: %v", err)
 	}
 }
 
 func TestGoStandardLibrary(t *testing.T) {
-	needGo(t)
-	t.Setenv("GOMODCACHE", t.TempDir())
-	f := newFinder(t, Options{Providers: []string{"go"}})
-	for topic, want := range map[string]string{
-		"go context cancellation":          "context",
-		"golang structured logging":        "log/slog",
-		"go http server graceful shutdown": "net/http",
-		"waitgroup in Go":                  "sync",
-		"sync.Once":                        "sync",
-		"os/exec pipes":                    "os/exec",
-		"go regular expressions":           "regexp",
-		"context switching":                "",
-		"python os/exec":                   "",
-		"go quantum teleportation":         "",
-		"go gin context":                   "",
-	} {
-		got := ""
-		if leads := f.Local(t.Context(), Query{Question: question.Parse(topic)}); len(leads) > 0 {
-			got = leads[0].Package
-		}
-		if got != want {
-			t.Errorf("%q leads to %q, want %q", topic, got, want)
+	withoutTools(t)
+	t.Setenv("GOROOT", writeProject(t, map[string]string{
+		"VERSION":                 "go1.30.2\ntime 2030",
+		"src/fmt/doc.go":          "// Package fmt prints.\npackage fmt\n",
+		"src/os/exec/exec.go":     "package exec\n\n// Command prepares one.\nfunc Command() { panic(\"no such program\") }\n",
+		"src/cmd/go/doc.go":       "// Go manages source.\npackage main\n",
+		"src/cmd/link/doc.go":     "// Link links.\npackage main\n",
+		"src/internal/abi/abi.go": "// Package abi is inner.\npackage abi\n",
+		"doc/go_spec.html":        "<p>The language.</p>",
+	}))
+	for topic, want := range map[string]int{"golang run a program": 1, "exec.Command": 1, "os/exec pipes": 1, "context switching": 0, "python os/exec": 0, "go gin context": 0, "abi.Type": 0} {
+		if got := len(localLeads(t, "", topic)); got != want {
+			t.Errorf("%q has %d leads", topic, got)
 		}
 	}
-	if leads := f.Local(t.Context(), Query{Question: question.Parse("go slices sort")}); len(leads) != 2 {
-		t.Errorf("two packages named, %d found", len(leads))
-	}
-	lead := f.Local(t.Context(), Query{Question: question.Parse("go context cancellation")})[0]
-	for _, part := range []string{"## func WithCancel {#WithCancel}\n\n```go\nfunc WithCancel(", "{#Context.Done}", "{#example-WithCancel}", "// Output:"} {
-		if !strings.Contains(string(lead.Body), part) {
-			t.Errorf("the page lacks %q", part)
-		}
-	}
-	if !strings.HasPrefix(lead.URL, "https://pkg.go.dev/context") || lead.Subject != "go" || !lead.Official {
-		t.Errorf("URL %s, subject %q", lead.URL, lead.Subject)
-	}
-	if leads := newFinder(t, Options{NoLocal: true}).Local(t.Context(), Query{Question: question.Parse("go context")}); leads != nil {
+	wantText(t, onlyLead(t, "", "exec.Command"), "https://pkg.go.dev/os/exec@go1.30.2\n", "## func Command {#Command}", "Go manages source.", "The language.",
+		"## no such program {#L4}", "!Link links", "!is inner")
+	if leads := newFinder(t, Options{NoLocal: true}).Local(t.Context(), Query{Question: question.Parse("golang fmt")}); leads != nil {
 		t.Error("NoLocal read this machine")
 	}
 }
 
-func TestAWholeGoModuleIsReadWhereTheProjectUsesIt(t *testing.T) {
-	needGo(t)
-	const kit = "example.com/kit"
-	files := map[string]string{}
-	for _, name := range []string{"alpha", "beta", "gamma", "yew", "zeta"} {
-		files[kit+"@v1.0.0/"+name+"/doc.go"] = "// Package " + name + " is one part.\npackage " + name + "\n"
-	}
-	files[kit+"@v1.0.0/beta/use.go"] = "package beta\n\nimport (\n\t\"" + kit + "/zeta\"\n)\n"
-	t.Setenv("GOMODCACHE", writeProject(t, files))
-	t.Setenv("GONOPROXY", "none.test")
-	local := func(project map[string]string) []Lead {
-		project["go.mod"] = "module app\nrequire " + kit + " v1.0.0\n"
-		return newFinder(t, Options{Providers: []string{"go"}, ProjectDir: writeProject(t, project)}).Local(t.Context(), Query{Question: question.Parse(kit)})
-	}
-	importing := func(name string) string { return "package app\nimport _ \"" + kit + "/" + name + "\"\n" }
-
-	wantLeads(t, local(map[string]string{
-		"a.go": importing("gamma"), "b.go": importing("yew"), "inner/c.go": importing("yew"), "broken.go": "import",
-		"vendor/v.go": importing("alpha"), "nested/go.mod": "module nested\n", "nested/n.go": importing("beta"),
-	}), "/yew|v1.0.0|", "/gamma|v1.0.0|")
-	wantLeads(t, local(map[string]string{}), "/zeta|v1.0.0|", "/alpha|v1.0.0|", "/beta|v1.0.0|")
-}
-
-func TestGoModuleCache(t *testing.T) {
-	needGo(t)
+func TestGoModules(t *testing.T) {
+	withoutTools(t)
 	files := map[string]string{}
 	for _, version := range []string{"v1.2.0", "v1.10.0"} {
 		dir := "example.com/!acme/zorb@" + version
 		files[dir+"/zorb.go"] = "// Package zorb is at " + version + ".\npackage zorb\n"
-		files[dir+"/README.md"] = "Read me at " + version
+		files[dir+"/README.md"] = "Read me."
 		files[dir+"/flimflam/retry.go"] = "// Package flimflam does retries.\npackage flimflam\n"
+		files[dir+"/internal/pool/pool.go"] = "package pool\n\nvar ErrFull = errors.New(\"pool is full\")\n"
 	}
 	t.Setenv("GOMODCACHE", writeProject(t, files))
-	t.Setenv("GONOPROXY", "none.test")
-	var warnings []string
-	local := func(pinned, topic string) []Lead {
-		project := map[string]string{"go.mod": "module app\n"}
-		if pinned != "" {
-			project["go.mod"] += "require example.com/Acme/zorb " + pinned + "\n"
-		}
-		options := Options{Providers: []string{"go"}, ProjectDir: writeProject(t, project), Warn: func(w string) { warnings = append(warnings, w) }}
-		return newFinder(t, options).Local(t.Context(), Query{Question: question.Parse(topic)})
+	pinning := func(version, more string) string {
+		return writeProject(t, map[string]string{"go.mod": "module app\nrequire example.com/Acme/zorb " + version + "\n" + more, "fork/a.go": "// Package zorb is forked.\npackage zorb\n"})
 	}
-	wantLeads(t, local("v1.2.0", "zorb retries"), "zorb@v1.2.0|v1.2.0|is at v1.2.0", "zorb@v1.2.0/flimflam|v1.2.0|does retries", "?tab=readme|v1.2.0|Read me at v1.2.0")
-	wantLeads(t, local("v1.2.0", "go flimflam"), "zorb@v1.2.0/flimflam|v1.2.0|", "?tab=readme|v1.2.0|")
-	wantLeads(t, local("", "go zorb"), "zorb@v1.10.0|v1.10.0|is at v1.10.0", "?tab=readme|v1.10.0|")
-	wantLeads(t, local("v1.3.0", "zorb retries"))
+	wantText(t, onlyLead(t, pinning("v1.2.0", ""), "zorb retries"), "is at v1.2.0", "https://pkg.go.dev/example.com/Acme/zorb@v1.2.0/flimflam\n", "Read me.", "## pool is full")
+	wantLeads(t, localLeads(t, pinning("v1.2.0", ""), "flimflam retries"), "zorb@v1.2.0|v1.2.0|does retries")
+	wantLeads(t, localLeads(t, "", "go zorb"), "zorb@v1.10.0|v1.10.0|is at v1.10.0")
+	wantLeads(t, localLeads(t, "", "example.com/Acme/zorb/flimflam@v1.2.0"), "zorb@v1.2.0|v1.2.0|")
+	wantText(t, onlyLead(t, pinning("v1.2.0", "replace example.com/Acme/zorb => ./fork\n"), "zorb"), "is forked", "!pkg.go.dev")
+
+	var warnings []string
+	options := Options{Providers: []string{"go"}, ProjectDir: pinning("v1.3.0", ""), Warn: func(w string) { warnings = append(warnings, w) }}
+	wantLeads(t, newFinder(t, options).Local(t.Context(), Query{Question: question.Parse("zorb retries")}))
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "v1.3.0 is wanted but v1.10.0 is installed") {
 		t.Errorf("warned %q", warnings)
 	}
-	t.Setenv("GONOPROXY", "example.com")
-	if leads := local("v1.2.0", "zorb"); len(leads) == 0 || !strings.HasPrefix(leads[0].URL, "file:") {
-		t.Errorf("a private module is cited at %+v", leads)
+	t.Setenv("GOPRIVATE", "example.com")
+	wantText(t, onlyLead(t, pinning("v1.2.0", ""), "zorb"), "is at v1.2.0", "!pkg.go.dev")
+}
+
+func TestGoSettingsAreReadFromTheirFiles(t *testing.T) {
+	withoutTools(t)
+	dir := writeProject(t, map[string]string{"env": "GOPATH=/paths/one\r\nGOPRIVATE=corp.test\r\n", "go.env": "# The default.\nGOPROXY=https://proxy.test,direct\n"})
+	for name, value := range map[string]string{"GOENV": filepath.Join(dir, "env"), "GOROOT": dir, "GOMODCACHE": "", "GOPATH": "", "GOPROXY": ""} {
+		t.Setenv(name, value)
+	}
+	if got, want := readGoEnv(), (goEnv{dir, filepath.Join("/paths/one", "pkg", "mod"), "https://proxy.test,direct", "corp.test"}); got != want {
+		t.Errorf("got %+v", got)
 	}
 }
 
 func TestNodeModules(t *testing.T) {
+	withoutTools(t)
+	outside := writeProject(t, map[string]string{"package.json": `{"version":"1.0.0"}`, "README.md": "Another project's secret."})
 	dir := writeProject(t, map[string]string{
-		"package.json":                        `{"dependencies":{"@acme/kit":"^1.0.0","zorb":"2.0.0","debug":"4.3.4","linked":"1.0.0"}}`,
-		"node_modules/@acme/kit/package.json": "\ufeff" + `{"version":"1.4.0","repository":"acme/kit"}`,
-		"node_modules/@acme/kit/Readme.md":    "Kit has themes.",
-		"node_modules/@acme/kit/docs/a.md":    "",
-		"node_modules/zorb/package.json":      `{"version":"3.0.0"}`,
-		"node_modules/zorb/README.md":         "Another version.",
-		"node_modules/debug/package.json":     `{"version":"4.3.4"}`,
-		"node_modules/debug/README.md":        "Logs by namespace.",
-		"node_modules/timeout/package.json":   `{"version":"1.0.0"}`,
-		"node_modules/timeout/README.md":      "Timeout handling.",
-		"node_modules/linked/package.json":    `{"version":"1.0.0"}`,
+		"package.json":                               `{"dependencies":{"@acme/kit":"^1.0.0","zorb":"2.0.0","linked":"1.0.0","escaped":"1.0.0","@types/acme__kit":"*"}}`,
+		"node_modules/@acme/kit/package.json":        "\ufeff" + `{"version":"1.4.0","repository":"acme/kit"}`,
+		"node_modules/@acme/kit/Readme.md":           "Kit has themes.",
+		"node_modules/@types/acme__kit/package.json": `{"version":"1.1.0"}`,
+		"node_modules/@types/acme__kit/index.d.ts":   "export = kit\ndeclare namespace kit {\n/** Sets the theme. */\nfunction theme(): void }",
+		"node_modules/zorb/package.json":             `{"version":"3.0.0"}`,
+		"node_modules/linked/package.json":           `{"version":"1.0.0"}`,
 	})
-	if err := os.Symlink(filepath.Join(dir, "package.json"), filepath.Join(dir, "node_modules", "linked", "README.md")); err != nil {
-		t.Skipf("no symbolic links here: %v", err)
+	link(t, filepath.Join(outside, "README.md"), filepath.Join(dir, "node_modules", "linked", "README.md"))
+	link(t, outside, filepath.Join(dir, "node_modules", "escaped"))
+	kit := onlyLead(t, dir, "@acme/kit themes")
+	wantText(t, kit, "Kit has themes.", "[@types/acme__kit@1.1.0] file:", "## function theme {#L4}")
+	if !slices.Equal(kit.OwnRepos, []string{"acme/kit"}) {
+		t.Errorf("own repositories %q", kit.OwnRepos)
 	}
-	f := newFinder(t, Options{Providers: []string{"node"}, ProjectDir: dir})
-	for topic, want := range map[string][]string{
-		"@acme/kit themes": {"/kit/Readme.md|1.4.0|themes", "/kit/docs|1.4.0|"},
-		"debug namespaces": {"/debug/README.md|4.3.4|namespace"},
-		"timeout handling": nil,
-		"zorb options":     nil,
-		"npm:linked":       nil,
-	} {
-		wantLeads(t, f.Local(t.Context(), Query{Question: question.Parse(topic)}), want...)
+	wantText(t, onlyLead(t, dir, "npm:linked"), "!secret")
+	wantLeads(t, localLeads(t, dir, "npm:escaped"))
+	wantLeads(t, localLeads(t, dir, "zorb options"))
+	wantLeads(t, newFinder(t, Options{ProjectDir: dir}).Defaults(t.Context()), "/@acme/kit|1.4.0|", "/linked|1.0.0|")
+	wantLeads(t, newFinder(t, Options{ProjectDir: dir, Providers: []string{"go"}}).Defaults(t.Context()))
+}
+
+func TestAPackageLeadsToTheOneItFrontsInPnpmsLayout(t *testing.T) {
+	withoutTools(t)
+	const front, core = "node_modules/.pnpm/front@1.0.0/node_modules/", "node_modules/.pnpm/core@2.0.0/node_modules/core"
+	dir := writeProject(t, map[string]string{
+		"package.json":                    `{"dependencies":{"front":"1.0.0"}}`,
+		front + "front/package.json":      `{"version":"1.0.0","dependencies":{"core":"2"}}`,
+		front + "front/index.d.ts":        "export * from 'core'\nexport * from 'undeclared'",
+		front + "undeclared/package.json": `{"version":"1.0.0"}`,
+		front + "undeclared/index.d.ts":   "export declare const stray: 1",
+		core + "/package.json":            `{"version":"2.0.0"}`,
+		core + "/index.d.ts":              "/** How long data is fresh. */\nexport declare const staleTime: number",
+	})
+	link(t, filepath.Join(dir, front, "front"), filepath.Join(dir, "node_modules", "front"))
+	link(t, filepath.Join(dir, core), filepath.Join(dir, front, "core"))
+	before := onlyLead(t, dir, "npm:front")
+	wantText(t, before, "[core@2.0.0] file:", "data is fresh", "!stray")
+	if err := os.Remove(filepath.Join(dir, front, "core")); err != nil {
+		t.Fatal(err)
 	}
-	if repos := f.Local(t.Context(), Query{Question: question.Parse("@acme/kit")})[0].OwnRepos; len(repos) != 1 || repos[0] != "acme/kit" {
-		t.Errorf("own repositories %q", repos)
+	if onlyLead(t, dir, "npm:front").Stamp == before.Stamp {
+		t.Error("the stamp does not follow the fronted package")
+	}
+}
+
+func TestAWorkspaceMembersStampFollowsItsFiles(t *testing.T) {
+	withoutTools(t)
+	dir := writeProject(t, map[string]string{"package.json": `{"dependencies":{"ui":"file:./ui"}}`, "ui/package.json": `{"name":"ui"}`, "ui/index.ts": "export function draw() { paint() }"})
+	before := onlyLead(t, dir, "npm:ui")
+	wantText(t, before, "```ts\nfunction draw()\n```")
+	writeFile(t, filepath.Join(dir, "ui", "index.ts"), "export function erase() {}")
+	if onlyLead(t, dir, "npm:ui").Stamp == before.Stamp {
+		t.Error("the stamp is the same after an edit")
 	}
 }
 
 func TestPythonPackagesAreReadNotRun(t *testing.T) {
-	t.Setenv("VIRTUAL_ENV", "")
-	t.Setenv("PYTHONPATH", "")
+	withoutTools(t)
 	const site = ".venv/lib/python3.12/site-packages/"
+	base := writeProject(t, map[string]string{"lib/python3.12/os.py": "def walk(top):\n    'Walks a tree.'", "lib/python3.12/site-packages/other.py": "def other(): pass"})
 	dir := writeProject(t, map[string]string{
 		"requirements.txt":                          "py-zorb==2.0\noldkit==1.0\nstale==1.0\n",
-		site + "Py_Zorb-2.0.0.dist-info/METADATA":   "Name: Py.Zorb\r\nVersion: 2.0.0\r\nDescription-Content-Type: text/markdown\r\n\r\n# Zorb\r\nIt retries.",
-		site + "Py_Zorb-2.0.0.dist-info/RECORD":     "zorb/__init__.py,,\nzorb/_retry.py,,\n../../../bin/zorb.py,,\n",
-		site + "zorb/__init__.py":                   "open('was-run', 'w')\n",
-		site + "zorb/_retry.py":                     "def retry(times=3):\n    '''Retry a call.'''\n",
+		".venv/pyvenv.cfg":                          "home = " + filepath.Join(base, "bin"),
+		site + "Py_Zorb-2.0.0.dist-info/METADATA":   "Name: Py.Zorb\r\nVersion: 2.0.0\r\nRequires-Dist: core>=1\r\nRequires-Dist: aside\r\n\r\n# Zorb\r\nIt retries.",
+		site + "Py_Zorb-2.0.0.dist-info/RECORD":     "zorb/__init__.py,,\n../../../bin/zorb.py,,\n",
+		site + "zorb/__init__.py":                   "import core.sign\nopen('was-run', 'w')\n",
+		site + "core-1.5.dist-info/METADATA":        "Name: core\nVersion: 1.5\n",
+		site + "core/sign.py":                       "def presign(url):\n    '''Signs an address ahead of time.'''\n",
+		site + "aside-1.0.dist-info/METADATA":       "Name: aside\nVersion: 1.0\n",
+		site + "aside.py":                           "def unrelated():\n    '''Is required, and never imported by it.'''\n",
 		site + "oldkit-1.0-py3.9.egg-info/PKG-INFO": "Name: oldkit\nVersion: 1.0\nDescription: First line\n        \n        Second part\nPlatform: any\n",
 		site + "stale-2.0.dist-info/METADATA":       "Name: stale\nVersion: 2.0\n\nAnother version.",
 	})
 	t.Chdir(dir)
-	f := newFinder(t, Options{Providers: []string{"python"}, ProjectDir: dir})
-	zorb := []string{"/METADATA|2.0|It retries", "/zorb/_retry.py|2.0|def retry(times=3)\n```\n\nRetry a call."}
-	for topic, want := range map[string][]string{
-		"py_zorb retries": zorb, "python zorb retries": zorb, "oldkit": {"/PKG-INFO|1.0|First line\n\nSecond part"}, "pypi:stale": nil,
-	} {
-		wantLeads(t, f.Local(t.Context(), Query{Question: question.Parse(topic)}), want...)
+	for _, topic := range []string{"py_zorb retries", "python zorb retries"} {
+		wantText(t, onlyLead(t, dir, topic), "It retries", "[core@1.5] file:", "Signs an address", "!unrelated")
 	}
+	wantLeads(t, localLeads(t, dir, "pypi:stale"))
+	defaults := newFinder(t, Options{ProjectDir: dir}).Defaults(t.Context())
+	wantLeads(t, defaults, ".egg-info|1.0|First line\n\nSecond part", ".dist-info|2.0|", "/python3.12|3.12|Walks a tree.")
+	wantText(t, defaults[2], "!def other")
 	if exists("was-run") {
 		t.Error("the package's code ran")
 	}
-}
 
-func TestPythonLibraryStandsInOffline(t *testing.T) {
-	if findPython().stdlib == "" {
-		t.Skip("Python is not on PATH")
-	}
-	q := Query{Question: question.Parse("python asyncio task cancellation")}
-	leads := newFinder(t, Options{Providers: []string{"python"}, Offline: true}).Local(t.Context(), q)
-	if len(leads) == 0 || leads[0].Title != "asyncio.tasks" {
-		t.Errorf("got %d leads", len(leads))
-	}
-	wantLeads(t, newFinder(t, Options{Providers: []string{"python"}}).Local(t.Context(), q))
+	q := Query{Question: question.Parse("python walk a folder")}
+	wantLeads(t, newFinder(t, Options{Providers: []string{"python"}, ProjectDir: dir, Offline: true}).Local(t.Context(), q), "/python3.12|3.12|")
+	wantLeads(t, newFinder(t, Options{Providers: []string{"python"}, ProjectDir: dir}).Local(t.Context(), q))
 }
 
 func TestCargoSources(t *testing.T) {
+	withoutTools(t)
+	const index = "registry/src/index.crates.io-1/"
 	t.Setenv("CARGO_HOME", writeProject(t, map[string]string{
-		"registry/src/index/zorb_kit-0.9.0/src/lib.rs": "//! Old.\n//! ```\n//! # use hidden;\n//! run();\n//! ```\n//! # Errors\npub fn run() {}\n",
-		"registry/src/index/zorb_kit-0.10.0/README.md": "New.",
+		index + "zorb_kit-0.9.0/src/lib.rs":  "//! Old.\npub use base::Token;",
+		index + "zorb_kit-0.9.0/Cargo.toml":  "[package]\n[dependencies.base]\nversion = \"1.2\"\npackage = \"zorb-base\"\n",
+		index + "zorb_kit-0.10.0/README.md":  "New.",
+		index + "zorb-base-1.3.0/src/lib.rs": "/// A token.\npub struct Token;\n/// Not handed on.\npub struct Other;",
+		index + "zorb-base-2.0.0/src/lib.rs": "/// Too new.\npub struct Token;",
 	}))
-	f := newFinder(t, Options{Providers: []string{"cargo"}})
-	wantLeads(t, f.Local(t.Context(), Query{Question: question.Parse("rust zorb-kit")}), "/README.md|0.10.0|New")
-	wantLeads(t, f.Local(t.Context(), Query{Question: question.Parse("crates:zorb_kit@0.9.0")}), "/lib.rs|0.9.0|Old.\n```rust\nrun();\n```\n# Errors")
-	wantLeads(t, f.Local(t.Context(), Query{Question: question.Parse("crates:zorb_kit@0.8.0")}))
-}
-
-func TestManPages(t *testing.T) {
-	t.Setenv("MANPATH", writeProject(t, map[string]string{
-		"man1/git.1":        ".SH NAME\ngit \\- has interactive rebase among its commands",
-		"man1/git-rebase.1": ".SH NAME\ngit-rebase \\- also interactive",
-		"man1/find.1":       ".SH NAME\nfind \\- files by mtime or by size",
-		"man1/test.1":       ".SH NAME\ntest \\- coverage of conditions",
-		"man1/python.1":     ".SH NAME\npython \\- mentions asyncio",
-		"man2/creat.2":      ".so man2/open.2\n",
-		"man2/open.2":       ".SH NAME\nopen \\- a file",
-	}))
-	f := newFinder(t, Options{Providers: []string{"man"}})
-	for topic, want := range map[string][]string{
-		"git interactive rebase": {"/git-rebase.1||also interactive"},
-		"find files by mtime":    {"/find.1||"},
-		"linux find by size":     {"/find.1||"},
-		"creat(2)":               {"/open.2||a file"},
-		"test coverage":          nil,
-		"python asyncio":         nil,
-		"git quantum tunnelling": nil,
-		"../man1/git":            nil,
-	} {
-		wantLeads(t, f.Local(t.Context(), Query{Question: question.Parse(topic)}), want...)
-	}
+	wantLeads(t, localLeads(t, "", "rust zorb-kit"), "/zorb_kit-0.10.0|0.10.0|New")
+	wantText(t, onlyLead(t, "", "crates:zorb_kit@0.9.0"), "Old.", "[zorb-base@1.3.0] file:", "A token.", "!Not handed on")
+	wantLeads(t, localLeads(t, "", "crates:zorb_kit@0.8.0"))
+	private := writeProject(t, map[string]string{"Cargo.toml": "[dependencies]\nzorb_kit = { version = \"0.9\", registry = \"corp\" }\n"})
+	wantLeads(t, localLeads(t, private, "crates:zorb_kit"))
 }

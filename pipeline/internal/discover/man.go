@@ -2,6 +2,7 @@ package discover
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,60 +15,51 @@ import (
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
-const maxManPages = 2
+// maxManPages bounds the manual of a command with thousands of subcommands.
+const maxManPages = 400
 
-// manPages reads the manual page of the command, call or file that a topic starts with.
+var manSections = []string{"1", "8", "5", "7", "2", "3"}
+
+// manPages returns the manual of the command, call or file that a topic starts with.
 func (f *Finder) manPages(_ context.Context, _ *provider, t *topic) ([]Lead, error) {
 	names, cues := t.manWords()
-	if len(names) == 0 || slices.ContainsFunc(t.packages, func(c candidate) bool { return c.certainty == certain }) {
+	if len(names) == 0 || t.namesAPackage() {
 		return nil, nil
 	}
 	name, section, _ := strings.Cut(strings.TrimSuffix(names[0], ")"), "(")
 	name = strings.ToLower(name)
-	if !isVersion(name) || section != "" && !isVersion(section) {
+	cued, sections := len(cues) > 0 || strings.Contains(t.Text, " -"), manSections
+	switch {
+	case !isVersion(name) || section != "" && !isVersion(section):
 		return nil, nil
+	case section != "":
+		sections = []string{section}
+	case len(t.ecosystems) > 0 && !t.isTechnology(name), t.namesOtherTechnology(name) && !cued:
+		return nil, nil
+	case t.isOrdinaryCommand(name) && !cued && !slices.ContainsFunc(names[1:], func(word string) bool { return !isOrdinaryWord(word) }):
+		return nil, nil // "find files by mtime" is about find(1); "test coverage" is not about test(1).
 	}
-	cued, subject := len(cues) > 0 || strings.Contains(t.Text, " -"), strings.Join(append(cues, names[0]), " ")
-	// A subcommand's own page, as git-rebase for "git interactive rebase", or systemd.timer.
-	var leads []Lead
-	for _, word := range names[1:] {
-		if word = strings.ToLower(word); isVersion(word) && !t.isOrdinaryCommand(name) {
-			for _, spelling := range slices.Compact([]string{word, strings.TrimSuffix(word, "s")}) {
-				for _, joint := range []string{"", "-", ".", "_"} {
-					leads = append(leads, manLeads(name+joint+spelling, "", subject)...)
+	// A family may have no page of its own name, as pthread_create shows.
+	spellings, roots := []string{name}, manRoots()
+	if len(names) > 1 && isVersion(names[1]) && section == "" {
+		spellings = append(spellings, name+"_"+strings.ToLower(names[1]), name+"-"+strings.ToLower(names[1]))
+	}
+	for _, spelling := range spellings {
+		for _, found := range sections {
+			for _, root := range roots {
+				folder := filepath.Join(root, "man"+found[:1])
+				page, err := os.Stat(manFile(folder, spelling+"."+found))
+				if err != nil {
+					continue
 				}
+				withFamily := section == "" && !t.isOrdinaryCommand(name)
+				return []Lead{{URL: fetch.FileURL(filepath.Join(folder, page.Name())), Title: names[0], Tier: trust.Trusted, Official: true,
+					Guessed: section == "" && !cued, Subject: strings.Join(append(cues, names[0]), " "), Stamp: fmt.Sprint(page.ModTime().UnixNano(), section, withFamily),
+					Parts: func() []Part { return manParts(root, name, sections, withFamily) }}}, nil
 			}
 		}
 	}
-	leads = append(leads, manLeads(name, section, subject)...)
-
-	others := t.terms(subject)
-	needed := 0.5
-	switch {
-	case section != "":
-		needed = 0
-	case len(t.ecosystems) > 0 && !t.isTechnology(name), t.namesOtherTechnology(name) && !cued:
-		return nil, nil
-	case t.isOrdinaryCommand(name):
-		// "find files by mtime" is about find(1); "test coverage" is not about test(1).
-		if needed = 1; !cued && !slices.ContainsFunc(names[1:], func(word string) bool { return !isOrdinaryWord(word) }) {
-			return nil, nil
-		}
-	}
-	shares := map[string]float64{}
-	for _, lead := range leads {
-		shares[lead.URL] = shareIn(string(lead.Body), others)
-	}
-	best := needed
-	for _, share := range shares {
-		best = max(best, share)
-	}
-	leads = slices.DeleteFunc(leads, func(lead Lead) bool { return shares[lead.URL] < best })
-	// The page of a command that has subcommands only lists them.
-	if len(leads) > 1 && !strings.HasPrefix(leads[0].Title, name+"(") {
-		leads = slices.DeleteFunc(leads, func(lead Lead) bool { return strings.HasPrefix(lead.Title, name+"(") })
-	}
-	return leads[:min(len(leads), maxManPages)], nil
+	return nil, nil
 }
 
 // manWords returns the words from which a page's name may come, and those that only point to the command line.
@@ -94,34 +86,39 @@ func (t *topic) isOrdinaryCommand(name string) bool {
 	return isOrdinaryWord(name) && !t.isTechnology(name) && !strings.Contains(thoughtOfAsCommands, " "+name+" ")
 }
 
-// manLeads returns the pages of this name, one for each section that has one.
-func manLeads(name, section, subject string) []Lead {
-	sections := []string{"1", "8", "5", "7", "2", "3"}
-	if section != "" {
-		sections = []string{section}
-	}
-	var leads []Lead
-	roots := manRoots()
+// manParts returns the pages of a name, and with its family those such as git-rebase, systemd.timer and gitignore.
+func manParts(root, name string, sections []string, withFamily bool) (parts []Part) {
 	for _, section := range sections {
-		for _, root := range roots {
-			if file, source := readManPage(root, filepath.Join("man"+section[:1], name+"."+section)); source != "" {
-				title := name + "(" + section + ")"
-				leads = append(leads, Lead{URL: fetch.FileURL(file), Title: title, Body: []byte(manpage.Markdown(title, source)),
-					ContentType: markdown, Tier: trust.Trusted, Official: true, Subject: subject})
-				break
+		folder := "man" + section[:1]
+		entries, _ := os.ReadDir(filepath.Join(root, folder))
+		for _, entry := range entries {
+			page, isPage := strings.CutSuffix(strings.TrimSuffix(entry.Name(), ".gz"), "."+section)
+			rest, isKin := strings.CutPrefix(page, name)
+			if !isPage || !isKin || rest != "" && (!withFamily || len(parts) >= maxManPages || !strings.ContainsAny(rest[:1], "-._") && section != "5" && section != "7") {
+				continue
+			}
+			if file, source := readManPage(root, filepath.Join(folder, page+"."+section)); source != "" {
+				title := page + "(" + section + ")"
+				parts = append(parts, Part{URL: fetch.FileURL(file), Title: title, Load: func() ([]byte, string, error) {
+					return []byte(manpage.Markdown(title, source)), markdown, nil
+				}})
 			}
 		}
 	}
-	return leads
+	return parts
+}
+
+func manFile(folder, name string) string {
+	if file := filepath.Join(folder, name); exists(file) {
+		return file
+	}
+	return filepath.Join(folder, name+".gz")
 }
 
 // readManPage follows a page that only points to another, once.
 func readManPage(root, name string) (file, source string) {
 	for range 2 {
-		file = filepath.Join(root, name)
-		if !exists(file) {
-			file += ".gz"
-		}
+		file = manFile(root, name)
 		body, err := fetch.ReadFile(file)
 		if err != nil {
 			break

@@ -2,14 +2,17 @@ package discover
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"io/fs"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/refshelf/refshelf/internal/deps"
-	"github.com/refshelf/refshelf/internal/text"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/tsdoc"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -35,51 +38,93 @@ func (r *npmRepository) UnmarshalJSON(data []byte) error {
 
 func (m npmManifest) repos() []string { return githubRepos(m.Repository.URL, m.Homepage) }
 
-// installedNode reads node_modules, looking upward as Node does.
-func (f *Finder) installedNode(_ context.Context, p *provider, t *topic) ([]Lead, error) {
-	return f.eachPackage(p, t, deps.NPM, func(c candidate) ([]Lead, error) {
-		for dir := range f.project.folders() {
-			if leads := f.nodePackage(filepath.Join(dir, "node_modules", filepath.FromSlash(c.Name)), c); leads != nil {
-				return leads, nil
+// nodeTypes declares Node's own modules.
+const nodeTypes = "@types/node"
+
+// nodePackage looks upward through node_modules, as Node does.
+func (m *machine) nodePackage(c candidate) []Lead {
+	dirs := []string{c.Dir}
+	for _, dir := range m.folders {
+		dirs = append(dirs, filepath.Join(dir, "node_modules", filepath.FromSlash(c.Name)))
+	}
+	for _, dir := range dirs {
+		p, manifest := m.openNodePackage(dir, c.Name, dir == c.Dir)
+		if p == nil || !m.isWanted(c, p.Version) {
+			continue
+		}
+		// The manual holds parts of its dependencies and of its types, which change without it.
+		var stamp strings.Builder
+		for _, name := range append(slices.Sorted(maps.Keys(manifest.Dependencies)), tsdoc.TypesOf(c.Name)) {
+			if versions := m.pinned()[deps.NPM+"/"+name]; versions != nil {
+				stamp.WriteString(strings.Join(versions, " ") + ";")
+			} else if info, err := os.Stat(filepath.Join(m.resolveNode(p.Dir, name), "package.json")); err == nil {
+				fmt.Fprint(&stamp, info.ModTime().UnixNano(), ";")
 			}
 		}
-		return nil, nil
+		if !isInNodeModules(p.Dir) {
+			stamp.WriteString(editStamp(p.Dir))
+		}
+		lead := nodeLead(p, stamp.String(), func(from *apidoc.Package, name string) *apidoc.Package {
+			other, _ := m.openNodePackage(m.resolveNode(from.Dir, name), name, false)
+			return other
+		})
+		lead.OwnRepos = manifest.repos()
+		return []Lead{lead}
+	}
+	return nil
+}
+
+func nodeLead(p *apidoc.Package, stamp string, find tsdoc.Finder) Lead {
+	return manualLead(deps.NPM, p, stamp, func() []Part {
+		return append(documentParts(p, "."), apiParts(p, func() []*apidoc.Module { return tsdoc.Read(p, find) })...)
 	})
 }
 
-func (f *Finder) nodePackage(dir string, c candidate) []Lead {
-	// A package's symbolic links may not lead out of it.
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil
-	}
-	defer root.Close()
-	var manifest npmManifest
-	// What can be read of a faulty manifest is used.
-	_ = json.Unmarshal([]byte(text.Decode(readText(root.FS(), "package.json"))), &manifest)
-	if !isVersion(manifest.Version) || !f.isWanted(c, manifest.Version) {
-		return nil
-	}
-	leads := shippedDocs(root.FS(), dir, c.Name, manifest.Version)
-	for i := range leads {
-		leads[i].OwnRepos = manifest.repos()
-	}
-	return leads
+// installedManifest is as much of package.json as finding a manual needs.
+type installedManifest struct {
+	npmManifest
+	Dependencies map[string]string
 }
 
-// shippedDocs returns the README and the documentation folder of a package unpacked in dir.
-func shippedDocs(files fs.FS, dir, name, version string) []Lead {
-	var leads []Lead
-	if readme, ok := readmeLead(files, name, version); ok {
-		readme.URL = fetch.FileURL(filepath.Join(dir, readme.URL))
-		leads = append(leads, readme)
+// openNodePackage follows the link that pnpm, Yarn or a workspace puts in a package's place:
+// to another node_modules, to the project's own folders, or wherever the project declares.
+func (m *machine) openNodePackage(dir, name string, declared bool) (*apidoc.Package, installedManifest) {
+	var manifest installedManifest
+	real, err := filepath.EvalSymlinks(dir)
+	if dir == "" || err != nil {
+		return nil, manifest
 	}
-	for _, folder := range []string{"docs", "doc"} {
-		if info, err := fs.Lstat(files, folder); err == nil && info.IsDir() {
-			site := packageLead(fetch.FileURL(filepath.Join(dir, folder)), name, version, "", nil)
-			site.Site = true
-			leads = append(leads, site)
+	if !declared && !isInNodeModules(real) {
+		if root, err := filepath.EvalSymlinks(m.folders[len(m.folders)-1]); err != nil || !isWithin(real, root) {
+			return nil, manifest
 		}
 	}
-	return leads
+	p := packageIn(real, name, "")
+	_ = json.Unmarshal([]byte(p.Read("package.json")), &manifest) // What can be read of a faulty manifest is used.
+	if !isVersion(manifest.Version) && (manifest.Version != "" || isInNodeModules(real)) {
+		return nil, manifest
+	}
+	p.Version, p.Address = manifest.Version, fetch.FileURL(dir)+"/"
+	return p, manifest
+}
+
+func isInNodeModules(dir string) bool {
+	return strings.Contains(filepath.ToSlash(dir), "/node_modules/")
+}
+
+// resolveNode returns the folder of the package that one in dir imports by name; "" if there is none.
+func (m *machine) resolveNode(dir, name string) string {
+	if !(candidate{Dependency: deps.Dependency{Ecosystem: deps.NPM, Name: name}}).wellFormed() {
+		return ""
+	}
+	var above []string
+	for ; isInNodeModules(dir); dir = filepath.Dir(dir) {
+		above = append(above, dir)
+	}
+	for _, dir := range slices.Concat(above, []string{dir, filepath.Dir(dir)}, m.folders) {
+		if found := filepath.Join(dir, "node_modules", filepath.FromSlash(name)); filepath.Base(dir) != "node_modules" && exists(found) {
+			return found
+		}
+	}
+	return ""
 }

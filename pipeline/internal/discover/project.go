@@ -1,24 +1,9 @@
 package discover
 
 import (
-	"iter"
 	"os"
 	"strings"
-
-	"github.com/refshelf/refshelf/internal/deps"
 )
-
-// project is the project around the working folder.
-type project struct{ *deps.Project }
-
-func (p *project) folders() iter.Seq[string] { return p.Folders() }
-
-func (p *project) dependencies() ([]deps.Dependency, error) {
-	now := p.Read()
-	return now.Dependencies, now.Err
-}
-
-func (p *project) goImports() map[string]int { return p.Read().GoImports() }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

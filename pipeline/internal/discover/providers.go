@@ -52,7 +52,7 @@ type shared struct {
 	client    *fetch.Client
 	options   Options
 	providers []*provider
-	project   project
+	project   *deps.Project
 	tools     tools
 	repos     repoMemory
 }
@@ -64,10 +64,10 @@ func (f *Finder) allProviders() []*provider {
 		stackPace     = time.Second / 25
 	)
 	all := []*provider{
-		{name: "go", kind: onMachine, find: f.installedGo},
-		{name: "node", kind: onMachine, find: f.installedNode},
-		{name: "python", kind: onMachine, find: f.installedPython},
-		{name: "cargo", kind: onMachine, find: f.installedCrates},
+		{name: "go", kind: onMachine, find: f.installed(deps.Go)},
+		{name: "node", kind: onMachine, find: f.installed(deps.NPM)},
+		{name: "python", kind: onMachine, find: f.installed(deps.PyPI)},
+		{name: "cargo", kind: onMachine, find: f.installed(deps.Crates)},
 		{name: "man", kind: onMachine, find: f.manPages},
 		{name: "goproxy", kind: registry, ecosystem: deps.Go, load: (*provider).goProxy, from: "go env GOPROXY"},
 		{name: "pkgsite", kind: registry, ecosystem: deps.Go, base: pkgsite},

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"html"
-	"io/fs"
 	"net/url"
 	"path"
 	"strings"
@@ -21,19 +20,6 @@ func packageLead(address, name, version, contentType string, body []byte) Lead {
 	return Lead{URL: address, Title: name + " " + version, Body: body, ContentType: contentType, Tier: trust.Trusted, Package: name, Version: version}
 }
 
-// readmeLead returns a package's README, with its file name for a URL.
-func readmeLead(files fs.FS, name, version string) (Lead, bool) {
-	entries, _ := fs.ReadDir(files, ".")
-	for _, entry := range entries {
-		if contentType := readmeType(entry.Name()); contentType != "" {
-			if body := readText(files, entry.Name()); len(body) > 0 {
-				return packageLead(entry.Name(), name, version, contentType, body), true
-			}
-		}
-	}
-	return Lead{}, false
-}
-
 // readmeType is "" for a file that is not the README. It names no charset: the file's own BOM decides.
 func readmeType(file string) string {
 	switch strings.ToLower(file) {
@@ -45,15 +31,6 @@ func readmeType(file string) string {
 		return "text/plain"
 	}
 	return ""
-}
-
-// readText returns a regular file of a sane size, or nil.
-func readText(files fs.FS, name string) []byte {
-	if info, err := fs.Stat(files, name); err != nil || !info.Mode().IsRegular() || info.Size() > maxTextBytes {
-		return nil
-	}
-	text, _ := fs.ReadFile(files, name)
-	return text
 }
 
 // htmlPage wraps a fragment, so that all of it counts as the page's content.

@@ -126,7 +126,7 @@ func TestGoProxy(t *testing.T) {
 		failures                       int
 	}{
 		{"/good", public, "", path, []string{"zorb@v1.2.0|v1.2.0|zorb@v1.2.0"}, 0},
-		{"/good", public, "", path + "/sub", []string{"zorb@v1.2.0/sub|v1.2.0|Package sub"}, 0},
+		{"/good", public, "", path + "/sub", []string{"zorb@v1.2.0|v1.2.0|Package sub"}, 0},
 		{"/good", public, "require " + path + " v1.0.0", "zorb", []string{"zorb@v1.0.0|v1.0.0|zorb@v1.0.0"}, 0},
 		{"/good", public, "require " + path + " v1.1.0", "zorb", nil, 0},
 		{"/good", public, "", "go zorb", []string{"zorb@v1.2.0|v1.2.0|"}, 0},

@@ -3,35 +3,56 @@ package discover
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/refshelf/refshelf/internal/text"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
-// tools holds what the user's own tools say about themselves. Each is asked once, when first needed.
+// tools holds what the user's own tools are set to. Each is found out once, when first needed.
 type tools struct {
 	goEnv       func() goEnv
-	goLibrary   func() *goSource
-	goModules   func() map[string][]string
-	python      func() pythonInstall
+	python      func() string
 	npmRegistry func() string
 }
 
 type goEnv struct{ GOROOT, GOMODCACHE, GOPROXY, GONOPROXY string }
 
 func newTools() tools {
-	env := sync.OnceValue(readGoEnv)
-	return tools{
-		goEnv:       env,
-		goLibrary:   sync.OnceValue(func() *goSource { return openGoLibrary(env().GOROOT) }),
-		goModules:   sync.OnceValue(func() map[string][]string { return cachedModules(env().GOMODCACHE) }),
-		python:      sync.OnceValue(findPython),
-		npmRegistry: sync.OnceValue(readNPMRegistry),
+	return tools{goEnv: sync.OnceValue(readGoEnv), python: sync.OnceValue(findPythonLibrary), npmRegistry: sync.OnceValue(readNPMRegistry)}
+}
+
+// installation returns where a program on PATH really lies; "" if there is none.
+func installation(program string) string {
+	file, err := exec.LookPath(program)
+	if err == nil {
+		file, err = filepath.EvalSymlinks(file)
 	}
+	if err != nil {
+		return ""
+	}
+	return file
+}
+
+// setting returns the value of a "key = value" line in a tool's file.
+func setting(content, key string) (found string) {
+	for line := range strings.Lines(content) {
+		if name, value, _ := strings.Cut(line, "="); strings.TrimSpace(name) == key {
+			found = strings.TrimSpace(value)
+		}
+	}
+	return found
+}
+
+// readSmall returns one of a tool's own files as text, or "".
+func readSmall(elements ...string) string {
+	content, _ := fetch.ReadFile(filepath.Join(elements...))
+	return text.Decode(content)
 }
 
 // output runs a tool outside the project, whose files must not steer it, and returns "" on any fault.
@@ -50,10 +71,25 @@ func output(name string, args ...string) string {
 	return strings.TrimSpace(string(text))
 }
 
-func readGoEnv() goEnv {
-	env := goEnv{os.Getenv("GOROOT"), os.Getenv("GOMODCACHE"), os.Getenv("GOPROXY"), cmp.Or(os.Getenv("GONOPROXY"), os.Getenv("GOPRIVATE"))}
-	// Without the go command, the variables stand.
-	_ = json.Unmarshal([]byte(output("go", "env", "-json", "GOROOT", "GOMODCACHE", "GOPROXY", "GONOPROXY")), &env)
+// readGoEnv reads what "go env" would: the variables, the user's file, and the installation's.
+func readGoEnv() (env goEnv) {
+	home, _ := os.UserHomeDir()
+	config, _ := os.UserConfigDir()
+	users := readSmall(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
+	value := func(name string) string { return cmp.Or(os.Getenv(name), setting(users, name)) }
+	if env.GOROOT = value("GOROOT"); env.GOROOT == "" {
+		if program := installation("go"); program != "" && exists(filepath.Join(program, "..", "..", "src", "fmt")) {
+			env.GOROOT = filepath.Join(program, "..", "..")
+		} else if program != "" { // a version manager's stand-in
+			env.GOROOT = output("go", "env", "GOROOT")
+		}
+	}
+	gopath, _, _ := strings.Cut(value("GOPATH"), string(filepath.ListSeparator))
+	env.GOMODCACHE = cmp.Or(value("GOMODCACHE"), filepath.Join(cmp.Or(gopath, filepath.Join(home, "go")), "pkg", "mod"))
+	env.GONOPROXY = cmp.Or(value("GONOPROXY"), value("GOPRIVATE"))
+	if env.GOPROXY = value("GOPROXY"); env.GOPROXY == "" && env.GOROOT != "" {
+		env.GOPROXY = setting(readSmall(env.GOROOT, "go.env"), "GOPROXY")
+	}
 	return env
 }
 

@@ -101,13 +101,18 @@ print('a
 	}
 }
 
-func TestSkim(t *testing.T) {
-	if got := Packages(module(), "."); !slices.Equal(got, []string{"pool"}) {
+func TestPackages(t *testing.T) {
+	if got := Packages(module()); !slices.Equal(got, []string{"pool"}) {
 		t.Errorf("packages %q", got)
 	}
-	got := Skim(module(), "pool")
-	if got.Names != "\npool\nget\n" || !got.Imports["io"] || !strings.Contains(got.Text, "most lent") ||
-		strings.Contains(got.Text, "callers") || strings.Contains(got.Overview, "generator") {
-		t.Errorf("got %+v", got)
+}
+
+func TestAMethodThatManyTypesEmbedIsShownOnce(t *testing.T) {
+	got, _ := Render(fstest.MapFS{
+		"a.go":      {Data: []byte("package a\ntype base int\n// Get gets.\nfunc (base) Get() {}\ntype A struct{ base }\ntype B struct{ base }\ntype C struct{ base }\nfunc (B) Own() {}\n")},
+		"a_test.go": {Data: []byte("package a\nfunc ExampleB_Own() {}\n")},
+	}, ".", "a")
+	if strings.Count(got, "Get gets.") != 1 || !strings.Contains(got, "method B.Get") {
+		t.Errorf("got\n%s", got)
 	}
 }

@@ -13,7 +13,11 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/code"
 )
 
 // A module may be a stranger's archive, so how much of it is read is bounded.
@@ -30,7 +34,7 @@ func Render(source fs.FS, dir, importPath string) (string, error) {
 	fileSet := token.NewFileSet()
 	var files []*ast.File
 	name := ""
-	for file, text := range goFiles(source, dir, true) {
+	for file, text := range goFiles(source, dir) {
 		isTest := strings.HasSuffix(file, "_test.go")
 		if isTest && !bytes.Contains(text, []byte("\nfunc Example")) || !builtHere(file, text) {
 			continue
@@ -67,13 +71,13 @@ func Render(source fs.FS, dir, importPath string) (string, error) {
 }
 
 // goFiles yields the name and text of the Go files in dir.
-func goFiles(source fs.FS, dir string, tests bool) func(func(string, []byte) bool) {
+func goFiles(source fs.FS, dir string) func(func(string, []byte) bool) {
 	return func(yield func(string, []byte) bool) {
 		entries, _ := fs.ReadDir(source, dir)
 		total := 0
 		for _, entry := range entries {
 			name := entry.Name()
-			if !strings.HasSuffix(name, ".go") || !tests && strings.HasSuffix(name, "_test.go") {
+			if !strings.HasSuffix(name, ".go") {
 				continue
 			}
 			if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes || !builtHere(name, nil) {
@@ -99,16 +103,20 @@ func builtHere(name string, text []byte) bool {
 	return match && err == nil
 }
 
-// Packages lists the folders under root that hold a public package.
-func Packages(source fs.FS, root string) []string {
+func isLeftOut(folder string) bool {
+	return folder != "." && (strings.ContainsAny(folder[:1], "._") || strings.Contains(" vendor testdata e2e example examples ", " "+folder+" "))
+}
+
+// Packages lists the folders that hold a public package.
+func Packages(source fs.FS) []string {
 	var dirs []string
 	seen := map[string]bool{}
-	_ = fs.WalkDir(source, root, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || file == root {
+	_ = fs.WalkDir(source, ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
 			return nil
 		}
 		name := entry.Name()
-		if entry.IsDir() && (strings.ContainsAny(name[:1], "._") || strings.Contains(" internal vendor testdata cmd example examples ", " "+name+" ")) {
+		if entry.IsDir() && (isLeftOut(name) || name == "internal") {
 			return fs.SkipDir
 		}
 		if dir := path.Dir(file); !seen[dir] && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
@@ -119,64 +127,17 @@ func Packages(source fs.FS, root string) []string {
 	return dirs
 }
 
-// Outline is a package's documentation in lower case, for choosing among many.
-type Outline struct {
-	// Overview is the package comment, Names its exported names, one a line, and Text their comments, each ending in a form feed.
-	Overview, Names, Text string
-	Imports               map[string]bool
-}
-
-// Skim outlines a package from the shape of its lines, many times faster than parsing it.
-func Skim(source fs.FS, dir string) Outline {
-	var overview, names, text, comment []byte
-	imports := map[string]bool{}
-	for file, content := range goFiles(source, dir, false) {
-		if !builtHere(file, content) {
-			continue
+// Messages returns the error messages of a module's code, its internal packages' too. Those of a program are not a library's.
+func Messages(p *apidoc.Package, modulePath string) []*apidoc.Module {
+	files := slices.DeleteFunc(p.Walk(".", ".go"), func(file string) bool {
+		return strings.HasSuffix(file, "_test.go") || modulePath == "" && strings.HasPrefix(file, "cmd/") ||
+			slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isLeftOut) || !builtHere(path.Base(file), nil)
+	})
+	return apidoc.Each(files, func(file string) *apidoc.Module {
+		m := &apidoc.Module{Package: p, File: file, Title: path.Join(modulePath, path.Dir(file)), Language: code.Go}
+		if text := p.Read(file); len(text) <= maxFileBytes && !strings.Contains(text, "\npackage main\n") && !strings.Contains(text[:min(len(text), 1000)], "DO NOT EDIT") {
+			m.Messages = code.Scan(code.Go, text).Messages()
 		}
-		inBlock, inType := false, false
-		for line := range bytes.Lines(content) {
-			switch {
-			case inBlock || bytes.HasPrefix(line, []byte("/*")):
-				comment, inBlock = append(comment, line...), !bytes.Contains(line, []byte("*/"))
-				continue
-			case bytes.HasPrefix(line, []byte("//")), inType && bytes.HasPrefix(line, []byte("\t//")):
-				comment = append(comment, line...)
-				continue
-			case bytes.HasPrefix(line, []byte("package ")):
-				overview = append(overview, comment...)
-			case bytes.HasPrefix(line, []byte("\t\"")) && bytes.HasSuffix(line, []byte("\"\n")):
-				imports[string(bytes.Trim(line, "\t\"\n"))] = true
-			case inType && line[0] == '\t':
-				text = append(append(text, comment...), '\f')
-			case line[0] != '\t' && line[0] != '\n':
-				name := declaredName(string(line))
-				exported := token.IsExported(name)
-				if inType = exported && bytes.HasPrefix(line, []byte("type ")); exported {
-					names, text = append(append(names, name...), '\n'), append(append(text, comment...), '\f')
-				}
-			}
-			comment = comment[:0]
-		}
-	}
-	return Outline{strings.ToLower(string(overview)), "\n" + strings.ToLower(string(names)), strings.ToLower(string(text)), imports}
-}
-
-func declaredName(line string) string {
-	keyword, rest, _ := strings.Cut(line, " ")
-	if keyword != "func" && keyword != "type" && keyword != "var" && keyword != "const" {
-		return ""
-	}
-	if keyword == "func" && strings.HasPrefix(rest, "(") {
-		var receiver string
-		receiver, rest, _ = strings.Cut(rest, ") ")
-		receiver, _, _ = strings.Cut(receiver, "[")
-		if !token.IsExported(receiver[strings.LastIndexAny(receiver, " *(")+1:]) {
-			return ""
-		}
-	}
-	if end := strings.IndexAny(rest, " ([\n"); end >= 0 {
-		return rest[:end]
-	}
-	return rest
+		return m
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"go/printer"
 	"go/token"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/markdown"
@@ -36,6 +37,7 @@ func (w *writer) all() {
 	w.values(2, w.pkg.Consts)
 	w.values(2, w.pkg.Vars)
 	w.functions(2, w.pkg.Funcs)
+	w.dropPromotedCopies()
 	for _, t := range w.pkg.Types {
 		w.namedType(t)
 	}
@@ -44,6 +46,24 @@ func (w *writer) all() {
 		for _, bug := range bugs {
 			w.prose(bug.Body, 3)
 		}
+	}
+}
+
+// dropPromotedCopies leaves a method that many types have from one embedded type with the one that has most examples.
+func (w *writer) dropPromotedCopies() {
+	const few = 2
+	examples, holders := map[*doc.Type]int{}, map[token.Pos][]*doc.Type{}
+	for _, t := range w.pkg.Types {
+		for _, method := range t.Methods {
+			examples[t] += len(method.Examples)
+			holders[method.Decl.Name.Pos()] = append(holders[method.Decl.Name.Pos()], t)
+		}
+	}
+	for _, t := range w.pkg.Types {
+		t.Methods = slices.DeleteFunc(t.Methods, func(method *doc.Func) bool {
+			all := holders[method.Decl.Name.Pos()]
+			return len(all) > few && len(method.Examples) == 0 && t != slices.MaxFunc(all, func(a, b *doc.Type) int { return examples[a] - examples[b] })
+		})
 	}
 }
 

@@ -2,31 +2,119 @@ package pydoc
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
 )
 
 // maxNesting bounds the recursion into indented blocks.
 const maxNesting = 8
 
-type patterns struct{ role, field, directive, item, section *regexp.Regexp }
+type patterns struct{ role, field, directive, item, section, entry, link *regexp.Regexp }
 
 var syntax = sync.OnceValue(func() patterns {
 	return patterns{
-		role:      regexp.MustCompile("(?::[a-z]+)+:`[~!.]*([^`<]+?)(?:\\s*<[^`]*>)?`"),
+		role:      regexp.MustCompile("(?::[a-z]+)+:`[~!.]*(?:_\\w+\\.)?([^`<]+?)(?:\\s*<[^`]*>)?`"),
 		field:     regexp.MustCompile(`^:(\w+)\s*([^:]*):(?:\s+|$)(.*)`),
 		directive: regexp.MustCompile(`^\.\. ([\w-]+)::\s*(.*)`),
 		item:      regexp.MustCompile(`^(?:[-*+]|\d+[.)])\s`),
-		section:   regexp.MustCompile(`^(?:Args|Arguments|Parameters|Attributes|Raises|Keyword Arg(?:ument)?s):$`),
+		entry:     regexp.MustCompile("^(?:[-*] )?[*`\\\\]*(\\w+(?:, \\*{0,2}\\w+)*)[*`]*\\s*(?:\\((.*?)\\))?(?:\\s*(?::|--?)(?:\\s+|$)(.*))?$"),
+		link:      regexp.MustCompile("`([^`<]+?)\\s*<(http[^`>]*)>`__?"),
+		section:   regexp.MustCompile(`^\**(?:Args|Arguments|(?:Other )?Param(?:eter)?s|Attributes|Options|Keyword Arg(?:ument)?s):?\**:?$`),
 	}
 })
 
 // docstring converts the usual styles: reStructuredText, Google's, NumPy's, Markdown and plain text.
-func docstring(text string) string {
+// What it says of each parameter or attribute is returned apart.
+func docstring(text string) (doc string, parameters []*apidoc.Symbol) {
+	if text = strings.TrimRight(text, " \n"); text == "" {
+		return "", nil
+	}
 	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
-	return blocks(append([]string{strings.TrimSpace(lines[0])}, markdown.Dedent(lines[1:])...), 0)
+	lines = append([]string{strings.TrimSpace(lines[0])}, markdown.Dedent(lines[1:])...)
+	var out strings.Builder
+	for len(lines) > 0 {
+		found, used := parametersAt(lines)
+		if parameters = append(parameters, found...); used == 0 {
+			var block string
+			block, used = nextBlock(lines, 0)
+			out.WriteString(block)
+		}
+		lines = lines[used:]
+	}
+	return out.String(), slices.DeleteFunc(parameters, func(p *apidoc.Symbol) bool { return p.Doc == "" })
+}
+
+// parametersAt reads the field or the section at the start of lines if it describes parameters, and says how many lines it had.
+func parametersAt(lines []string) (parameters []*apidoc.Symbol, used int) {
+	s := syntax()
+	if strings.HasPrefix(lines[0], ":") {
+		match, whole := s.field.FindStringSubmatch(lines[0]), 1+indented(lines[1:])
+		if match == nil || strings.TrimSpace(match[2]) == "" || !strings.Contains(" param parameter arg key keyword kwarg ivar var cvar ", " "+match[1]+" ") {
+			return nil, 0
+		}
+		words := strings.Fields(strings.ReplaceAll(match[2], `\`, ""))
+		return []*apidoc.Symbol{parameter(strings.Join(words[max(len(words)-1, 0):], ""), "", match[3], lines[1:whole])}, whole
+	}
+	if len(lines[0]) > len("**Keyword Arguments:**") || !s.section.MatchString(lines[0]) {
+		return nil, 0
+	}
+	// NumPy's heading is underlined, and each entry's text starts on the line below its type.
+	isNumPy := isUnderlined(lines)
+	if used = 1; isNumPy {
+		used++
+	}
+	used += span(lines[used:], func(l string) bool { return l == "" })
+	for depth := markdown.Indent(strings.Join(lines[used:min(used+1, len(lines))], "")); used < len(lines) && markdown.Indent(lines[used]) == depth; {
+		line := lines[used][depth:]
+		match := s.entry.FindStringSubmatch(line)
+		if match == nil || isUnderlined(lines[used:]) || depth == 0 && !isNumPy && !s.item.MatchString(line) {
+			break
+		}
+		end := used + 1
+		if s.item.MatchString(line) {
+			end += runOn(lines[end:])
+		}
+		end += span(lines[end:], func(l string) bool { return l == "" || markdown.Indent(l) > depth })
+		if isNumPy {
+			match[2], match[3] = match[3], ""
+		}
+		parameters, used = append(parameters, parameter(match[1], match[2], match[3], lines[used+1:end])), end
+	}
+	if len(parameters) == 0 {
+		return nil, 0
+	}
+	return parameters, used
+}
+
+func parameter(name, kind, first string, rest []string) *apidoc.Symbol {
+	signature := strings.TrimSuffix(name+": "+kind, ": ")
+	name, _, _ = strings.Cut(strings.TrimLeft(name, "*"), "=")
+	return &apidoc.Symbol{Name: name, Signature: signature, Doc: blocks(hanging(first, rest), 1)}
+}
+
+// hanging joins a first line to those set in under it. Its paragraph may be set in further than the next ones.
+func hanging(first string, rest []string) []string {
+	lines := append([]string{first}, markdown.Dedent(rest)...)
+	for i := 1; i < len(lines) && lines[i] != "" && first != "" && !strings.HasSuffix(lines[i-1], ":"); i++ {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return lines
+}
+
+// runOn counts the lines that carry on an item of a list, as Markdown lets them without being set in.
+func runOn(lines []string) int {
+	return span(lines, func(l string) bool {
+		l = strings.TrimSpace(l)
+		return l != "" && !syntax().item.MatchString(l) && !strings.ContainsAny(l[:1], ":>.") && !strings.HasPrefix(l, "```")
+	})
+}
+
+func isUnderlined(lines []string) bool {
+	return len(lines) > 1 && len(lines[1]) >= 3 && strings.Trim(lines[1], "-=~^") == ""
 }
 
 func blocks(lines []string, depth int) string {
@@ -59,8 +147,13 @@ func nextBlock(lines []string, depth int) (string, int) {
 	case strings.HasPrefix(line, ">>>"):
 		n := span(lines, func(l string) bool { return l != "" })
 		return markdown.Fence("pycon", strings.Join(lines[:n], "\n")), n
-	case len(lines) > 1 && len(lines[1]) >= 3 && strings.Trim(lines[1], "-=~^") == "":
-		return "*" + inline(line) + "*:\n\n", 2
+	case isUnderlined(lines):
+		return inline(line) + ":\n\n", 2
+	case strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
+		return inline(strings.Trim(line, "#: ")) + ":\n\n", 1
+	case strings.HasPrefix(line, "!!! "):
+		name, title, _ := strings.Cut(line[4:], " ")
+		return directive([]string{line, name, strings.Trim(title, `"`)}, body, depth), whole
 	case strings.Trim(line, "-=~^*") == "":
 		return "", 1
 	case strings.HasPrefix(line, ".. "):
@@ -69,10 +162,12 @@ func nextBlock(lines []string, depth int) (string, int) {
 		return field(s.field.FindStringSubmatch(line), body, depth), whole
 	case s.item.MatchString(line):
 		marker, text, _ := strings.Cut(line, " ")
-		return marker + " " + blocks(append([]string{strings.TrimSpace(text)}, body...), depth+1), whole
-	case s.section.MatchString(line) && below > 0:
-		return "*" + strings.TrimSuffix(line, ":") + "*:\n\n" + entries(body, depth), whole
-	case below > 0 && lines[1] != "" && !strings.HasSuffix(line, ":") && (strings.Contains(line, " : ") || !strings.Contains(line, " ")):
+		whole = 1 + runOn(lines[1:])
+		whole += indented(lines[whole:])
+		return marker + " " + blocks(hanging(strings.TrimSpace(text), lines[1:whole]), depth+1), whole
+	case line == "Raises:" && below > 0:
+		return "Raises:\n\n" + entries(body, depth), whole
+	case below > 0 && lines[1] != "" && !strings.HasSuffix(line, ":") && (strings.Contains(line, " : ") && len(line) < 60 || !strings.Contains(line, " ")):
 		return "- " + markdown.Code(line) + ": " + blocks(body, depth+1), whole
 	}
 	return paragraph(lines)
@@ -87,7 +182,7 @@ func paragraph(lines []string) (string, int) {
 	}
 	text := strings.Join(lines[:n], " ")
 	if below := indented(lines[n:]); below > 0 && strings.HasSuffix(text, "::") {
-		return markdown.Paragraph(inline(strings.TrimSuffix(strings.TrimRight(text, ": ")+":", "::"))) + code("", lines[n:n+below]), n + below
+		return markdown.Paragraph(inline(strings.TrimSuffix(strings.TrimRight(text, ": ")+":", "::"))) + fenced("", lines[n:n+below]), n + below
 	}
 	return markdown.Paragraph(inline(text)), n
 }
@@ -107,12 +202,12 @@ func indentedBlock(lines []string, depth int) string {
 		}
 	}
 	if 2*codeLike >= total {
-		return code("", lines)
+		return fenced("", lines)
 	}
 	return blocks(lines, depth+1)
 }
 
-func code(language string, lines []string) string {
+func fenced(language string, lines []string) string {
 	text := strings.Trim(strings.Join(markdown.Dedent(lines), "\n"), "\n")
 	if strings.HasPrefix(text, ">>>") {
 		language = "pycon"
@@ -124,14 +219,16 @@ func directive(match, body []string, depth int) string {
 	if match == nil {
 		return ""
 	}
-	name, argument := match[1], match[2]
+	name, argument := strings.ToLower(match[1]), match[2]
 	switch name {
 	case "code-block", "code", "sourcecode", "doctest", "testcode", "math":
-		return code(argument, body[span(body, func(l string) bool { return strings.HasPrefix(l, ":") }):])
+		return fenced(argument, body[span(body, func(l string) bool { return strings.HasPrefix(l, ":") }):])
 	case "versionadded":
 		argument = "Added in version " + argument + "."
 	case "versionchanged":
 		argument = "Changed in version " + argument + ":"
+	case "seealso":
+		argument = "See also: " + argument
 	case "deprecated":
 		name, argument = "warning", "Deprecated since "+argument+":"
 	}
@@ -146,10 +243,8 @@ func directive(match, body []string, depth int) string {
 func field(match, body []string, depth int) string {
 	label := match[1]
 	switch name := strings.ReplaceAll(match[2], `\`, ""); {
-	case label == "type" || label == "rtype" || label == "meta":
+	case label == "type" || label == "vartype" || label == "rtype" || label == "meta":
 		return ""
-	case label == "param":
-		label = markdown.Code(name)
 	case name != "":
 		label += " " + markdown.Code(name)
 	}
@@ -190,6 +285,12 @@ func span(lines []string, holds func(string) bool) int {
 
 // inline keeps emphasis, which means the same in Markdown.
 func inline(text string) string {
-	text = strings.ReplaceAll(syntax().role.ReplaceAllString(text, "`$1`"), "``", "`")
-	return strings.ReplaceAll(markdown.Escape(text), `\*`, "*")
+	if strings.Contains(text, ":`") {
+		text = syntax().role.ReplaceAllString(text, "`$1`")
+	}
+	if strings.Contains(text, ">`_") {
+		text = syntax().link.ReplaceAllString(text, "[$1]($2)")
+	}
+	text = strings.ReplaceAll(text, "``", "`")
+	return strings.ReplaceAll(strings.ReplaceAll(markdown.Escape(text), `\*`, "*"), `]\(http`, "](http")
 }
