@@ -9,11 +9,7 @@ import (
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
-const (
-	htmlType = "text/html; charset=utf-8"
-	// maxTextBytes bounds one file of a package.
-	maxTextBytes = 2 << 20
-)
+const htmlType = "text/html; charset=utf-8"
 
 // packageLead is text that a package gives about one version of itself.
 func packageLead(address, name, version, contentType string, body []byte) Lead {

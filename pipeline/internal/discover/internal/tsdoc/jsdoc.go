@@ -142,9 +142,10 @@ func cutType(text string) (kind, rest string) {
 	}
 	depth := 0
 	for i, c := range text {
-		if c == '{' {
+		switch c {
+		case '{':
 			depth++
-		} else if c == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return text[1:i], strings.TrimSpace(text[i+1:])
 			}
