@@ -72,7 +72,7 @@ func (p *provider) searchIssues(ctx context.Context, s search) (leads []Lead, to
 			if len(leads) < maxIssues && fits && tier != trust.Reject && strings.TrimSpace(issue.Body) != "" {
 				title := strings.Join(strings.Fields(issue.Title+" ("+issue.State+" issue)"), " ")
 				leads = append(leads, Lead{URL: citation(issue.URL), Title: title, Body: []byte("# " + title + "\n\n" + issue.Body),
-					ContentType: markdown, Tier: tier, Subject: s.subject, OwnRepos: s.repos})
+					ContentType: markdownType, Tier: tier, Subject: s.subject, OwnRepos: s.repos})
 			}
 		}
 		if total = found.Total; total <= page*issuesPerPage {

@@ -13,10 +13,7 @@ import (
 	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/godoc"
 )
 
-const (
-	pkgsite  = "https://pkg.go.dev"
-	markdown = "text/markdown; charset=utf-8"
-)
+const pkgsite = "https://pkg.go.dev"
 
 // goModuleLead returns one version of a module. Its packages are cited at pkg.go.dev,
 // which shows the same text under the same anchors, unless it doesn't know the module.

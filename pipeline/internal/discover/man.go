@@ -100,7 +100,7 @@ func manParts(root, name string, sections []string, withFamily bool) (parts []Pa
 			if file, source := readManPage(root, filepath.Join(folder, page+"."+section)); source != "" {
 				title := page + "(" + section + ")"
 				parts = append(parts, Part{URL: fetch.FileURL(file), Title: title, Load: func() ([]byte, string, error) {
-					return []byte(manpage.Markdown(title, source)), markdown, nil
+					return []byte(manpage.Markdown(title, source)), markdownType, nil
 				}})
 			}
 		}

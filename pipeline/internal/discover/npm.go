@@ -49,7 +49,7 @@ func (p *provider) npm(ctx context.Context, l lookup) ([]Lead, error) {
 		}
 	}
 	if leads == nil && release.Readme != "" && !strings.HasPrefix(release.Readme, "ERROR: No README") {
-		leads = []Lead{packageLead(page, l.Name, release.Version, markdown, []byte(release.Readme))}
+		leads = []Lead{packageLead(page, l.Name, release.Version, markdownType, []byte(release.Readme))}
 	}
 	return p.withSite(l, leads, githubRepos(release.Repository.URL, release.Homepage), release.Homepage), nil
 }

@@ -6,9 +6,14 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/refshelf/refshelf/internal/extract"
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize/trust"
@@ -47,7 +52,7 @@ func textPart(address, title, contentType, text string) Part {
 	return Part{URL: address, Title: title, Load: func() ([]byte, string, error) { return []byte(text), contentType, nil }}
 }
 
-var forMaintainers = rules.PackageWords("for-maintainers")
+var forMaintainers, historyPages = rules.PackageWords("for-maintainers"), rules.QuestionWords("history pages")
 
 // documentParts returns what a package ships for people to read under these folders: its README first.
 func documentParts(p *apidoc.Package, roots ...string) (parts []Part) {
@@ -67,6 +72,9 @@ func documentParts(p *apidoc.Package, roots ...string) (parts []Part) {
 		if key := fmt.Sprint(path.Base(file), info.Size()); !seen[key] {
 			seen[key] = true // A build folder often holds a copy.
 			parts = append(parts, documentPart(p, file))
+			if name, _, _ := strings.Cut(strings.ToLower(file), "."); historyPages.Has(strings.NewReplacer("-", "", "_", "").Replace(name)) {
+				parts = append(parts, migrationPart(p, parts[len(parts)-1])...)
+			}
 		}
 	}
 	return parts
@@ -103,3 +111,39 @@ func documentPart(p *apidoc.Package, file string) Part {
 	}
 	return part
 }
+
+// migrationPart returns a changelog's entry for the package's major version, under a title that says what it is good for.
+// It lists what broke, and most packages ship no other guide to moving.
+func migrationPart(p *apidoc.Package, changelog Part) []Part {
+	first, _, _ := strings.Cut(strings.TrimPrefix(p.Version, "v"), ".")
+	major, _ := strconv.Atoi(first)
+	if major < 1 {
+		return nil
+	}
+	title := fmt.Sprintf("Migrating from v%d to v%d", major-1, major)
+	return []Part{{URL: changelog.URL, Title: title, Load: func() ([]byte, string, error) {
+		body, contentType, _ := changelog.Load()
+		whole, _ := extract.Read(extract.Source{URL: changelog.URL, ContentType: contentType, Body: body}) // The changelog's own part reports a fault.
+		var entry strings.Builder
+		level := 0
+		for line := range markdown.Lines(whole.Markdown) {
+			words, _ := markdown.CutAnchor(line.Heading)
+			release := releaseNumber().FindString(markdown.Plain(words))
+			if level > 0 && line.Level > 0 && (line.Level < level || line.Level == level && release != "") {
+				break
+			}
+			if level == 0 && (release == first+".0.0" || release == first+".0") {
+				level = line.Level
+				entry.WriteString(markdown.HeadingLine(1, title, ""))
+			}
+			if level > 0 && line.Level > 0 {
+				entry.WriteString(markdown.HeadingLine(min(line.Level-level+2, 6), line.Heading, ""))
+			} else if level > 0 {
+				entry.WriteString(line.Text)
+			}
+		}
+		return []byte(entry.String()), "", nil
+	}}}
+}
+
+var releaseNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+\.\d+[\w.-]*`) })

@@ -223,8 +223,16 @@ func TestDocumentsAreThoseForUsers(t *testing.T) {
 	for _, part := range manualOf(deps.NPM, files).Parts() {
 		got = append(got, strings.TrimPrefix(part.URL, "https://registry.test/kit?file="))
 	}
-	if want := strings.Fields("README.md CHANGELOG FAQ.txt docs/guide.html docs/security.md guides/migrating.mdx"); !slices.Equal(got, want) {
+	if want := strings.Fields("README.md CHANGELOG CHANGELOG FAQ.txt docs/guide.html docs/security.md guides/migrating.mdx"); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheMajorReleaseIsAlsoAGuideToMoving(t *testing.T) {
+	parts := manualOf(deps.NPM, map[string]string{"CHANGELOG.md": "# 4.1.0\n\nNew.\n\nv4.0.0 (2030)\n===\n\n## Removed\n\nThe ip check.\n\n# 4.0.0-rc.1\n\nOld.\n"}).Parts()
+	got, _, _ := parts[1].Load()
+	if text := strings.Join(strings.Fields(string(got)), " "); text != "# Migrating from v3 to v4 ## v4.0.0 (2030) {#v400-2030} ### Removed {#removed} The ip check." {
+		t.Errorf("got %q", text)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
-const htmlType = "text/html; charset=utf-8"
+const htmlType, markdownType = "text/html; charset=utf-8", "text/markdown; charset=utf-8"
 
 // packageLead is text that a package gives about one version of itself.
 func packageLead(address, name, version, contentType string, body []byte) Lead {
