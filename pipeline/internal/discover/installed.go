@@ -26,6 +26,8 @@ type machine struct {
 	pinned func() map[string][]string
 	python func() *pythonEnvironment
 	crates func() []string
+	// realPaths spares packages the links of the folders that they share.
+	realPaths sync.Map
 }
 
 func (f *Finder) machine(now *deps.Snapshot) *machine {
@@ -132,6 +134,23 @@ func (m *machine) pin(c candidate, name string) candidate {
 		c.Name = name
 	}
 	return c
+}
+
+// realPath follows the symbolic links in an absolute path; "" if it leads nowhere.
+func (m *machine) realPath(dir string) (resolved string) {
+	if known, found := m.realPaths.Load(dir); found {
+		resolved, _ = known.(string)
+		return resolved
+	}
+	switch info, err := os.Lstat(dir); {
+	case err != nil:
+	case info.IsDir() && filepath.Dir(dir) != dir:
+		resolved = filepath.Join(m.realPath(filepath.Dir(dir)), filepath.Base(dir))
+	default:
+		resolved, _ = filepath.EvalSymlinks(dir)
+	}
+	m.realPaths.Store(dir, resolved)
+	return resolved
 }
 
 // folder is a package's files. No symbolic link leads out of it, and it holds nothing open between reads.

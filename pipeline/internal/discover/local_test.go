@@ -111,7 +111,7 @@ func TestNodeModules(t *testing.T) {
 	outside := writeProject(t, map[string]string{"package.json": `{"version":"1.0.0"}`, "README.md": "Another project's secret."})
 	dir := writeProject(t, map[string]string{
 		"package.json":                               `{"dependencies":{"@acme/kit":"^1.0.0","zorb":"2.0.0","linked":"1.0.0","escaped":"1.0.0","@types/acme__kit":"*"}}`,
-		"node_modules/@acme/kit/package.json":        "\ufeff" + `{"version":"1.4.0","repository":"acme/kit"}`,
+		"node_modules/@acme/kit/package.json":        "\ufeff" + "{\n  \"exports\": {\n    \".\": {\n      \"default\": \"./a.js\"\n    }\n  },\n" + `"version":"1.4.0","repository":"acme/kit"}`,
 		"node_modules/@acme/kit/Readme.md":           "Kit has themes.",
 		"node_modules/@types/acme__kit/package.json": `{"version":"1.1.0"}`,
 		"node_modules/@types/acme__kit/index.d.ts":   "export = kit\ndeclare namespace kit {\n/** Sets the theme. */\nfunction theme(): void }",

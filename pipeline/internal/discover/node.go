@@ -57,8 +57,11 @@ func (m *machine) nodePackage(c candidate) []Lead {
 		for _, name := range append(slices.Sorted(maps.Keys(manifest.Dependencies)), tsdoc.TypesOf(c.Name)) {
 			if versions := m.pinned()[deps.NPM+"/"+name]; versions != nil {
 				stamp.WriteString(strings.Join(versions, " ") + ";")
-			} else if info, err := os.Stat(filepath.Join(m.resolveNode(p.Dir, name), "package.json")); err == nil {
-				fmt.Fprint(&stamp, info.ModTime().UnixNano(), ";")
+			} else if found := m.resolveNode(p.Dir, name); found != "" {
+				info, err := os.Stat(filepath.Join(found, "package.json"))
+				if err == nil {
+					fmt.Fprint(&stamp, info.ModTime().UnixNano(), ";")
+				}
 			}
 		}
 		if !isInNodeModules(p.Dir) {
@@ -90,22 +93,34 @@ type installedManifest struct {
 // to another node_modules, to the project's own folders, or wherever the project declares.
 func (m *machine) openNodePackage(dir, name string, declared bool) (*apidoc.Package, installedManifest) {
 	var manifest installedManifest
-	real, err := filepath.EvalSymlinks(dir)
-	if dir == "" || err != nil {
+	real := m.realPath(dir)
+	if real == "" {
 		return nil, manifest
 	}
 	if !declared && !isInNodeModules(real) {
-		if root, err := filepath.EvalSymlinks(m.folders[len(m.folders)-1]); err != nil || !isWithin(real, root) {
+		if root := m.realPath(m.folders[len(m.folders)-1]); root == "" || !isWithin(real, root) {
 			return nil, manifest
 		}
 	}
 	p := packageIn(real, name, "")
-	_ = json.Unmarshal([]byte(p.Read("package.json")), &manifest) // What can be read of a faulty manifest is used.
+	_ = json.Unmarshal([]byte(withoutExports(p.Read("package.json"))), &manifest) // What can be read of a faulty manifest is used.
 	if !isVersion(manifest.Version) && (manifest.Version != "" || isInNodeModules(real)) {
 		return nil, manifest
 	}
 	p.Version, p.Address = manifest.Version, fetch.FileURL(dir)+"/"
 	return p, manifest
+}
+
+// withoutExports spares every question the parsing of a table that may have thousands of lines. Its indentation tells where it ends.
+func withoutExports(manifest string) string {
+	for _, indent := range []string{"\n  ", "\n\t", "\n    "} {
+		if before, rest, found := strings.Cut(manifest, indent+`"exports": {`+"\n"); found && strings.HasPrefix(manifest, "{"+indent+`"`) {
+			if _, after, found := strings.Cut(rest, indent+"}"); found {
+				return before + `"exports": {}` + after
+			}
+		}
+	}
+	return manifest
 }
 
 func isInNodeModules(dir string) bool {
@@ -121,7 +136,7 @@ func (m *machine) resolveNode(dir, name string) string {
 	for ; isInNodeModules(dir); dir = filepath.Dir(dir) {
 		above = append(above, dir)
 	}
-	for _, dir := range slices.Concat(above, []string{dir, filepath.Dir(dir)}, m.folders) {
+	for _, dir := range slices.Compact(slices.Concat(above, []string{dir, filepath.Dir(dir)}, m.folders)) {
 		if found := filepath.Join(dir, "node_modules", filepath.FromSlash(name)); filepath.Base(dir) != "node_modules" && exists(found) {
 			return found
 		}

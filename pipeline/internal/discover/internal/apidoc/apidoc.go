@@ -4,6 +4,7 @@ package apidoc
 
 import (
 	"fmt"
+	"hash/maphash"
 	"io/fs"
 	"path"
 	"runtime"
@@ -151,7 +152,7 @@ type Page struct {
 
 // Pages writes each module's symbols, and then its messages. Whatever an earlier module said is not said again.
 func Pages(modules []*Module) (pages []Page) {
-	w := writer{said: map[string]string{}}
+	w := writer{said: map[uint64]string{}, seed: maphash.MakeSeed()}
 	for _, m := range modules {
 		if body := w.module(m); body != "" {
 			pages = append(pages, Page{m.Package, m.File, m.Title, body})

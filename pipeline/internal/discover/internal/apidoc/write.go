@@ -1,6 +1,7 @@
 package apidoc
 
 import (
+	"hash/maphash"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,13 +23,14 @@ const (
 type writer struct {
 	strings.Builder
 	language code.Language
-	// said maps what has been written to the symbol that it was written for.
-	said map[string]string
+	// said maps a hash of what has been written to the symbol that it was written for.
+	said map[uint64]string
+	seed maphash.Seed
 }
 
 // repeats returns the symbol for which this was said before, and else notes it for name.
 func (w *writer) repeats(name string, parts ...string) (earlier string) {
-	key := strings.Join(parts, "\x00")
+	key := maphash.String(w.seed, strings.Join(parts, "\x00"))
 	if earlier = w.said[key]; earlier == "" {
 		w.said[key] = name
 	}
