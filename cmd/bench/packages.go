@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -159,8 +158,8 @@ func generateProject(dir string) error {
 // scorePackageQuestions asks each question with its package's name before it, and without.
 func scorePackageQuestions(ctx context.Context, b *bench, a packageAsker, file string) error {
 	var questions []struct {
-		Package, Question string
-		Answers           []string
+		Package string
+		labelledQuestion
 	}
 	content, err := os.ReadFile(file)
 	if err == nil {
@@ -177,7 +176,7 @@ func scorePackageQuestions(ctx context.Context, b *bench, a packageAsker, file s
 			if err != nil {
 				return err
 			}
-			if slices.ContainsFunc(q.Answers, func(fact string) bool { return len(missingFacts(answer.Text, []string{fact})) == 0 }) {
+			if q.isAnsweredBy(answer.Text) {
 				answered[i]++
 			} else if i == 0 {
 				b.out.Printf("missed (%s): %s\n", answer.Confidence, wording)
