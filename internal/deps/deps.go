@@ -96,24 +96,35 @@ func WithoutMajor(module string) string {
 // distinct sorts the list and keeps one entry for each version of a package,
 // the direct one if there is one.
 func distinct(all []Dependency) []Dependency {
-	slices.SortStableFunc(all, func(a, b Dependency) int {
-		if a.Direct != b.Direct {
-			if a.Direct {
-				return -1
-			}
-			return 1
-		}
-		if order := cmp.Or(cmp.Compare(a.Ecosystem, b.Ecosystem), cmp.Compare(a.Name, b.Name)); order != 0 {
+	order := make([]*Dependency, len(all)) // These are quicker to sort than what they point at.
+	for i := range all {
+		order[i] = &all[i]
+	}
+	slices.SortStableFunc(order, func(a, b *Dependency) int {
+		if order := cmp.Or(strings.Compare(a.Ecosystem, b.Ecosystem), strings.Compare(a.Name, b.Name)); order != 0 {
 			return order
+		} else if a.Direct != b.Direct {
+			return map[bool]int{true: -1, false: 1}[a.Direct]
 		}
-		return cmp.Or(CompareVersions(b.Version, a.Version), cmp.Compare(b.Range, a.Range))
+		return cmp.Or(CompareVersions(b.Version, a.Version), strings.Compare(b.Range, a.Range))
 	})
-	type key struct{ ecosystem, name, version string }
-	seen := make(map[key]bool, 2*len(all))
-	return slices.DeleteFunc(all, func(d Dependency) bool {
-		repeated := seen[key{d.Ecosystem, d.Name, d.Version}]
+	kept, first := order[:0], 0
+	for _, d := range order {
+		if len(kept) > 0 && (kept[first].Name != d.Name || kept[first].Ecosystem != d.Ecosystem) {
+			first = len(kept)
+		}
 		// A pinned entry sorts first and stands for an unpinned one too.
-		seen[key{d.Ecosystem, d.Name, d.Version}], seen[key{d.Ecosystem, d.Name, ""}] = true, true
-		return repeated
-	})
+		if !slices.ContainsFunc(kept[first:], func(other *Dependency) bool { return d.Version == "" || d.Version == other.Version }) {
+			kept = append(kept, d)
+		}
+	}
+	list := make([]Dependency, 0, len(kept))
+	for _, direct := range []bool{true, false} {
+		for _, d := range kept {
+			if d.Direct == direct {
+				list = append(list, *d)
+			}
+		}
+	}
+	return list
 }

@@ -12,7 +12,7 @@ import (
 
 type tree map[string]string
 
-func project(t *testing.T, content tree) string {
+func project(t testing.TB, content tree) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "my [app]")
 	content[".git/HEAD"] = ""

@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -169,15 +170,22 @@ func (f *files) lockfile(path string, parse func(content string) ([]locked, erro
 		saved, _ := os.ReadFile(cache)
 		// The head is repeated at the end, so that a file cut short is not believed.
 		if body, ok := strings.CutPrefix(string(saved), head); ok && strings.HasSuffix(body, head) {
-			for line := range strings.Lines(body) {
-				if fields := strings.Split(line[:len(line)-1], "\t"); len(fields) == 4 {
-					entries = append(entries, locked{fields[0], fields[1], fields[2], fields[3]})
-				}
+			entries = make([]locked, strings.Count(body, "\n")-1)
+			for i := range entries {
+				e := &entries[i]
+				e.key, body, _ = strings.Cut(body, "\t")
+				e.name, body, _ = strings.Cut(body, "\t")
+				e.version, body, _ = strings.Cut(body, "\t")
+				e.origin, body, _ = strings.Cut(body, "\n")
 			}
 			return entries
 		}
 	}
 	entries, err := parse(f.text(path))
+	entries = slices.DeleteFunc(entries, func(e locked) bool { return strings.ContainsAny(e.key+e.name+e.version+e.origin, "\t\n") })
+	slices.SortFunc(entries, func(a, b locked) int {
+		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.key, b.key), strings.Compare(a.version, b.version))
+	})
 	if err != nil {
 		f.problem(path, err)
 	} else if cached && !f.options.ReadOnly && os.MkdirAll(filepath.Dir(cache), 0o700) == nil {

@@ -42,14 +42,15 @@ type npmProject struct {
 	workspace npmWorkspace
 	manifests map[string]npmManifest // by folder
 	own       map[string]string      // folders by name
-	lock      map[string]locked
+	lock      map[string]*locked
 }
 
 func readNPM(f *files, _ *settings, dir string) (list []Dependency) {
 	p := findNPMProject(f, dir)
-	p.lock = map[string]locked{}
-	for _, entry := range p.readLock(f) {
-		if p.lock[entry.key] = entry; entry.name != "" && p.own[entry.name] == "" {
+	entries := p.readLock(f)
+	p.lock, list = make(map[string]*locked, len(entries)), make([]Dependency, 0, len(entries)+len(entries)/8)
+	for i, entry := range entries {
+		if p.lock[entry.key] = &entries[i]; entry.name != "" && p.own[entry.name] == "" {
 			list = append(list, Dependency{Ecosystem: NPM, Name: entry.name, Version: entry.version, origin: entry.origin})
 		}
 	}
@@ -118,9 +119,9 @@ func (p npmProject) resolve(folder, alias, spec string) Dependency {
 	entry := cmp.Or(p.lock[alias+"@"+spec], p.lock[alias+"@npm:"+spec])
 	relative, _ := filepath.Rel(p.root, folder)
 	// As Node does: in the folder's node_modules, then further up.
-	for at := filepath.ToSlash(relative); entry.key == ""; at = path.Dir(at) {
+	for at := filepath.ToSlash(relative); entry == nil; at = path.Dir(at) {
 		if entry = p.lock[path.Join(at, "node_modules", alias)]; at == path.Dir(at) {
-			break
+			entry = cmp.Or(entry, &locked{})
 		}
 	}
 	if catalog, ok := strings.CutPrefix(spec, "catalog:"); ok {

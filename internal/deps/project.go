@@ -97,7 +97,11 @@ func read(start string, options Options) *Snapshot {
 	s.settings = readSettings(f, s.Dir)
 	readers := map[string]func(*files, *settings, string) []Dependency{Go: readGo, NPM: readNPM, PyPI: readPython, Crates: readCargo}
 	for _, ecosystem := range s.Ecosystems {
-		s.Dependencies = append(s.Dependencies, readers[ecosystem](f, &s.settings, s.Dir)...)
+		if found := readers[ecosystem](f, &s.settings, s.Dir); s.Dependencies == nil {
+			s.Dependencies = found
+		} else {
+			s.Dependencies = append(s.Dependencies, found...)
+		}
 	}
 	for name := range strings.FieldsSeq(manifests[""]) {
 		// Beside pyproject.toml or requirements.txt, setup.py seldom lists anything of its own.

@@ -151,3 +151,25 @@ func TestALargeLockfileIsCachedUntilItChanges(t *testing.T) {
 		t.Errorf("after an upgrade: %s", got)
 	}
 }
+
+// BenchmarkRead is what each question pays in a project with 50 direct dependencies and 2,000 in all.
+func BenchmarkRead(b *testing.B) {
+	var direct, all []string
+	for i := range 2000 {
+		if i < 50 {
+			direct = append(direct, fmt.Sprintf(`"package-%d": "^1.0.0"`, i))
+		}
+		all = append(all, fmt.Sprintf(`"node_modules/package-%d": {"version": "1.2.3", "resolved": "https://registry.example/package-%[1]d/-/package-%[1]d-1.2.3.tgz",
+			"integrity": "sha512-%088d", "license": "MIT", "dependencies": {"a": "^1.0.0", "b": "^2.0.0", "c": "^3.0.0"}, "engines": {"node": ">=18"}}`, i, i))
+	}
+	dir := project(b, tree{"package.json": `{"dependencies": {` + strings.Join(direct, ",") + "}}", "package-lock.json": `{"packages": {` + strings.Join(all, ",") + "}}"})
+	for name, options := range map[string]Options{"cached": {CacheDir: b.TempDir()}, "uncached": {}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if got := len(Around(dir, options).Read().Dependencies); got != 2000 {
+					b.Fatalf("%d dependencies", got)
+				}
+			}
+		})
+	}
+}

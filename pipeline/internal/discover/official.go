@@ -46,6 +46,10 @@ func (t *topic) mainTechnologies() []rules.Mention {
 			mentions = append(mentions, rules.Mention{Technology: technology, Text: c.word})
 		}
 	}
+	// The project's own package of that name is not the one that the site describes.
+	mentions = slices.DeleteFunc(mentions, func(m rules.Mention) bool {
+		return slices.ContainsFunc(t.packages, func(c candidate) bool { return c.Dir != "" && isPackageOf(m.Technology, c.Dependency) })
+	})
 	// A language's site has nothing on somebody else's package.
 	if t.namesAPackage() {
 		mentions = slices.DeleteFunc(mentions, func(m rules.Mention) bool { return ecosystemOf(m.Name) != "" })

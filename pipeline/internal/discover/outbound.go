@@ -113,7 +113,7 @@ func (t *topic) privateNameIn(text string) string {
 		}
 	}
 	parts := partsOf(text)
-	joined := strings.Join(parts, "")
+	joined, spaced := strings.Join(parts, ""), " "+strings.Join(parts, " ")+" "
 	for _, d := range t.project.Dependencies {
 		if !d.Private {
 			continue
@@ -122,11 +122,14 @@ func (t *topic) privateNameIn(text string) string {
 		if strings.Contains(d.Name, "/") {
 			names = append(names, namesOf(d, 1)[0])
 		}
+		if d.Direct {
+			names = append(names, namesOf(d, 2)[0])
+		}
 		for _, name := range names {
 			const distinctive = 7
 			own := partsOf(name)
 			whole := strings.Join(own, "")
-			held := slices.Contains(parts, whole) || len(own) > 1 && strings.Contains(" "+strings.Join(parts, " ")+" ", " "+strings.Join(own, " ")+" ") ||
+			held := slices.Contains(parts, whole) || len(own) > 1 && strings.Contains(spaced, " "+strings.Join(own, " ")+" ") ||
 				len(own) > 1 && len(whole) >= distinctive && strings.Contains(joined, whole)
 			if held && (len(own) > 1 || !t.isOrdinary(whole)) && !isTechnologyPackage(d) {
 				return d.Name

@@ -67,6 +67,9 @@ func TestAPrivateNameGoesToItsOwnRegistryAlone(t *testing.T) {
 	if heard := own.heard(); !strings.Contains(heard, "/npm/n.tgz Bearer sesame\n") || !strings.Contains(heard, "/cargo/config.json\n") {
 		t.Errorf("the token goes to its registry and no further, but:\n%s", heard)
 	}
+	if !f.HoldsPrivateName(Query{Question: question.Parse("zorb with pulsar"), Package: &deps.Dependency{Ecosystem: deps.NPM, Name: "zorb"}}) {
+		t.Error("a private name beside a public package is not seen")
+	}
 	// A worker on another machine has only the request.
 	elsewhere := public.finder(t, nil, "npm", "wikipedia")
 	askRemotely(t, elsewhere, Query{Question: question.Parse("pulsar-kit retries"), Package: &deps.Dependency{Ecosystem: deps.NPM, Name: "pulsar-kit", Private: true}})

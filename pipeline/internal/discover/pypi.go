@@ -3,11 +3,12 @@ package discover
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 type pypiRelease struct {
@@ -17,6 +18,7 @@ type pypiRelease struct {
 		HomePage                      string            `json:"home_page"`
 		URLs                          map[string]string `json:"project_urls"`
 	}
+	Files []pythonFile `json:"urls"`
 	// Releases is there only where no version was asked for.
 	Releases map[string][]struct{ Yanked bool }
 }
@@ -35,8 +37,8 @@ func (p *provider) pypi(ctx context.Context, l lookup) ([]Lead, error) {
 			release, err = get(version)
 		}
 	}
-	if l.Private && errors.Is(err, errNotJSON) {
-		err = nil
+	if l.Private && err != nil && fetch.KindOf(err) != fetch.Unreachable && fetch.KindOf(err) != fetch.Rejected {
+		return p.fromSimpleIndex(ctx, l)
 	}
 	info := release.Info
 	if err != nil || !isVersion(info.Version) || !l.Allows(info.Version) {
@@ -55,9 +57,12 @@ func (p *provider) pypi(ctx context.Context, l lookup) ([]Lead, error) {
 		}
 	}
 	homes = append(homes, info.HomePage)
-	var leads []Lead
 	version := cmp.Or(l.Version, info.Version)
-	if page := citation(strings.TrimSuffix(base, "/pypi") + "/project/" + l.Name + "/" + version + "/"); info.Description != "" && info.Description != "UNKNOWN" {
+	page := citation(strings.TrimSuffix(base, "/pypi") + "/project/" + l.Name + "/" + version + "/")
+	leads, err := p.wheelLeads(ctx, l, version, release.Files, page)
+	if fetch.KindOf(err) == fetch.Unreachable {
+		return nil, err
+	} else if leads == nil && info.Description != "" && info.Description != "UNKNOWN" {
 		leads = []Lead{packageLead(page, l.Name, version, pythonReadmeType(info.ContentType), []byte(info.Summary+"\n\n"+info.Description))}
 	}
 	return p.withSite(l, leads, githubRepos(slices.Concat(homes, others)...), slices.Concat(docs, homes)...), nil

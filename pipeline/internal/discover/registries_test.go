@@ -86,6 +86,29 @@ func TestPyPI(t *testing.T) {
 	wantLeads(t, remoteLeads(t, s.finder(t, map[string]string{"requirements.txt": "zorb==1.1"}, "pypi"), "zorb retries"))
 }
 
+func wheel(version string) string {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for name, text := range map[string]string{"zorb-" + version + ".dist-info/METADATA": "Name: zorb\n\nZorb.", "zorb/__init__.py": "def dial():\n    \"\"\"Dials " + version + ".\"\"\"\n"} {
+		file, _ := archive.Create(name)
+		_, _ = io.WriteString(file, text)
+	}
+	archive.Close()
+	return packed.String()
+}
+
+func TestAWheelIsReadWhole(t *testing.T) {
+	s, own := newService(t), newService(t)
+	s.on("/pypi/zorb/json", ok(`{"info":{"version":"2.0"},"urls":[{"url":"$BASE/zorb-2.0.tar.gz"},{"url":"$BASE/zorb-2.0-cp39-cp39-win32.whl"},{"url":"$BASE/zorb-2.0-py3-none-any.whl"}]}`))
+	s.on("/zorb-2.0-py3-none-any.whl", ok(wheel("2.0")))
+	wantLeads(t, remoteLeads(t, s.finder(t, nil, "pypi"), "pypi:zorb"), "/project/zorb/2.0/|2.0|Dials 2.0")
+
+	own.on("/simple/zorb/", ok(`<a href="../../zorb-1.0-py3-none-any.whl#sha256=a">a</a><a data-yanked href="/zorb-1.5-py3-none-any.whl">b</a><a href="/zorb-2.0-py3-none-any.whl">c</a>`))
+	own.on("/zorb-1.0-py3-none-any.whl", ok(wheel("1.0")))
+	t.Setenv("PIP_INDEX_URL", own.url+"/simple/")
+	wantLeads(t, remoteLeads(t, s.finder(t, map[string]string{"requirements.txt": "zorb<2"}, "pypi"), "zorb"), "/simple/zorb/|1.0|Dials 1.0")
+}
+
 func TestCrates(t *testing.T) {
 	s := newService(t)
 	s.on("/api/v1/crates/zorb-kit", ok(`{"crate":{"max_stable_version":null,"max_version":"0.2.0-rc1","documentation":null,"repository":"https://github.com/acme/zorb"}}`))
