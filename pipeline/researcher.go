@@ -88,7 +88,9 @@ func New(lib *library.Library, config Config) (*Researcher, error) {
 	r.pages = read.NewReader(r.client, r.sanitizer, config.readOptions())
 	r.cache = manual.NewCache(r.pages, config.manualOptions())
 	r.embedder = embed.New(config.Embeddings, config.Offline, config.Timeout, r.cache)
-	r.finder = discover.New(r.client, config.discoverOptions())
+	options := config.discoverOptions()
+	options.Cached = r.cache.HasPackage
+	r.finder = discover.New(r.client, options)
 	return r, nil
 }
 

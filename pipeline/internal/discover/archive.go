@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
@@ -21,6 +22,31 @@ import (
 const maxUnpackedBytes, maxKeptBytes = 1 << 30, 128 << 20
 
 var errDamagedArchive = errors.New("the package's archive is damaged")
+
+// fromArchive returns the lead of the package in an archive, cited at page. It is downloaded only if its manual is not cached.
+func (p *provider) fromArchive(ctx context.Context, l lookup, version string, request fetch.Request, page string) ([]Lead, error) {
+	open := sync.OnceValues(func() (fs.FS, error) {
+		files, err := p.download(ctx, request)
+		if err == nil && l.Ecosystem == deps.Go {
+			return fs.Sub(files, l.Name+"@"+version)
+		}
+		return files, err
+	})
+	lead := archiveLeads(l, version, nil, page)[0]
+	lead.Parts = func() []Part {
+		files, err := open()
+		if err != nil {
+			return []Part{{URL: page, Load: func() ([]byte, string, error) { return nil, "", err }}}
+		}
+		return archiveLeads(l, version, files, page)[0].Parts()
+	}
+	if p.options.Cached == nil || !p.options.Cached(lead) {
+		if _, err := open(); err != nil {
+			return nil, err
+		}
+	}
+	return []Lead{lead}, nil
+}
 
 // download returns the files of a zip or a gzipped tar. Of a tar, the one folder at its top is left out of their names.
 func (p *provider) download(ctx context.Context, request fetch.Request) (fs.FS, error) {
@@ -90,6 +116,8 @@ func archiveLeads(l lookup, version string, files fs.FS, address string) []Lead 
 	switch l.Ecosystem {
 	case deps.Go:
 		return []Lead{goModuleLead(p, "", l.Private)}
+	case deps.PyPI:
+		return []Lead{wheelLead(p)}
 	case deps.NPM:
 		return []Lead{nodeLead(p, "", func(*apidoc.Package, string) *apidoc.Package { return nil })}
 	}

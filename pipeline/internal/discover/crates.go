@@ -44,10 +44,7 @@ func (p *provider) crates(ctx context.Context, l lookup) ([]Lead, error) {
 		return nil, err
 	}
 	page := citation(strings.TrimSuffix(p.base, "/api/v1") + "/crates/" + l.Name + "/" + version)
-	var leads []Lead
-	if files, err := p.download(ctx, p.request(l, address+"/"+version+"/download")); err == nil {
-		leads = archiveLeads(l, version, files, page)
-	}
+	leads, _ := p.fromArchive(ctx, l, version, p.request(l, address+"/"+version+"/download"), page) // The README stands in.
 	if leads == nil {
 		var readme string
 		if readme, err = p.crateReadme(ctx, l, address+"/"+version+"/readme"); err == nil {
@@ -95,9 +92,5 @@ func (p *provider) privateCrate(ctx context.Context, l lookup) ([]Lead, error) {
 		config.DL = strings.TrimRight(config.DL, "/") + "/{crate}/{version}/download"
 	}
 	address := strings.NewReplacer("{crate}", l.Name, "{version}", l.Version).Replace(config.DL)
-	files, err := p.download(ctx, p.request(l, address))
-	if err != nil {
-		return nil, err
-	}
-	return archiveLeads(l, l.Version, files, citation(address)), nil
+	return p.fromArchive(ctx, l, l.Version, p.request(l, address), citation(address))
 }

@@ -33,7 +33,9 @@ type Options struct {
 	ProjectDir string
 	// CacheDir keeps what is slow to read; "" keeps nothing.
 	CacheDir string
-	Warn     func(string)
+	// Cached, if set, reports whether the manual of a lead with Parts is in hand, so that its archive is not needed.
+	Cached func(Lead) bool
+	Warn   func(string)
 }
 
 // Query is one topic.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"net/url"
 	"path"
 	"slices"
@@ -151,16 +150,9 @@ func (p *provider) moduleArchive(ctx context.Context, base, name string, l looku
 	if err != nil || !semver.IsValid(version) {
 		return nil, &fetch.Error{Kind: fetch.NotFound, Err: errors.New("no such version")}
 	}
-	archive, err := p.download(ctx, request("/@v/"+escapedVersion+".zip"))
-	if err != nil {
-		return nil, err
-	}
-	files, err := fs.Sub(archive, name+"@"+version)
-	if err != nil {
-		return nil, err
-	}
+	archive := request("/@v/" + escapedVersion + ".zip")
 	l.Name = name
-	return archiveLeads(l, version, files, citation(base+"/"+escapedName+"/@v/"+escapedVersion+".zip")), nil
+	return p.fromArchive(ctx, l, version, archive, citation(archive.URL))
 }
 
 func newestVersion(d deps.Dependency, get func(file string) ([]byte, error)) (string, error) {

@@ -41,10 +41,8 @@ func (p *provider) npm(ctx context.Context, l lookup) ([]Lead, error) {
 	var leads []Lead
 	page := citation(address + "/" + release.Version)
 	if release.Dist.Tarball != "" {
-		files, err := p.download(ctx, p.request(l, release.Dist.Tarball))
-		if err == nil {
-			leads = archiveLeads(l, release.Version, files, page)
-		} else if release.Readme == "" || fetch.KindOf(err) == fetch.Unreachable {
+		leads, err = p.fromArchive(ctx, l, release.Version, p.request(l, release.Dist.Tarball), page)
+		if err != nil && (release.Readme == "" || fetch.KindOf(err) == fetch.Unreachable) {
 			return nil, err
 		}
 	}

@@ -118,3 +118,14 @@ func TestALargeArchiveIsRead(t *testing.T) {
 	s.on("/z.tgz", ok(tarball("Whole.", [2]string{"package/zorb.wasm", strings.Repeat("\x00", 25<<20)})))
 	wantLeads(t, remoteLeads(t, s.finder(t, nil, "npm"), "npm:zorb"), "/zorb/1.0.0|1.0.0|Whole.")
 }
+
+func TestACachedManualNeedsNoArchive(t *testing.T) {
+	s := newService(t)
+	s.on("/zorb", ok(`{"dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"dist":{"tarball":"$BASE/z.tgz"}}}}`))
+	s.on("/z.tgz", ok(tarball("Whole.")))
+	leads := remoteLeads(t, newFinder(t, Options{Providers: []string{"npm"}, BaseURLs: map[string]string{"npm": s.url}, Cached: func(Lead) bool { return true }}), "npm:zorb")
+	if strings.Contains(s.heard(), "z.tgz") {
+		t.Error("the archive was downloaded")
+	}
+	wantLeads(t, leads, "/zorb/1.0.0|1.0.0|Whole.") // The manual may be gone by the time it is opened.
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/apidoc"
 )
 
@@ -31,19 +32,19 @@ func (p *provider) wheelLeads(ctx context.Context, l lookup, version string, fil
 	wheel := slices.MinFunc(files, func(a, b pythonFile) int {
 		return cmp.Or(strings.Count(b.URL, "-none-any.whl")-strings.Count(a.URL, "-none-any.whl"), a.Size-b.Size)
 	})
-	archive, err := p.download(ctx, p.request(l, wheel.URL))
-	if err != nil {
-		return nil, err
-	}
-	infos, _ := fs.Glob(archive, "*.dist-info")
-	if len(infos) == 0 {
-		return nil, errDamagedArchive
-	}
-	d := openDistribution(&apidoc.Package{Files: archive, Address: page + "?file="}, infos[0])
-	d.Name, d.Version = l.Name, version
-	lead := d.lead("", nil)
-	lead.URL = page
-	return []Lead{lead}, nil
+	return p.fromArchive(ctx, l, version, p.request(l, wheel.URL), page)
+}
+
+func wheelLead(p *apidoc.Package) Lead {
+	return manualLead(deps.PyPI, p, "", func() []Part {
+		infos, _ := fs.Glob(p.Files, "*.dist-info")
+		if len(infos) == 0 {
+			return nil
+		}
+		d := openDistribution(p, infos[0])
+		d.Name, d.Version = p.Name, p.Version
+		return d.lead("", nil).Parts()
+	})
 }
 
 // wheelVersion reads name-version-python-abi-platform.whl at the end of an address; "" for anything else.

@@ -31,10 +31,23 @@ import (
 // ErrNoDocuments says that a folder or package has nothing to read.
 var ErrNoDocuments = errors.New("no documents were found there")
 
+func packageInfo(lead discover.Lead) Info {
+	return Info{Key: keyOf(lead.Package, lead.Version, lead.URL), Kind: Package, stamp: lead.Stamp}
+}
+
+// HasPackage reports whether [Cache.Package] would not need the lead's Parts.
+func (c *Cache) HasPackage(lead discover.Lead) bool {
+	m := c.current(packageInfo(lead))
+	if m != nil {
+		m.Close()
+	}
+	return m != nil
+}
+
 // Package returns the manual of a package that has its Parts, and reads it at first use.
 func (c *Cache) Package(ctx context.Context, lead discover.Lead) (*Manual, error) {
 	line := func(text string) string { return c.reader.Sanitizer().Line(text).String() }
-	info := Info{Key: keyOf(lead.Package, lead.Version, lead.URL), Kind: Package, stamp: lead.Stamp}
+	info := packageInfo(lead)
 	defer c.lock(info)()
 	if m := c.current(info); m != nil {
 		return m, nil
