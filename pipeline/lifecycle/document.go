@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/pipeline/model"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 )
 
 // point is one item of a document: a statement with its source, or an open question, which has none.

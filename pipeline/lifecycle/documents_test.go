@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 )
 
 func TestDocumentsAreUsefulWithOrWithoutEvidence(t *testing.T) {

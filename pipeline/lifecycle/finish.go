@@ -13,7 +13,7 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 )
 
 const collectSubject = "collect references"

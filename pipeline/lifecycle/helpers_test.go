@@ -15,8 +15,8 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/model"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/sanitize"
 )
 

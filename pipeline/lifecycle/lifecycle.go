@@ -10,89 +10,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/model"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/sanitize"
 )
-
-// Caller is the phase that asks for research.
-type Caller string
-
-// The callers. The last two need no notebook.
-const (
-	Target  Caller = "target"
-	Plan    Caller = "plan"
-	Test    Caller = "test"
-	Verify  Caller = "verify"
-	Check   Caller = "check"
-	Exec    Caller = "exec"
-	Library Caller = "library"
-	Audit   Caller = "audit"
-)
-
-// Callers lists the callers.
-func Callers() []Caller { return []Caller{Target, Plan, Test, Verify, Check, Exec, Library, Audit} }
-
-// NeedsNotebook reports whether the caller works on a task.
-func (c Caller) NeedsNotebook() bool { return c != Library && c != Audit }
-
-// The phases of the Target caller.
-const (
-	PhaseObjective    = "objective"
-	PhaseRequirements = "requirements"
-)
-
-// NextStop is the next step after a caller whose result a person should read.
-const NextStop = "(stop)"
-
-// Options describes one run.
-type Options struct {
-	Caller Caller
-	// Phase is for Target only; "" is PhaseObjective.
-	Phase string
-	// Notebook is required where the caller needs one.
-	Notebook *notebook.Notebook
-	// Topics, if given, replace the derived ones.
-	Topics []string
-	// Request holds what applies to every topic: sources, sites, scope, budget and labels.
-	Request pipeline.Request
-	// Model may be nil.
-	Model *model.Client
-
-	DryRun, NoCommit bool
-	Now              func() time.Time
-	// Warn is told of what went wrong without failing the run, and Note of what was left undone.
-	Warn, Note func(string)
-}
-
-// Validate reports what is wrong with the caller, the phase and the topics. It reads nothing.
-func (o Options) Validate() error {
-	switch {
-	case !slices.Contains(Callers(), o.Caller):
-		return fmt.Errorf("the caller %q is not target, plan, test, verify, check, exec, library or audit", o.Caller)
-	case o.Phase != "" && o.Phase != PhaseObjective && o.Phase != PhaseRequirements:
-		return fmt.Errorf("the phase %q is neither objective nor requirements", o.Phase)
-	case o.Phase != "" && o.Caller != Target:
-		return errors.New("a phase is only for the caller target")
-	}
-	for _, topic := range append(slices.Clone(o.Topics), "a derived topic") {
-		request := o.Request
-		request.Topic = topic
-		if err := request.Validate(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // run is the state of one call of Run.
 type run struct {
 	Options
+	Model      *model.Client
 	researcher *pipeline.Researcher
 	sanitizer  *sanitize.Sanitizer
 	memory     *memory
@@ -163,11 +93,16 @@ func newRun(researcher *pipeline.Researcher, options Options) (*run, error) {
 	}
 	r.report.Next = r.next()
 	r.memory = &memory{library: researcher.Library(), pending: map[string][]byte{}}
-	if r.Model != nil {
+	var err error
+	if r.sanitizer, err = researcher.Library().Sanitizer(); err != nil || r.Notebook == nil {
+		return r, err
+	}
+	if r.Model, err = model.New(options.Model, r.sanitizer); errors.Is(err, model.ErrOffline) {
+		r.Warn(err.Error() + "; going on without it")
+		return r, nil
+	} else if r.Model != nil {
 		r.Model.Memory = r.memory
 	}
-	var err error
-	r.sanitizer, err = researcher.Library().Sanitizer()
 	return r, err
 }
 

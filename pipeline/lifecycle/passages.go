@@ -9,7 +9,7 @@ import (
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/text"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
 )
 

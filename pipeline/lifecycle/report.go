@@ -31,6 +31,10 @@ type Report struct {
 	Written []string `json:"written"`
 	// Commits are the subjects of the commits made in the notebook's repository.
 	Commits []string `json:"commits"`
+	// NextPhase is the phase of Target to run once the stages have been read.
+	NextPhase string `json:"next_phase,omitempty"`
+	// Brief is set where the options ask for one.
+	Brief *Brief `json:"brief,omitempty"`
 	// Audit is set for the caller audit.
 	Audit *audit.Findings `json:"audit,omitempty"`
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/refshelf/refshelf/pipeline/model"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/model"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/typeprofile"
 	"github.com/refshelf/refshelf/typeprofile/phrase"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/text"
-	"github.com/refshelf/refshelf/pipeline/model"
-	"github.com/refshelf/refshelf/pipeline/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/typeprofile"
 )
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,8 +14,6 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/lifecycle"
-	"github.com/refshelf/refshelf/pipeline/model"
-	"github.com/refshelf/refshelf/pipeline/notebook"
 )
 
 // runCaller is research on behalf of a phase of a task. With neither topic nor caller, the caller is plan.
@@ -40,25 +36,19 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 	config.Progress = a.showProgress
 	if options.Caller.NeedsNotebook() {
 		var err error
-		if options.Notebook, err = a.findNotebook(ctx); errors.Is(err, notebook.ErrNoNotebook) && flags.caller == "" {
+		if options.Notebook, err = lifecycle.FindNotebook(ctx, a.projectFlag); errors.Is(err, lifecycle.ErrNoNotebook) && flags.caller == "" {
 			return asUsageError(fmt.Errorf("research needs a topic, as %w", err))
 		} else if err != nil {
 			return err
 		}
-		if options.Notebook.Language() != "" {
-			config.ProjectDir = options.Notebook.Root() // its pinned versions count, wherever the command runs
-		}
+		config.ProjectDir = cmp.Or(options.Notebook.ProjectDir(), config.ProjectDir)
 	}
 	researcher, err := a.openResearcher(config)
 	if err != nil {
 		return err
 	}
 	defer researcher.Close()
-	if options.Caller.NeedsNotebook() {
-		if options.Model, err = a.openModel(researcher.Library(), config.Offline); err != nil {
-			return err
-		}
-	}
+	options.Model = a.lifecycleModel(config.Offline)
 	report, err := lifecycle.Run(ctx, researcher, options)
 	if err != nil && len(report.Topics) == 0 {
 		return asBadUsage(err)
@@ -66,33 +56,9 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 	return a.emitCallerReport(ctx, researcher, report, flags, err)
 }
 
-func (a *app) findNotebook(ctx context.Context) (*notebook.Notebook, error) {
-	workDir, err := filepath.Abs(a.projectFlag)
-	if err != nil {
-		return nil, err
-	}
-	found, err := notebook.Find(ctx, workDir, os.Getenv)
-	if err != nil {
-		return nil, err
-	}
-	return found, found.Status.CheckOpen()
-}
-
-// openModel returns nil where no model is set, or it cannot be used offline.
-func (a *app) openModel(lib *library.Library, offline bool) (*model.Client, error) {
-	sanitizer, err := lib.Sanitizer()
-	if err != nil {
-		return nil, err
-	}
+func (a *app) lifecycleModel(offline bool) lifecycle.Model {
 	set := a.settings.Model
-	client, err := model.New(model.Config{
-		Provider: set.Provider, URL: set.URL, Name: set.Name, Key: set.Key, Command: set.Command, Timeout: time.Duration(set.Timeout), Offline: offline,
-	}, sanitizer)
-	if errors.Is(err, model.ErrOffline) {
-		a.warn(err.Error() + "; going on without it")
-		return nil, nil
-	}
-	return client, err
+	return lifecycle.Model{Provider: set.Provider, URL: set.URL, Name: set.Name, Key: set.Key, Command: set.Command, Timeout: time.Duration(set.Timeout), Offline: offline}
 }
 
 func (a *app) emitCallerReport(ctx context.Context, researcher *pipeline.Researcher, report lifecycle.Report, flags *researchOptions, cause error) error {

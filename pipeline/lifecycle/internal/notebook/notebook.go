@@ -238,3 +238,11 @@ func (n *Notebook) Language() string {
 	}
 	return ""
 }
+
+// ProjectDir is the folder whose pinned versions count, wherever the command runs, or "" if the task has no manifest.
+func (n *Notebook) ProjectDir() string {
+	if n.Language() == "" {
+		return ""
+	}
+	return n.Root()
+}
