@@ -135,7 +135,7 @@ func (c comparator) admits(ecosystem string, v version) bool {
 	if operator == "" && ecosystem == Crates && !c.bound.wild {
 		operator = "^"
 	}
-	shared := 0
+	var shared int
 	switch operator {
 	case ">":
 		return order > 0

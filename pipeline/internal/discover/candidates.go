@@ -128,8 +128,8 @@ func (t *topic) addDependencies(called []deps.Dependency, word string, position 
 
 // spelledOut reads npm:name, @scope/name, an import path, and name@version or name==version.
 func (t *topic) spelledOut(word string) (candidate, bool) {
-	c, wanted := candidate{word: word}, ""
-	c.Ecosystem, c.Name, wanted = splitPackage(word)
+	ecosystem, name, wanted := splitPackage(word)
+	c := candidate{Dependency: deps.Dependency{Ecosystem: ecosystem, Name: name}, word: word}
 	if c.Ecosystem == "" && wanted != "" {
 		if called := indexNames(t.project).called(c.Name); len(called) > 0 {
 			c.Ecosystem, c.Name = called[0].Ecosystem, called[0].Name

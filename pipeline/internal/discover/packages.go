@@ -20,12 +20,16 @@ var ErrUnknownPackage = errors.New("no such package is known here")
 // ParsePackage reads PACKAGE[@VERSION]: npm:zod, @scope/name, zod@3.25.76, zod@3, flask==3.0, or an import path.
 // A bare name is looked for among the project's dependencies, then among what is installed.
 // With no version, or a range that holds it, the project's is meant. It makes no request.
+// Go, and a package of its standard library, give a Dependency without a Name.
 func (f *Finder) ParsePackage(ctx context.Context, spec string) (deps.Dependency, error) {
 	t := &topic{Question: question.Parse(spec), project: f.project.Read()}
 	ecosystem, name, wanted := splitPackage(strings.TrimSpace(spec))
 	known := deps.Dependency{Ecosystem: ecosystem, Name: name}
 	if ecosystem == "" {
 		known = f.resolveName(ctx, t, name)
+	}
+	if known.Ecosystem == deps.Go && known.Name == "" && name != "" {
+		return known, nil
 	}
 	c := candidate{Dependency: asked(deps.Dependency{Ecosystem: known.Ecosystem, Name: known.Name}, wanted)}
 	switch {
@@ -45,6 +49,9 @@ func (f *Finder) resolveName(ctx context.Context, t *topic, name string) deps.De
 	index := indexNames(t.project)
 	if called := append(index.called(name), index.holding(strings.ToLower(name), f.moduleHasPackage)...); len(called) > 0 {
 		return called[0]
+	}
+	if strings.EqualFold(name, "go") || strings.EqualFold(name, "golang") || f.isInGoLibrary(name) || isBuiltIn(deps.Go, name) && slices.Contains(t.project.Ecosystems, deps.Go) {
+		return deps.Dependency{Ecosystem: deps.Go}
 	}
 	if len(t.Technologies) == 1 && t.Technologies[0].Text == name {
 		if ecosystem, name, ok := strings.Cut(t.Technologies[0].Package, "/"); ok {

@@ -64,7 +64,10 @@ func (f *Finder) readTopic(q Query) *topic {
 		}
 	}
 	t.language = strings.Join(language, " ")
-	if t.whole {
+	if t.whole && q.Package.Name == "" { // The standard library.
+		t.ecosystems = []string{q.Package.Ecosystem}
+		return t
+	} else if t.whole {
 		c := t.pin(candidate{Dependency: *q.Package, word: q.Package.Name})
 		c.used = c.used || c.Version != ""
 		t.ecosystems, t.packages = []string{c.Ecosystem}, []candidate{c}

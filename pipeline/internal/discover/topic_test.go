@@ -95,7 +95,7 @@ func TestParsePackage(t *testing.T) {
 		"react-query": "npm:@tanstack/react-query@5.1.0", "pgx": "go:example.com/jackc/pgx/v5@v5.7.0", "debug": "npm:debug@4.3.4",
 		"react@18": "npm:react@18.3.1", "react@17": "npm:react@17.*", "react@17.0.2": "npm:react@17.0.2", "react@latest": "npm:react@",
 		"zap@1.20.0": "go:go.example.com/zap@v1.20.0", "npm:x": "npm:x@", "x==1": "pypi:x@1", "@a/b@1.2.3": "npm:@a/b@1.2.3",
-		"example.com/zorb/sub": "go:example.com/zorb@v1.2.0", "flask": "pypi:flask@", "stray": "npm:stray@",
+		"example.com/zorb/sub": "go:example.com/zorb@v1.2.0", "flask": "pypi:flask@", "stray": "npm:stray@", "go": "go:@", "strings": "go:@",
 		"nowhere": "as in npm:nowhere", "": "not a package's name", "npm:../x": "not a package's name", "react@new": "not a version",
 	} {
 		d, err := f.ParsePackage(t.Context(), spec)
