@@ -1,10 +1,12 @@
 package rules_test
 
 import (
+	"encoding/binary"
 	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode/utf16"
 
 	"github.com/refshelf/refshelf/rules"
 )
@@ -43,6 +45,24 @@ func TestLoadLibrary(t *testing.T) {
 	delete(library, ".evolving-rules/security/active/a.yaml")
 	if rules.Fingerprint(library) == before {
 		t.Error("an active rule does not change the fingerprint")
+	}
+}
+
+func TestRuleFilesAsEditorsSaveThem(t *testing.T) {
+	const saved = "\ufeffpattern: 'café'\r\nenabled: true\r\n"
+	files := fstest.MapFS{"utf8.yaml": {Data: []byte(saved)}, "little.yaml": {}, "big.yaml": {}}
+	for _, unit := range utf16.Encode([]rune(saved)) {
+		files["little.yaml"].Data = binary.LittleEndian.AppendUint16(files["little.yaml"].Data, unit)
+		files["big.yaml"].Data = binary.BigEndian.AppendUint16(files["big.yaml"].Data, unit)
+	}
+	for name := range files {
+		if rule, err := rules.ReadFile(files, name); err != nil || rule.Pattern != "café" {
+			t.Errorf("%s: %+v, %v", name, rule, err)
+		}
+	}
+	files["latin1.yaml"] = &fstest.MapFile{Data: []byte("pattern: 'caf\xe9'\n")}
+	if _, err := rules.ReadFile(files, "latin1.yaml"); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+		t.Errorf("Latin-1 gives %v", err)
 	}
 }
 

@@ -12,8 +12,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Folder is where a library keeps its own rules, as <domain>/<stage>/<id>.yaml.
@@ -111,8 +109,9 @@ func parse(data []byte, defaultID string) (Rule, error) {
 		Match                                             []string
 		NoMatch                                           []string `yaml:"no_match"`
 	}{ID: defaultID, Action: "remove", Risk: "high", Source: "library", Enabled: true}
-	if err := yaml.Unmarshal([]byte(Decode(data)), &file); err != nil {
-		return Rule{}, fmt.Errorf("not valid YAML (put the pattern in single quotes): %w", err)
+	// YAML itself provides for byte order marks, UTF-16 and CRLF.
+	if err := yaml.Unmarshal(data, &file); err != nil {
+		return Rule{}, fmt.Errorf("not valid YAML (save it as UTF-8, and put the pattern in single quotes): %w", err)
 	}
 	// Other tools use category for a free word, which says nothing to us.
 	category, err := strconv.Atoi(file.Category)
@@ -164,13 +163,4 @@ func (r Rule) Compile() (*regexp.Regexp, error) {
 func validID(id string) bool {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 	return id != "" && len(id) <= 80 && strings.Trim(id, allowed) == ""
-}
-
-// Decode returns a rule or list file's text, whichever byte order mark its editor gave it.
-func Decode(data []byte) string {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		return string(data)
-	}
-	return string(text)
 }
