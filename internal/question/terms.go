@@ -182,7 +182,7 @@ func (r *termReader) addForm(term int, weight float64, stems ...string) {
 
 func (r *termReader) addSpellings() {
 	for i, term := range r.terms {
-		for _, other := range spellingsOf(term.Text) {
+		for _, other := range Spellings(term.Text) {
 			r.addForm(i, 1, words.Stem(other))
 		}
 	}

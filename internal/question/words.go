@@ -210,16 +210,19 @@ func topicTerm(word string) string {
 
 func isNumber(word string) bool { return word[0] != '.' && strings.Trim(word, "0123456789.") == "" }
 
-// spellingsOf returns the ways to write a word, also one in the plural.
-func spellingsOf(word string) []string {
+// Spellings returns the ways to write a word, also one in the plural.
+func Spellings(word string) []string {
 	if group := rules.Spellings(word); group != nil || len(word) < 4 {
 		return group
+	}
+	if start, isPlural := strings.CutSuffix(word, "ies"); isPlural {
+		return rules.Spellings(start + "y")
 	}
 	return rules.Spellings(strings.TrimSuffix(word, "s"))
 }
 
 func usualName(word string) string {
-	if group := spellingsOf(word); group != nil {
+	if group := Spellings(word); group != nil {
 		return group[0]
 	}
 	return word
