@@ -165,8 +165,8 @@ func (c comparison) isNarrower() bool {
 // hasKinds guesses whether a word is so general that the one before it picks out
 // a kind: row locks, shallow clone. A long word, such as cancellation, says enough alone.
 func hasKinds(word question.Word) bool {
-	const longWord = 10
-	return len(word.Text) < longWord || strings.HasSuffix(word.Text, "s")
+	const saysEnough = 10
+	return len(word.Text) < saysEnough || strings.HasSuffix(word.Text, "s")
 }
 
 // isQualifier guesses whether a word picks out one kind of the next: advisory

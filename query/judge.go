@@ -138,7 +138,8 @@ func (j *judge) surroundings(e *index.Entry) surroundings {
 func (j *judge) mayShareWord(text string) bool {
 	text = words.Fold(text)
 	return slices.ContainsFunc(j.topic, func(word question.Word) bool {
-		return word.Class == question.Technology || strings.Contains(text, word.Text[:min(len(word.Text), 3)]) || strings.Contains(text, word.Term)
+		return question.Spellings(word.Text) != nil || word.Class == question.Technology ||
+			strings.Contains(text, word.Text[:min(len(word.Text), 3)]) || strings.Contains(text, word.Term)
 	})
 }
 
@@ -172,7 +173,7 @@ func (j *judge) partial(doc index.Doc, c comparison, around surroundings) float6
 			credit += keywordCredit
 		default:
 			if j.mentions[i] == nil {
-				j.mentions[i] = j.holders(j.lookUp(word.Text, words.Stem(word.Text)))
+				j.mentions[i] = j.holders(j.inAnySpelling(word.Text))
 			}
 			if j.mentions[i].has(doc) {
 				credit += mentionCredit

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/refshelf/refshelf/internal/words"
 )
 
 // expression is a parsed query: a leaf, or a group of expressions.
@@ -46,8 +48,11 @@ func parse(query string) *expression {
 	if strings.Count(query, `"`)%2 == 1 {
 		query = strings.ReplaceAll(query, `"`, " ")
 	}
-	pieces := split(query, false)
-	if slices.ContainsFunc(pieces, isOperator) {
+	pieces, prose := split(query, false), isProse(query)
+	if prose {
+		pieces = split(strings.NewReplacer(`"`, " ", "*", " ").Replace(query), false)
+	}
+	if !prose && hasOperators(pieces) {
 		for _, attempt := range [][]string{split(query, true), pieces} {
 			p := parser{rest: attempt}
 			if group := p.group(0); group != nil && len(p.rest) == 0 {
@@ -60,6 +65,33 @@ func parse(query string) *expression {
 		plain.add(leaf(piece))
 	}
 	return plain
+}
+
+// isProse tells sentences, whose quotation marks and capitals are no syntax, from a query, which has few stop words.
+func isProse(query string) bool {
+	const leastWords, leastStopWords = 12, 4
+	count, stopWords := 0, 0
+	for _, piece := range split(query, false) {
+		if piece[0] != '"' && !isOperator(piece) {
+			if count++; words.IsStop(strings.ToLower(piece)) {
+				stopWords++
+			}
+		}
+	}
+	return count >= leastWords && stopWords >= leastStopWords
+}
+
+// hasOperators is false for IS NOT NULL and NOT IN: a stop word in capitals shows that they are another language's.
+func hasOperators(pieces []string) (found bool) {
+	for i, piece := range pieces {
+		if isOperator(piece) && slices.ContainsFunc(pieces[max(i-1, 0):min(i+2, len(pieces))], func(next string) bool {
+			return len(next) > 1 && !isOperator(next) && next == strings.ToUpper(next) && words.IsStop(strings.ToLower(next))
+		}) {
+			return false
+		}
+		found = found || isOperator(piece)
+	}
+	return found
 }
 
 func isOperator(piece string) bool { return piece == "AND" || piece == "OR" || piece == "NOT" }

@@ -12,7 +12,7 @@ import (
 // term is one thing that a query looks for.
 type term struct {
 	word string // as it is printed
-	// keys are its terms in the index: one, or a prefix's many.
+	// keys are its terms in the index: one, or those of its spellings, or a prefix's many.
 	keys     []string
 	postings []index.Postings
 	entries  int // that hold it
@@ -45,7 +45,7 @@ type test struct {
 }
 
 // maxPieces bounds the work of a pasted page.
-const maxPieces = 256
+const maxPieces = question.MaxWords
 
 func (r reading) plan(query string) *plan {
 	tree := parse(query)
@@ -58,6 +58,9 @@ func (r reading) plan(query string) *plan {
 		for _, child := range tree.should {
 			p.addWords(child, true)
 		}
+	}
+	for _, t := range p.terms {
+		t.weight = min(t.weight, t.weight*(k3+1)/(k3+t.weight))
 	}
 	return p
 }
@@ -167,6 +170,16 @@ func (p *plan) lookUp(word string, keys ...string) *term {
 	return t
 }
 
+// inAnySpelling looks a word up in all its spellings: ts is also TypeScript.
+func (p *plan) inAnySpelling(word string) *term {
+	keys := []string{words.Stem(word)}
+	for _, other := range question.Spellings(word) {
+		keys = append(keys, words.Stem(other))
+	}
+	slices.Sort(keys)
+	return p.lookUp(word, slices.Compact(keys)...)
+}
+
 // score makes a term count towards the ranking. A repeated word counts again.
 func (p *plan) score(t *term, weight float64) *term {
 	if t.weight == 0 {
@@ -229,41 +242,39 @@ func (p *plan) addWords(e *expression, correct bool) (added []*term) {
 }
 
 func (p *plan) addTokens(field string, tokens []words.Token, quoted, correct bool) (added []*term) {
-	isProse := len(p.topic) > 3 && strings.Contains(field, "-") && !strings.ContainsAny(field, "_/:@")
+	isHyphenated := len(p.topic) > 3 && strings.Contains(field, "-") && !strings.ContainsAny(field, "_/:@")
 	// whole is the widest token, if the library has it and it spans the rest.
 	whole := -1
 	for i, token := range tokens {
 		if token.Start <= tokens[0].Start && !slices.ContainsFunc(tokens, func(other words.Token) bool { return other.End > token.End }) {
-			if len(tokens) > 1 && !isProse && p.lookUp(words.Fold(field[token.Start:token.End]), token.Term()).entries > 0 {
+			if len(tokens) > 1 && !isHyphenated && p.lookUp(words.Fold(field[token.Start:token.End]), token.Term()).entries > 0 {
 				whole = i
 			}
 		}
 	}
 	for i, token := range tokens {
 		word, weight := string(token.Text), 1.0
-		inTopic := slices.IndexFunc(p.topic, func(w question.Word) bool { return w.Text == word })
-		keys := []string{token.Term()}
 		switch {
-		case token.IsStop() && inTopic < 0 && !quoted && !p.onlyStopWords:
+		case token.IsStop() && !quoted && !p.onlyStopWords && !slices.ContainsFunc(p.topic, func(w question.Word) bool { return w.Text == word }):
 			continue
 		case token.IsStop():
 			weight = keywordWeight
 		case whole >= 0 && i != whole, token.Role == words.Part:
 			weight = partsWeight / float64(len(tokens)-1)
-		case token.Role == words.Whole && isProse:
+		case token.Role == words.Whole && isHyphenated:
 			weight = hyphenatedWeight
-		case inTopic >= 0 && p.topic[inTopic].Class == question.Technology && p.topic[inTopic].Term != keys[0]:
-			keys = append(keys, p.topic[inTopic].Term) // postgres is also postgresql
 		}
 		if token.Role == words.Whole {
 			word = words.Fold(field[token.Start:token.End])
 		}
-		t := p.lookUp(word, keys...)
-		if t.entries == 0 && correct && token.Role == words.Word {
+		t := p.lookUp(word, token.Term())
+		if t.entries == 0 && correct && len(tokens) == 1 && mayBeMisspelt(field, word) {
 			if near := p.nearestSpelling(word); near != "" {
-				p.corrections = append(p.corrections, Correction{word, near})
-				t = p.lookUp(near, words.Stem(near))
+				p.corrections, word = append(p.corrections, Correction{word, near}), near
 			}
+		}
+		if token.Role == words.Word && !quoted && whole < 0 {
+			t = p.inAnySpelling(word)
 		}
 		t.counted = t.counted || token.Role == words.Word
 		added = append(added, p.score(t, weight))

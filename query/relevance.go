@@ -10,10 +10,11 @@ import (
 	"github.com/refshelf/refshelf/library/index"
 )
 
-// BM25's saturation and length normalization.
+// BM25's saturation and length normalization, and its saturation of a word that the query repeats.
 const (
 	k1 = 1.5
 	b  = 0.75
+	k3 = 8
 )
 
 func fieldWeights() [index.FieldCount]float64 {
@@ -89,7 +90,7 @@ func (r reading) idf(entries int) float64 {
 	return math.Log(1 + (float64(max(r.Count()-entries, 0))+0.5)/(float64(entries)+0.5))
 }
 
-// accumulate adds up every entry's score. Of a prefix's words, the best counts.
+// accumulate adds up every entry's score. Of a term's keys, the best counts.
 func (p *plan) accumulate(scale func(*term) float64, value func(index.Doc, index.Hits) float64) []float32 {
 	scores := make([]float32, p.End())
 	var best []float32

@@ -2,10 +2,13 @@ package query
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library/index"
+	"github.com/refshelf/refshelf/rules"
 )
 
 // Correction says that a word is in no entry, and which was searched instead.
@@ -14,15 +17,43 @@ type Correction struct {
 	Used string `json:"used"`
 }
 
-// nearestSpelling returns the library's word that is fewest edits away, the
-// commonest among equals, or "". Short words are too close to one another to guess at.
+// The shorter a word, the more names and rare words lie one edit from it.
+const shortestCorrected, longWord, twoEditsFrom = 4, 8, 9
+
+var broadNames = rules.QuestionWords("broad")
+
+// mayBeMisspelt reports whether a field of a query, of which word is the folded form, is
+// no word, no technology's name, and not written as an identifier or an acronym is.
+func mayBeMisspelt(field, word string) bool {
+	field = strings.TrimRight(strings.TrimLeft(field, "('"), ")',.;:?!")
+	stem := words.Stem(word)
+	return utf8.RuneCountInString(word) >= shortestCorrected && index.IsSpelled(word) && words.Fold(field) == word &&
+		!strings.ContainsFunc(field[1:], unicode.IsUpper) && !rules.IsWord(stem) &&
+		rules.Spellings(word) == nil && rules.Spellings(stem) == nil &&
+		!broadNames.Has(word) && len(rules.FindMentions(word)) == 0
+}
+
+// isSlip reports whether a finger is likelier than a namer to have made typed of a word nearby.
+// Letters swapped or doubled are a slip. A letter added at an end (preact, prisma) is how
+// names are made, and so is any change in a short word.
+func isSlip(typed, near string) bool {
+	switch length := utf8.RuneCountInString(typed); {
+	case length >= longWord, strings.Trim(typed, near) == "" && strings.Trim(near, typed) == "":
+		return true
+	case length == shortestCorrected, typed[0] != near[0], strings.HasPrefix(typed, near):
+		return false
+	default:
+		return length > shortestCorrected+1 || len(near) > len(typed)
+	}
+}
+
+// nearestSpelling returns the library's word that is fewest edits away, the commonest among equals, or "".
 func (p *plan) nearestSpelling(word string) string {
-	const shortest, twoEditsFrom, mostCorrections = 4, 8, 8
-	typed := []rune(word)
-	if len(typed) < shortest || !index.IsSpelled(word) || len(p.corrections) >= mostCorrections {
+	const mostCorrections = 8
+	if len(p.corrections) >= mostCorrections {
 		return ""
 	}
-	limit := 1
+	typed, limit := []rune(word), 1
 	if len(typed) >= twoEditsFrom {
 		limit = 2
 	}
@@ -47,7 +78,7 @@ func (p *plan) nearestSpelling(word string) string {
 	best, bestDistance, bestEntries := "", limit, 0
 	for _, other := range slices.Compact(near) {
 		distance := editDistance(typed, []rune(other), limit)
-		if distance > bestDistance || words.IsStop(other) {
+		if distance > bestDistance || words.IsStop(other) || !isSlip(word, other) {
 			continue
 		}
 		if entries := p.Term(words.Stem(other)).Count(); entries > 0 && (distance < bestDistance || entries > bestEntries) {

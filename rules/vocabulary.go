@@ -23,6 +23,8 @@ var (
 	synonyms string
 	//go:embed vocabulary/frequency.txt
 	frequencies string
+	//go:embed vocabulary/english.txt
+	englishStems string
 )
 
 // WordList is one [section] of a file in vocabulary/. The file's comments say what each is for.
@@ -125,6 +127,12 @@ func Commonness(stem string) (share float64, isWord bool) {
 		}
 	}
 	return 0, false
+}
+
+// IsWord reports whether a stem is that of a word, in documentation or in English at large.
+func IsWord(stem string) bool {
+	_, documented := Commonness(stem)
+	return documented || strings.Contains(englishStems, ","+stem+",")
 }
 
 // IsTechnology reports whether a name is that of an entry in the table of technologies.
