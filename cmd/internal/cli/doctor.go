@@ -55,6 +55,7 @@ type shownSettings struct {
 	HeadersFor  []string `json:"headers_for"`
 	Queue       string   `json:"queue"`
 	Model       string   `json:"model"`
+	Embeddings  string   `json:"embeddings"`
 }
 
 func (a *app) newDoctorCommand() *cobra.Command {
@@ -105,9 +106,13 @@ func showSettings(s config.Settings) shownSettings {
 		HeadersFor: append([]string{}, slices.Sorted(maps.Keys(s.Headers))...),
 		Queue:      cmp.Or(withoutSecrets(s.Queue), "SQLite, in the library"),
 		Model:      cmp.Or(strings.Join(strings.Fields(s.Model.Provider+" "+s.Model.Name+" "+withoutSecrets(s.Model.URL)), " "), "none"),
+		Embeddings: cmp.Or(strings.TrimSpace(s.Embeddings.Model+" "+withoutSecrets(s.Embeddings.URL)), "none"),
 	}
 	if s.Model.Key != "" {
 		shown.KeysFor = append(shown.KeysFor, "model")
+	}
+	if s.Embeddings.Key != "" {
+		shown.KeysFor = append(shown.KeysFor, "embeddings")
 	}
 	return shown
 }
@@ -156,6 +161,7 @@ func printDoctor(out *term.Stream, r doctorReport) {
 		{"read_only", strconv.FormatBool(s.ReadOnly)}, {"offline", strconv.FormatBool(s.Offline)}, {"commit", strconv.FormatBool(s.Commit)},
 		{"timeout", s.Timeout}, {"lock_timeout", s.LockTimeout}, {"budget", strconv.Itoa(s.Budget)}, {"allow_hosts", list(s.AllowHosts)},
 		{"keys for", list(s.KeysFor)}, {"headers for", list(s.HeadersFor)}, {"queue", printable(s.Queue)}, {"model", printable(s.Model)},
+		{"embeddings", printable(s.Embeddings)},
 	})
 
 	var providers, programs [][]string
