@@ -151,8 +151,20 @@ func (g *gathering) rankOptions(ctx context.Context, maxRisk *sanitize.Risk) ran
 	return options
 }
 
-// rank ranks all that has been gathered. A manual that proves damaged is read again.
+// rank is for the end of gathering: it asks the embeddings endpoint, if there is one.
 func (g *gathering) rank(ctx context.Context) *rank.Ranking {
+	ranking := *g.rankByWords(ctx)
+	if g.embedder != nil && ranking.Confidence != rank.None {
+		ranking.Hits = slices.Clone(ranking.Hits)
+		if err := g.embedder.Reorder(ctx, &ranking, g.holderOf); err != nil && ctx.Err() == nil {
+			g.config.Warn("the passages are ranked by their words alone: " + g.shown(err.Error()))
+		}
+	}
+	return &ranking
+}
+
+// rankByWords ranks all that has been gathered. A manual that proves damaged is read again.
+func (g *gathering) rankByWords(ctx context.Context) *rank.Ranking {
 	for attempt := 0; g.ranking == nil; attempt++ {
 		sources, options := g.sources(), g.rankOptions(ctx, g.request.MaxRisk)
 		ranking, _ := rank.Rank(g.question, sources, options) // Each manual is asked for its fault below.
@@ -160,13 +172,8 @@ func (g *gathering) rank(ctx context.Context) *rank.Ranking {
 			other, _ := rank.Rank(wording, sources, options)
 			ranking.Fuse(other)
 		}
-		if g.mend(ctx, attempt == 0) {
-			continue
-		}
-		if g.ranking = ranking; g.embedder != nil && ranking.Confidence != rank.None {
-			if err := g.embedder.Reorder(ctx, ranking, g.holderOf); err != nil && ctx.Err() == nil {
-				g.config.Warn("the passages are ranked by their words alone: " + g.shown(err.Error()))
-			}
+		if !g.mend(ctx, attempt == 0) {
+			g.ranking = ranking
 		}
 	}
 	return g.ranking
@@ -190,7 +197,7 @@ func (g *gathering) mend(ctx context.Context, readAgain bool) bool {
 }
 
 func (g *gathering) isAnswered(ctx context.Context) bool {
-	return g.rank(ctx).Confidence == rank.Strong
+	return g.rankByWords(ctx).Confidence == rank.Strong
 }
 
 // explainRefusals notes the pages that would have led the ranking but for --max-risk.

@@ -110,6 +110,7 @@ func (r *Researcher) openLibrary(config Config) (err error) {
 func (r *Researcher) Close() {
 	r.pages.Close()
 	r.client.Close()
+	r.embedder.Close()
 }
 
 // Library returns the library, which is nil for a Researcher that only collects.

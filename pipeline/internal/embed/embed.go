@@ -12,17 +12,15 @@ import (
 	"hash/fnv"
 	"math"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/rank"
 	"github.com/refshelf/refshelf/internal/text"
+	"github.com/refshelf/refshelf/pipeline/internal/endpoint"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
@@ -30,11 +28,14 @@ import (
 const Depth = 200
 
 const (
-	batchSize = 64
+	// batchSize lets a model without a graphics card answer within the time limit.
+	batchSize = 32
 	// longestInput keeps a passage within the smallest models' 256 tokens.
 	longestInput = 800
 	// mostKept bounds the vectors of one manual, as they are read whole.
 	mostKept = 4000
+	// rest is how long an endpoint that failed is left alone, so that a run waits for it, and warns, once.
+	rest = 5 * time.Minute
 )
 
 // Endpoint names a server and one of its models.
@@ -49,74 +50,92 @@ type Store interface {
 // Embedder asks one endpoint. It is safe for concurrent use.
 type Embedder struct {
 	Endpoint
-	store  Store
-	client *fetch.Client
+	// unusable says why the endpoint may not be asked.
+	unusable error
+	store    Store
+	client   *fetch.Client
+	failedAt atomic.Pointer[time.Time]
 }
 
 // New returns nil for an endpoint without an address. Offline, only one on this machine is asked.
-func New(e Endpoint, offline bool, timeout time.Duration, store Store) *Embedder {
-	if e.URL == "" {
+func New(named Endpoint, offline bool, timeout time.Duration, store Store) *Embedder {
+	if named.URL == "" {
 		return nil
 	}
-	if address, err := url.Parse(e.URL); err == nil {
-		ip, _ := netip.ParseAddr(address.Hostname())
-		offline = offline && address.Hostname() != "localhost" && !ip.IsLoopback()
-	}
-	return &Embedder{e, store, fetch.New(fetch.Options{Offline: offline, Timeout: timeout, RDAPBase: "off"})}
+	e := &Embedder{Endpoint: named, store: store, client: fetch.New(fetch.Options{Timeout: timeout, RDAPBase: "off"})}
+	e.URL, e.unusable = endpoint.Resolve(named.URL, "/embeddings", offline)
+	return e
 }
 
-var endsInVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/v\d+[a-z]*(/openai)?$`) })
-
-func (e *Embedder) address() string {
-	base := strings.TrimSuffix(strings.TrimRight(e.URL, "/"), "/embeddings")
-	if !endsInVersion().MatchString(base) {
-		base += "/v1"
+// Close ends its connections. A nil Embedder has none.
+func (e *Embedder) Close() {
+	if e != nil {
+		e.client.Close()
 	}
-	return base + "/embeddings"
 }
 
-// Reorder weighs a ranking's hits by their similarity to its question. holder names the
-// manual of a hit, with which its vector is kept. After an error the ranking is as it was.
+// Reorder weighs a ranking's hits by their similarity to its question. holder names the manual of
+// a hit, with which its vector is kept. After an error the ranking is as it was, and so are those of the next minutes.
 func (e *Embedder) Reorder(ctx context.Context, ranking *rank.Ranking, holder func(rank.Hit) string) error {
-	kept := map[string]*vectors{}
-	inputs, lacking := []string{ranking.Question.Text}, []int{}
-	found := make([][]float32, len(ranking.Hits))
-	for i, hit := range ranking.Hits {
-		name := holder(hit)
-		if kept[name] == nil {
-			kept[name] = decode(e.store.Vectors(e.address() + e.Model + name))
-		}
-		if found[i] = kept[name].byText[hashOf(inputOf(hit))]; found[i] == nil {
-			inputs, lacking = append(inputs, inputOf(hit)), append(lacking, i)
-		}
+	failedAt := e.failedAt.Load()
+	if len(ranking.Hits) < 2 || ranking.Whole || failedAt != nil && time.Since(*failedAt) < rest {
+		return nil
 	}
-	var fresh [][]float32
-	for batch := range slices.Chunk(inputs, batchSize) {
-		got, err := e.ask(ctx, batch)
-		if err != nil {
-			return fmt.Errorf("the embeddings endpoint failed: %w", err)
-		}
-		fresh = append(fresh, got...)
+	similarities, err := e.similarities(ctx, ranking, holder)
+	switch {
+	case err == nil:
+		ranking.Reorder(similarities)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case e.failedAt.CompareAndSwap(failedAt, new(time.Now())):
+		return fmt.Errorf("the embeddings endpoint cannot be used: %w", err)
 	}
-	for n, i := range lacking {
-		found[i] = fresh[n+1]
-		kept[holder(ranking.Hits[i])].add(hashOf(inputs[n+1]), found[i])
-	}
-	similarities := make([]float64, len(found))
-	for i, vector := range found {
-		if len(vector) != len(fresh[0]) {
-			e.store.SaveVectors(e.address()+e.Model+holder(ranking.Hits[i]), nil)
-			return errors.New("the embeddings endpoint's vectors have changed their size")
-		}
-		similarities[i] = cosine(fresh[0], vector)
-	}
-	for name, v := range kept {
-		if v.changed {
-			e.store.SaveVectors(e.address()+e.Model+name, v.encode())
-		}
-	}
-	ranking.Reorder(similarities)
 	return nil
+}
+
+func (e *Embedder) similarities(ctx context.Context, ranking *rank.Ranking, holder func(rank.Hit) string) ([]float64, error) {
+	got, err := e.ask(ctx, []string{ranking.Question.Text})
+	if err != nil {
+		return nil, err
+	}
+	asked, kept := got[0], map[string]*vectors{}
+	// What came before a failure is kept too, so that a slow model gets further each time.
+	defer func() {
+		for name, v := range kept {
+			if v.changed {
+				e.store.SaveVectors(name, v.encode())
+			}
+		}
+	}()
+	similarities := make([]float64, len(ranking.Hits))
+	inputs, homes, lacking := []string{}, []*vectors{}, []int{}
+	for i, hit := range ranking.Hits {
+		// The size is in the name, as a server may load another model under the old name.
+		name, input := fmt.Sprintln(e.URL, e.Model, len(asked), holder(hit)), inputOf(hit)
+		if kept[name] == nil {
+			kept[name] = decode(e.store.Vectors(name))
+		}
+		if vector := kept[name].byText[hashOf(input)]; len(vector) == len(asked) {
+			similarities[i] = cosine(asked, vector)
+		} else {
+			inputs, homes, lacking = append(inputs, input), append(homes, kept[name]), append(lacking, i)
+		}
+	}
+	done := 0
+	for batch := range slices.Chunk(inputs, batchSize) {
+		if got, err = e.ask(ctx, batch); err != nil {
+			return nil, err
+		}
+		for _, vector := range got {
+			if len(vector) != len(asked) {
+				return nil, errors.New("its vectors differ in size")
+			}
+			homes[done].add(hashOf(inputs[done]), vector)
+			similarities[lacking[done]] = cosine(asked, vector)
+			done++
+		}
+	}
+	return similarities, nil
 }
 
 func inputOf(hit rank.Hit) string {
@@ -130,6 +149,9 @@ func hashOf(input string) uint64 {
 }
 
 func (e *Embedder) ask(ctx context.Context, inputs []string) ([][]float32, error) {
+	if e.unusable != nil {
+		return nil, e.unusable
+	}
 	body, err := json.Marshal(struct {
 		Model string   `json:"model"`
 		Input []string `json:"input"`
@@ -141,7 +163,17 @@ func (e *Embedder) ask(ctx context.Context, inputs []string) ([][]float32, error
 	if e.Key != "" {
 		header.Set("Authorization", "Bearer "+e.Key)
 	}
-	response, err := e.client.Get(ctx, fetch.Request{URL: e.address(), Method: http.MethodPost, Header: header, Body: body, API: true, Configured: true, FromPage: true, Once: true})
+	requests := 0
+	response, err := e.client.Get(ctx, fetch.Request{
+		URL: e.URL, Method: http.MethodPost, Header: header, Body: body, API: true, Configured: true, Once: true,
+		// A redirect could lead off this machine, and its address could repeat the key.
+		Before: func() error {
+			if requests++; requests > 1 {
+				return errors.New("it redirects: set the address that it leads to")
+			}
+			return nil
+		},
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -156,8 +188,8 @@ func (e *Embedder) ask(ctx context.Context, inputs []string) ([][]float32, error
 	slices.SortStableFunc(reply.Data, func(a, b item) int { return cmp.Compare(a.Index, b.Index) })
 	got := make([][]float32, len(inputs))
 	for i, data := range reply.Data {
-		if got[i] = data.Embedding; len(got[i]) == 0 || len(got[i]) != len(got[0]) {
-			return nil, errors.New("its vectors are empty, or differ in size")
+		if got[i] = data.Embedding; len(got[i]) == 0 {
+			return nil, errors.New("its vectors are empty")
 		}
 	}
 	return got, nil

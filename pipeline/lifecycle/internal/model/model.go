@@ -12,14 +12,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline/internal/endpoint"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -105,11 +103,11 @@ func New(config Config, sanitizer *sanitize.Sanitizer) (*Client, error) {
 		client.backend = commandBackend{config.Command}
 	case OpenAI:
 		backend := openAIBackend{name: config.Name, key: config.Key}
-		backend.url, err = endpoint(config, "https://api.openai.com", "/chat/completions")
+		backend.url, err = addressOf(config, "https://api.openai.com", "/chat/completions")
 		client.backend = backend
 	case Anthropic:
 		backend := anthropicBackend{name: config.Name, key: config.Key}
-		backend.url, err = endpoint(config, "https://api.anthropic.com", "/messages")
+		backend.url, err = addressOf(config, "https://api.anthropic.com", "/messages")
 		client.backend = backend
 	default:
 		return nil, settingError(fmt.Sprintf("the model's provider %q is not openai, anthropic or command", config.Provider), "provider")
@@ -124,33 +122,17 @@ func settingError(message, setting string) error {
 	return library.WithHint(errors.New(message), fmt.Sprintf("Set model.%s in the settings file, or REFSHELF_MODEL_%s.", setting, strings.ToUpper(setting)))
 }
 
-// endpoint accepts a base address with or without a version such as /v1, or the whole address.
-func endpoint(config Config, standard, method string) (string, error) {
-	address, err := url.Parse(cmp.Or(config.URL, standard))
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return "", settingError("the model's address is not an http or https URL", "url")
-	}
-	ip, _ := netip.ParseAddr(address.Hostname())
-	if config.Offline && address.Hostname() != "localhost" && !ip.IsLoopback() {
+func addressOf(config Config, standard, method string) (string, error) {
+	address, err := endpoint.Resolve(cmp.Or(config.URL, standard), method, config.Offline)
+	switch {
+	case errors.Is(err, endpoint.ErrRemote):
 		return "", ErrOffline
-	}
-	if config.URL == "" && config.Name == "" {
+	case err != nil:
+		return "", settingError("the model's address is not an http or https URL", "url")
+	case config.URL == "" && config.Name == "":
 		return "", settingError("the model has no name", "name")
 	}
-	path := strings.TrimRight(address.Path, "/")
-	if !strings.HasSuffix(path, method) {
-		if !slices.ContainsFunc(strings.Split(path, "/"), isVersion) {
-			path += "/v1"
-		}
-		path += method
-	}
-	address.Path = path
-	return address.String(), nil
-}
-
-// isVersion is true for v1, v4 and v1beta.
-func isVersion(element string) bool {
-	return len(element) > 1 && element[0] == 'v' && '0' <= element[1] && element[1] <= '9'
+	return address, nil
 }
 
 // Name says which model wrote a text. It never holds a key or a command line.

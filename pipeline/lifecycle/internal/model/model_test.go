@@ -232,12 +232,12 @@ func TestSettings(t *testing.T) {
 		}
 	}
 	for _, base := range []string{"http://localhost:1/api/paas/v4", "http://localhost:1/v1beta/openai"} {
-		if got, err := endpoint(Config{URL: base}, "", "/chat/completions"); err != nil || got != base+"/chat/completions" {
+		if got, err := addressOf(Config{URL: base}, "", "/chat/completions"); err != nil || got != base+"/chat/completions" {
 			t.Errorf("%s: got %s, %v", base, got, err)
 		}
 	}
 	for _, base := range []string{"http://localhost:1", "http://localhost:1/v1/", "http://localhost:1/v1/chat/completions"} {
-		if got, err := endpoint(Config{URL: base}, "", "/chat/completions"); err != nil || got != "http://localhost:1/v1/chat/completions" {
+		if got, err := addressOf(Config{URL: base}, "", "/chat/completions"); err != nil || got != "http://localhost:1/v1/chat/completions" {
 			t.Errorf("%s gives %s, %v", base, got, err)
 		}
 	}
