@@ -136,6 +136,8 @@ type Analysis struct {
 	*document.Document
 	// Notes is kept beside the page for its owner, and never read here.
 	Notes string
+	// Uses count as links do: to the section of each anchor, and under "" to the page.
+	Uses map[string]int
 
 	passages []bag
 	headings []bag // by section

@@ -99,10 +99,13 @@ type writer struct {
 func (w *writer) layOut() {
 	for number, page := range w.pages {
 		firstSection, firstPassage := len(w.shape.sections), len(w.shape.passages)
-		row := PageRow{FirstSection: firstSection, Kind: kindOf(page.Origin)}
+		row := PageRow{FirstSection: firstSection, Kind: kindOf(page.Origin), Links: page.Uses[""]}
 		for i, s := range page.Sections {
 			section := SectionRow{Page: number, First: firstPassage + s.First, End: firstPassage + s.End, Below: firstSection + i + 1,
 				HeadingLength: page.headings[i].length, Defines: s.Defines}
+			for _, anchor := range s.Anchors {
+				section.Links += page.Uses[anchor]
+			}
 			for _, bag := range page.passages[s.First:s.End] {
 				w.shape.passages = append(w.shape.passages, PassageRow{Section: firstSection + i, Length: bag.length})
 				section.Length += bag.length

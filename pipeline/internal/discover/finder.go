@@ -83,6 +83,8 @@ type Part struct {
 	// Load may be called from several goroutines. A contentType of "" says that body is
 	// already Markdown in the dialect of package document, and only needs sanitizing.
 	Load func() (body []byte, contentType string, err error)
+	// Uses tells, once it is loaded, in how many places each of its symbols is used: by anchor, with "" for the whole.
+	Uses map[string]int
 }
 
 // Failure is a provider's fault. It never fails a topic.

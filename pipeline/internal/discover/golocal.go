@@ -47,8 +47,9 @@ func (m *machine) goLibrary() []Lead {
 		packages := slices.DeleteFunc(godoc.Packages(p.Files), func(dir string) bool {
 			return strings.HasPrefix(dir, "cmd/") && !slices.Contains([]string{"go", "cgo", "vet", "gofmt"}, dir[len("cmd/"):])
 		})
+		uses := godoc.CountUses(p.Files)
 		for _, dir := range packages {
-			part := goPackagePart(p, dir, dir, pkgsite+"/"+strings.TrimSuffix(dir+"@"+version, "@"))
+			part := goPackagePart(p, dir, dir, pkgsite+"/"+strings.TrimSuffix(dir+"@"+version, "@"), uses)
 			part.Package = dir
 			parts = append(parts, part)
 		}

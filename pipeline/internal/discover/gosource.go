@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path"
 	"strings"
 
@@ -25,9 +26,9 @@ func goModuleLead(p *apidoc.Package, stamp string, private bool) Lead {
 		}
 	}
 	lead := manualLead(deps.Go, p, stamp, func() []Part {
-		parts := documentParts(p, ".")
+		parts, uses := documentParts(p, "."), godoc.CountUses(p.Files)
 		for _, dir := range godoc.Packages(p.Files) {
-			parts = append(parts, goPackagePart(p, dir, path.Join(p.Name, dir), strings.TrimSuffix(site+dir, "/.")))
+			parts = append(parts, goPackagePart(p, dir, path.Join(p.Name, dir), strings.TrimSuffix(site+dir, "/."), uses))
 		}
 		return append(parts, apiParts(p, func() []*apidoc.Module { return godoc.Messages(p, p.Name) })...)
 	})
@@ -37,14 +38,16 @@ func goModuleLead(p *apidoc.Package, stamp string, private bool) Lead {
 	return lead
 }
 
-func goPackagePart(p *apidoc.Package, dir, importPath, address string) Part {
-	return Part{URL: address, Title: importPath, Load: func() ([]byte, string, error) {
-		text, err := godoc.Render(p.Files, dir, importPath)
-		if errors.Is(err, godoc.ErrNoPackage) { // It is for other systems.
+func goPackagePart(p *apidoc.Package, dir, importPath, address string, uses godoc.Uses) Part {
+	part := Part{URL: address, Title: importPath, Uses: map[string]int{}}
+	part.Load = func() ([]byte, string, error) {
+		text, used, err := godoc.Render(p.Files, dir, importPath, uses)
+		if maps.Copy(part.Uses, used); errors.Is(err, godoc.ErrNoPackage) { // It is for other systems.
 			err = nil
 		}
 		return []byte(text), "", err
-	}}
+	}
+	return part
 }
 
 // repositoryFiles returns the address under which GitHub shows a module's files; "" for one that lies elsewhere.

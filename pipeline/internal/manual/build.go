@@ -60,7 +60,9 @@ func (c *Cache) Package(ctx context.Context, lead discover.Lead) (*Manual, error
 		if err != nil {
 			return nil, err
 		}
-		return analyze(d.dictionary, page, Pin{line(cmp.Or(parts[i].Package, lead.Package)), line(cmp.Or(parts[i].Version, lead.Version))}), nil
+		analysis := analyze(d.dictionary, page, Pin{line(cmp.Or(parts[i].Package, lead.Package)), line(cmp.Or(parts[i].Version, lead.Version))})
+		analysis.Uses = parts[i].Uses
+		return analysis, nil
 	})
 	if err != nil {
 		return nil, err
@@ -76,7 +78,11 @@ func (c *Cache) readPart(ctx context.Context, lead discover.Lead, part discover.
 		return nil, fmt.Errorf("%s: %w", part.URL, err)
 	}
 	if contentType != "" {
-		return c.reader.Decode(ctx, &fetch.Response{URL: part.URL, Status: http.StatusOK, Body: body, ContentType: contentType, Tier: lead.Tier, FetchedAt: c.Now()})
+		page, err := c.reader.Decode(ctx, &fetch.Response{URL: part.URL, Status: http.StatusOK, Body: body, ContentType: contentType, Tier: lead.Tier, FetchedAt: c.Now()})
+		if err == nil && part.Title != "" {
+			page.Title = c.reader.Sanitizer().Line(part.Title).String()
+		}
+		return page, err
 	}
 	sanitizer := c.reader.Sanitizer()
 	clean, err := sanitizer.Page(ctx, sanitize.Page{Title: part.Title, Markdown: string(body)})

@@ -29,12 +29,12 @@ const (
 // ErrNoPackage means that a folder holds no Go package.
 var ErrNoPackage = errors.New("no Go package")
 
-// Render returns the documentation and examples of the package in dir.
-func Render(source fs.FS, dir, importPath string) (string, error) {
+// Render returns the documentation and examples of the package in dir, and by anchor how much each symbol is used.
+func Render(source fs.FS, dir, importPath string, uses Uses) (string, map[string]int, error) {
 	fileSet := token.NewFileSet()
 	var files []*ast.File
 	name := ""
-	for file, text := range goFiles(source, dir) {
+	for file, text := range goFiles(source, dir, maxFileBytes) {
 		isTest := strings.HasSuffix(file, "_test.go")
 		if isTest && !bytes.Contains(text, []byte("\nfunc Example")) || !builtHere(file, text) {
 			continue
@@ -49,7 +49,7 @@ func Render(source fs.FS, dir, importPath string) (string, error) {
 		files = append(files, parsed)
 	}
 	if name == "" {
-		return "", ErrNoPackage
+		return "", nil, ErrNoPackage
 	}
 	var own []*ast.File
 	for _, file := range files {
@@ -63,15 +63,15 @@ func Render(source fs.FS, dir, importPath string) (string, error) {
 	}
 	pkg, err := doc.NewFromFiles(fileSet, own, importPath, mode)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	w := &writer{pkg: pkg, fileSet: fileSet}
+	w := &writer{pkg: pkg, fileSet: fileSet, uses: uses[importPath], used: map[string]int{"": uses[importPath][""]}}
 	w.all()
-	return w.String(), nil
+	return w.String(), w.used, nil
 }
 
 // goFiles yields the name and text of the Go files in dir.
-func goFiles(source fs.FS, dir string) func(func(string, []byte) bool) {
+func goFiles(source fs.FS, dir string, largest int64) func(func(string, []byte) bool) {
 	return func(yield func(string, []byte) bool) {
 		entries, _ := fs.ReadDir(source, dir)
 		total := 0
@@ -80,7 +80,7 @@ func goFiles(source fs.FS, dir string) func(func(string, []byte) bool) {
 			if !strings.HasSuffix(name, ".go") {
 				continue
 			}
-			if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes || !builtHere(name, nil) {
+			if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > largest || !builtHere(name, nil) {
 				continue
 			}
 			text, err := fs.ReadFile(source, path.Join(dir, name))

@@ -19,6 +19,8 @@ type writer struct {
 	strings.Builder
 	pkg     *doc.Package
 	fileSet *token.FileSet
+	// uses are by name, as in [Uses], and used is by anchor.
+	uses, used map[string]int
 }
 
 func (w *writer) heading(level int, title, anchor string) {
@@ -33,7 +35,12 @@ func (w *writer) all() {
 	}
 	w.heading(1, "Package "+w.pkg.ImportPath, "pkg-overview")
 	w.prose(w.pkg.Doc, 2)
-	w.examples(2, w.pkg.Examples)
+	for _, example := range w.pkg.Examples {
+		suffix := strings.ToUpper(example.Suffix[:min(1, len(example.Suffix))]) + example.Suffix[min(1, len(example.Suffix)):]
+		w.heading(2, strings.TrimSpace("Example: package "+w.pkg.Name+" "+example.Suffix), strings.TrimSuffix("example-package-"+suffix, "-"))
+		w.prose(example.Doc, 3)
+		w.exampleCode(example)
+	}
 	w.values(2, w.pkg.Consts)
 	w.values(2, w.pkg.Vars)
 	w.functions(2, w.pkg.Funcs)
@@ -67,31 +74,70 @@ func (w *writer) dropPromotedCopies() {
 	}
 }
 
+// values gives the documented members of a long group a section each, as namedType does fields.
 func (w *writer) values(level int, values []*doc.Value) {
+	const longGroup = 600
 	for _, value := range values {
-		title := value.Decl.Tok.String() + " " + value.Names[0]
-		if len(value.Names) > 1 {
-			title += " and others"
+		keyword, group := value.Decl.Tok.String()+" ", *value.Decl
+		var apart []*ast.ValueSpec
+		if len(group.Specs) > 1 && len(w.source(&group)) > longGroup {
+			group.Specs = slices.DeleteFunc(slices.Clone(group.Specs), func(spec ast.Spec) bool {
+				member, _ := spec.(*ast.ValueSpec)
+				if member.Doc != nil && member.Names[0].IsExported() {
+					apart = append(apart, member)
+					return true
+				}
+				return false
+			})
 		}
-		w.heading(level, title, value.Names[0])
-		w.declaration(value.Decl)
-		w.prose(value.Doc, level+1)
+		var names []string
+		for _, spec := range group.Specs {
+			member, _ := spec.(*ast.ValueSpec)
+			for _, name := range member.Names {
+				names = append(names, name.Name)
+			}
+		}
+		if len(names) > 0 {
+			title := keyword + names[0]
+			if len(names) > 1 {
+				title += " and others"
+			}
+			w.heading(level, title, names[0])
+			for _, name := range names {
+				w.used[names[0]] = max(w.used[names[0]], w.uses[name])
+			}
+			w.declaration(&group)
+			w.prose(value.Doc, level+1)
+		}
+		for i, member := range apart {
+			name, comment := member.Names[0].Name, member.Doc.Text()
+			w.heading(level, keyword+name, name)
+			member.Doc, w.used[name] = nil, w.uses[name]
+			w.WriteString(markdown.Fence("go", keyword+w.source(member)))
+			if w.prose(comment, level+1); i == 0 && len(names) == 0 {
+				w.prose(value.Doc, level+1)
+			}
+		}
 	}
 }
 
 func (w *writer) functions(level int, functions []*doc.Func) {
 	for _, function := range functions {
-		kind, name := "func ", function.Name
+		kind, name, used := "func ", function.Name, w.uses[function.Name]
 		if function.Recv != "" {
 			receiver, _, _ := strings.Cut(strings.TrimPrefix(function.Recv, "*"), "[")
-			kind, name = "method ", receiver+"."+name
+			kind, name, used = "method ", receiver+"."+name, w.memberUses(receiver, name)
 		}
+		w.used[name] = used
 		w.heading(level, kind+name, name)
 		w.declaration(function.Decl)
 		w.prose(function.Doc, level+1)
-		w.examples(level+1, function.Examples)
+		w.examples(function.Examples)
 	}
 }
+
+// memberUses tells a member from its namesakes only in that it is used no more than its type.
+func (w *writer) memberUses(owner, name string) int { return min(w.uses["."+name], w.used[owner]) }
 
 // namedType gives each documented field and interface method a section of its
 // own. Left in the declaration, they make one block too large to quote.
@@ -118,9 +164,13 @@ func (w *writer) namedType(t *doc.Type) {
 		}
 	}
 	w.heading(2, "type "+t.Name, t.Name)
+	w.used[t.Name] = w.uses[t.Name]
+	for _, constructor := range t.Funcs {
+		w.used[t.Name] = max(w.used[t.Name], w.uses[constructor.Name])
+	}
 	w.declaration(t.Decl)
 	w.prose(t.Doc, 3)
-	w.examples(3, t.Examples)
+	w.examples(t.Examples)
 	for _, member := range documented {
 		var names []string
 		for _, name := range member.Names {
@@ -131,6 +181,7 @@ func (w *writer) namedType(t *doc.Type) {
 			signature = strings.TrimPrefix(signature, " func")
 		}
 		w.heading(3, kind+t.Name+"."+names[0], t.Name+"."+names[0])
+		w.used[t.Name+"."+names[0]] = w.memberUses(t.Name, names[0])
 		w.WriteString(markdown.Fence("go", strings.Join(names, ", ")+signature))
 		w.prose(docs[member], 4)
 	}
@@ -140,8 +191,11 @@ func (w *writer) namedType(t *doc.Type) {
 	w.functions(3, t.Methods)
 }
 
+// hiddenParts shortens a remark whose words would be those of most types.
+var hiddenParts = strings.NewReplacer("// contains filtered or unexported fields", "// …", "// contains filtered or unexported methods", "// …")
+
 func (w *writer) declaration(node ast.Node) {
-	code := w.source(node)
+	code := hiddenParts.Replace(w.source(node))
 	// Comments that were moved out leave gaps.
 	if compact, err := format.Source([]byte(strings.ReplaceAll(code, "\n\n", "\n"))); err == nil && !strings.Contains(code, "`") {
 		code = string(compact)
@@ -155,27 +209,24 @@ func (w *writer) source(node any) string {
 	return code.String()
 }
 
-// examples keep their "// Output:" comment, so that code and output are quoted together.
-func (w *writer) examples(level int, examples []*doc.Example) {
+// examples stand in their symbol's own section, so that each is found by the other's words.
+func (w *writer) examples(examples []*doc.Example) {
 	for _, example := range examples {
-		symbol := strings.ReplaceAll(strings.TrimSuffix(example.Name, "_"+example.Suffix), "_", ".")
-		title, anchor := "Example: "+symbol, "example-"+symbol
-		if symbol == "" {
-			title, anchor = "Example: package "+w.pkg.Name, "example-package"
-		}
-		if suffix := example.Suffix; suffix != "" {
-			title, anchor = title+" ("+suffix+")", anchor+"-"+strings.ToUpper(suffix[:1])+suffix[1:]
-		}
-		w.heading(level, title, anchor)
-		w.prose(example.Doc, level+1)
-		code := w.source(&printer.CommentedNode{Node: example.Code, Comments: example.Comments})
-		if _, isBody := example.Code.(*ast.BlockStmt); isBody {
-			code = unindent(strings.TrimSuffix(strings.TrimPrefix(code, "{"), "}"))
-		} else if start := strings.Index(code, "\npackage "); start >= 0 {
-			code = code[start:] // Above it stands the licence.
-		}
-		w.WriteString(markdown.Fence("go", code))
+		label := strings.TrimSuffix("Example ("+example.Suffix+")", " ()") + ": "
+		w.WriteString(markdown.Paragraph(markdown.Escape(label + strings.Join(strings.Fields(example.Doc), " "))))
+		w.exampleCode(example)
 	}
+}
+
+// exampleCode keeps the "// Output:" comment, so that code and output are quoted together.
+func (w *writer) exampleCode(example *doc.Example) {
+	code := w.source(&printer.CommentedNode{Node: example.Code, Comments: example.Comments})
+	if _, isBody := example.Code.(*ast.BlockStmt); isBody {
+		code = unindent(strings.TrimSuffix(strings.TrimPrefix(code, "{"), "}"))
+	} else if start := strings.Index(code, "\npackage "); start >= 0 {
+		code = code[start:] // Above it stands the licence.
+	}
+	w.WriteString(markdown.Fence("go", code))
 }
 
 // unindent takes one tab from each line that is not part of a raw string.
