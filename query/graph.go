@@ -58,3 +58,16 @@ func (r *Reader) Graph(ctx context.Context, limit int) (Graph, error) {
 		return graph, scrub.Err
 	}, func(graph *Graph) *Status { return &graph.Status })
 }
+
+// Describe returns the entries at some paths, by path. A path that no entry has is left out.
+func (r *Reader) Describe(ctx context.Context, paths []string) (map[string]Match, error) {
+	return read(ctx, r, func(in reading) (map[string]Match, error) {
+		entries := map[string]Match{}
+		for _, path := range paths {
+			if doc, found := in.AtPath(path); found {
+				entries[path] = in.match(in.Entry(doc))
+			}
+		}
+		return entries, nil
+	}, func(*map[string]Match) *Status { return new(Status) })
+}

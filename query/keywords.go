@@ -34,15 +34,20 @@ func awards(hits index.Hits, isPrompt bool) (points [index.FieldCount]int) {
 	return points
 }
 
-func (p *plan) byKeywords(admits func(index.Doc) bool, limit int) []ranked {
-	p.terms = slices.DeleteFunc(p.terms, func(t *term) bool { return !t.counted })
-	prompts := p.newSet(p.Lookup(index.ByKind, string(library.KindPrompt))...)
-	points := func(doc index.Doc, hits index.Hits) (sum float64) {
+// keywordPoints returns what one word earns in an entry, and which entries are prompts.
+func (p *plan) keywordPoints() (points func(index.Doc, index.Hits) float64, prompts docSet) {
+	prompts = p.newSet(p.Lookup(index.ByKind, string(library.KindPrompt))...)
+	return func(doc index.Doc, hits index.Hits) (sum float64) {
 		for _, award := range awards(hits, prompts.has(doc)) {
 			sum += float64(award)
 		}
 		return sum
-	}
+	}, prompts
+}
+
+func (p *plan) byKeywords(admits func(index.Doc) bool, limit int) []ranked {
+	p.terms = slices.DeleteFunc(p.terms, func(t *term) bool { return !t.counted })
+	points, prompts := p.keywordPoints()
 	one := func(index.Doc) float64 { return 1 }
 	scores := p.accumulate(func(*term) float64 { return 1 }, points)
 	results := p.best(scores, limit, 1, one, func(doc index.Doc) bool { return admits(doc) && p.meets(doc) })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 // ListRequest asks for entries without a query.
 type ListRequest struct {
 	Limit  int // 0 means all
+	Offset int // how many to pass over
 	Filter Filter
 }
 
@@ -45,7 +45,8 @@ func (r *Reader) List(ctx context.Context, request ListRequest) (ListResult, err
 			}
 		}
 		result := ListResult{Matches: []Match{}, Related: []Nearby{}, Total: len(all)}
-		for _, listed := range in.order(all, cmp.Or(request.Limit, math.MaxInt)) {
+		skipped := min(max(request.Offset, 0), len(all))
+		for _, listed := range in.order(all, skipped+min(cmp.Or(request.Limit, len(all)), len(all)))[skipped:] {
 			match := in.match(listed.entry)
 			match.Snippet = match.Description
 			result.Matches = append(result.Matches, match)

@@ -41,7 +41,9 @@ type SearchRequest struct {
 	Explain, Expand bool
 	// NoRecommend leaves out the entries that are only related to the matches.
 	NoRecommend bool
-	Filter      Filter
+	// Count asks for the result's Total, for which every match has to be tested.
+	Count  bool
+	Filter Filter
 }
 
 // SearchResult is the answer to a search.
@@ -52,6 +54,8 @@ type SearchResult struct {
 	Corrections []Correction `json:"corrections"`
 	// Expansion holds the words that Expand added.
 	Expansion []string `json:"expansion"`
+	// Total counts the matches, whatever the limit, where the request says Count.
+	Total int `json:"total,omitempty"`
 	Status
 }
 
@@ -180,6 +184,10 @@ func (r reading) search(request SearchRequest) SearchResult {
 	}
 	result.Corrections = append(result.Corrections, p.corrections...)
 
+	if request.Count {
+		result.Total = p.count(request, admits, found)
+	}
+
 	snipper, judge := p.snipper(literal), p.judge()
 	for _, hit := range found {
 		match := r.match(hit.entry)
@@ -196,10 +204,37 @@ func (r reading) search(request SearchRequest) SearchResult {
 	}
 	if len(found) == 0 {
 		result.Suggestion = r.noMatchHint(request.Query, request.Filter)
+		if request.Rank == Ladder && len(p.byRelevance(request.Query, admits, 1)) > 0 {
+			result.Suggestion = "The ladder matches literal text, and no entry has exactly this. The relevance ranking finds entries with these words."
+		}
 	} else if !request.NoRecommend {
 		result.Related = r.nearby(found, r.admits(Filter{MaxRisk: request.Filter.MaxRisk}))
 	}
 	return result
+}
+
+// count returns how many entries match, of which found are the first.
+func (p *plan) count(request SearchRequest, admits func(index.Doc) bool, found []ranked) int {
+	value := p.bm25().hits
+	switch {
+	case len(found) < request.Limit:
+		return len(found)
+	case request.Rank == Ladder:
+		return len(p.byLadder(request.Query, admits, p.Count()))
+	case request.Rank == Keywords:
+		value, _ = p.keywordPoints()
+	}
+	scores := p.accumulate(func(*term) float64 { return 1 }, value)
+	total := len(found)
+	for _, hit := range found {
+		scores[hit.doc] = 0
+	}
+	for doc, score := range scores {
+		if score > 0 && admits(index.Doc(doc)) && p.meets(index.Doc(doc)) {
+			total++
+		}
+	}
+	return total
 }
 
 func (r reading) noMatchHint(query string, filter Filter) string {
