@@ -42,6 +42,8 @@ type AskRequest struct {
 	// In names packages, as PACKAGE[@VERSION], or cached manuals. Sources are exact pages
 	// or files, and Sites are sites or folders. With any of these, nothing else is consulted.
 	In, Sources, Sites []string
+	// Cached looks in the library and in every cached manual, or in those that In names, and reads nothing anew.
+	Cached bool
 	// Budget is the size of the answer's text, in tokens.
 	Budget  int
 	MaxRisk *sanitize.Risk
@@ -63,6 +65,8 @@ type Answer struct {
 	More       []Section  `json:"more"`
 	Searched   []Searched `json:"searched"`
 	Suggestion string     `json:"suggestion"`
+	// Warnings name the sources that could not be read.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Passage says where one passage of an answer is from.
@@ -74,6 +78,9 @@ type Passage struct {
 	Package string        `json:"package"`
 	Version string        `json:"version"`
 	Risk    sanitize.Risk `json:"injection_risk"`
+	// Path and Expired are set for a passage from the library.
+	Path    string `json:"path,omitempty"`
+	Expired bool   `json:"expired,omitempty"`
 	// Score and the factors whose product it is are given where the request says Explain.
 	Score   float64       `json:"score,omitempty"`
 	Explain []rank.Factor `json:"explain,omitempty"`
@@ -124,10 +131,13 @@ func (r *Researcher) Ask(ctx context.Context, request AskRequest) (Answer, error
 		g.also = append(g.also, question.Parse(wording))
 	}
 	var err error
-	if len(request.In) > 0 || g.request.namesSources() {
+	switch wordings := slices.Concat([]string{request.Question}, request.Also); {
+	case request.Cached:
+		err = g.openKept(ctx, wordings, request.In)
+	case len(request.In) > 0 || g.request.namesSources():
 		err = g.openNamed(ctx, request.In)
-	} else {
-		err = g.openLikely(ctx, slices.Concat([]string{request.Question}, request.Also))
+	default:
+		err = g.openLikely(ctx, wordings)
 	}
 	ranking := g.rank(ctx)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -136,10 +146,11 @@ func (r *Researcher) Ask(ctx context.Context, request AskRequest) (Answer, error
 	if ranking.Confidence != Strong {
 		g.explainRefusals(ctx)
 	}
+	answer := emptyAnswer(request.Budget)
 	for _, p := range g.problems {
+		answer.Warnings = append(answer.Warnings, g.shown(p.err.Error()))
 		r.config.Warn(g.shown(p.err.Error()))
 	}
-	answer := emptyAnswer(request.Budget)
 	excerpt := ranking.Fit(answer.room(), g.layout())
 	g.fill(&answer, excerpt, request.Explain)
 	answer.Confidence = ranking.Confidence
@@ -201,8 +212,9 @@ func (g *gathering) openCached(ctx context.Context, listed []manual.Listed, want
 		}
 		t := target{origin: origin{official: true}, request: fetch.Request{URL: m.Address}, cached: &m.Info}
 		if m.Kind == manual.Folder { // It is compared with its files, and may lie outside what can be read here.
-			t.cached, t.isSite, t.pkgVersion = nil, true, m.Version
-			if _, err := g.client.Check(ctx, m.Address); err != nil {
+			if _, err := g.client.Check(ctx, m.Address); err == nil {
+				t.cached, t.isSite, t.pkgVersion = nil, true, m.Version
+			} else if !g.isOffered(m) {
 				continue
 			}
 		}
@@ -343,7 +355,7 @@ func (g *gathering) openSections(ctx context.Context, ids []string) (places []ra
 		m, section := g.cache.Section(ctx, id)
 		if m != nil && (m.Kind == manual.Folder || m.Kind == manual.Page) {
 			if _, local := fetch.LocalPath(m.Address); local {
-				if _, err := g.client.Check(ctx, m.Address); err != nil {
+				if _, err := g.client.Check(ctx, m.Address); err != nil && !slices.ContainsFunc(g.cache.List(), func(l manual.Listed) bool { return l.Key == m.Key && g.isOffered(l) }) {
 					m.Close()
 					return nil, err
 				}

@@ -14,6 +14,7 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/pipeline/internal/manual"
+	"github.com/refshelf/refshelf/query"
 )
 
 // Manual describes one manual in the cache.
@@ -52,6 +53,25 @@ func (r *Researcher) Manuals() []Manual {
 		manuals = append(manuals, describe(m))
 	}
 	return manuals
+}
+
+// openKept opens the cached manuals of the given names as they are; with no name, all of them and the library.
+func (g *gathering) openKept(ctx context.Context, wordings, names []string) (err error) {
+	var targets []target
+	for _, m := range g.listed() {
+		if len(names) == 0 || slices.ContainsFunc(names, m.IsCalled) {
+			targets = append(targets, target{origin: origin{official: true}, cached: &m.Info})
+		}
+	}
+	if g.read(ctx, targets); len(names) == 0 && g.library != nil {
+		g.shelf, err = g.query.Shelf(ctx, wordings, query.Filter{MaxRisk: g.request.MaxRisk})
+	}
+	return err
+}
+
+// isOffered reports whether the cached text of a folder outside LocalRoots may be quoted: the user has added it to be searched.
+func (r *Researcher) isOffered(m manual.Listed) bool {
+	return m.Added && !r.config.Confined && fetch.IsFolder(m.Address)
 }
 
 // AddManual reads all of a folder, a site, a file or a package, written PACKAGE[@VERSION], into the cache.

@@ -233,7 +233,7 @@ func (g *gathering) passageOf(hit rank.Hit) Passage {
 		p.Risk, _ = g.riskOf(context.Background(), m, hit) // Its page has been judged already.
 	} else {
 		cited := g.shelf.Citation(hit)
-		p.ID, p.Risk = cited.Section, cited.Risk
+		p.ID, p.Risk, p.Path, p.Expired = cited.Section, cited.Risk, cited.Path, cited.Expired
 	}
 	return p
 }

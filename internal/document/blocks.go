@@ -26,6 +26,7 @@ type block struct {
 	text   string // for a heading, its words only
 	level  int    // of a heading
 	anchor string
+	offset int  // of its first line
 	tight  bool // no blank line stands before it
 	// navigation is true for an entry of a table of contents or an index.
 	navigation bool
@@ -42,7 +43,7 @@ func (d *Document) split() []block {
 	laid := markdown.Blocks(text)
 	for i := 0; i < len(laid); {
 		first := laid[i]
-		b := block{kind: kindOf(text, first), tight: i > 0 && adjoin(text, laid[i-1], first)}
+		b := block{kind: kindOf(text, first), offset: first.Line, tight: i > 0 && adjoin(text, laid[i-1], first)}
 		for i++; i < len(laid) && b.kind.continuesWith(text, laid[i-1], laid[i]); i++ {
 		}
 		b.text = text[first.Line:laid[i-1].End]

@@ -47,6 +47,8 @@ type Section struct {
 	// Parent is its place in Sections; -1 for the page itself.
 	Parent int
 	Level  int
+	// Offset is where its heading or term stands in the Markdown; 0 for a section with neither.
+	Offset int
 	// Title is plain text: a heading without its number, or a term's signature.
 	Title string
 	// Name is what a reader would call it: the title, or the symbol that a term defines.

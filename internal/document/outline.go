@@ -57,7 +57,7 @@ func (d *Document) outline(blocks []block) {
 }
 
 func (d *Document) open(b block, defines bool) {
-	s := Section{Parent: len(d.Sections) - 1, Level: b.level, Title: withoutNumber(markdown.Plain(b.text)), Defines: defines, First: len(d.Passages), End: len(d.Passages)}
+	s := Section{Parent: len(d.Sections) - 1, Level: b.level, Offset: b.offset, Title: withoutNumber(markdown.Plain(b.text)), Defines: defines, First: len(d.Passages), End: len(d.Passages)}
 	if b.anchor != "" {
 		s.Anchors = []string{b.anchor}
 	} else if b.kind == heading && isMarkdownFile(d.URL) {

@@ -99,7 +99,7 @@ func fileError(path string, err error) *Error {
 // resolveLocal returns a file's real path, if that is inside the local roots and within.
 func (c *Client) resolveLocal(target *url.URL, within string) (string, error) {
 	path := filePath(target)
-	if c.options.NoLocal {
+	if c.options.NoLocal || c.options.LocalRoots != nil && len(c.options.LocalRoots) == 0 {
 		return "", fail(Rejected, path, "local files are not read here").suggest("give an http or https URL")
 	}
 	resolved, err := filepath.EvalSymlinks(path)
