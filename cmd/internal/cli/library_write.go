@@ -1,23 +1,16 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/query"
-	"github.com/refshelf/refshelf/sanitize"
 )
 
 // maxNoteFileBytes leaves room for front matter, and for a section saved as UTF-32.
@@ -26,15 +19,6 @@ const maxNoteFileBytes = 8 * write.MaxSectionBytes
 type libraryWriteOptions struct {
 	contentFile, notebook string
 	noCommit, offline     bool
-}
-
-type libraryWriteResult struct {
-	write.Receipt
-	Findings []sanitize.Finding `json:"findings"`
-	// Cited counts the blocks above a "Source:" line, and Found those that are in that source.
-	Cited  int    `json:"cited_blocks"`
-	Found  int    `json:"verified_blocks"`
-	Commit string `json:"commit,omitempty"`
 }
 
 func (a *app) newLibraryWriteCommand() *cobra.Command {
@@ -70,111 +54,33 @@ the page, or the project's file, that a "Source:" line below it cites.`,
 
 func (a *app) libraryWrite(command *cobra.Command, name string, options libraryWriteOptions) error {
 	ctx := command.Context()
-	switch {
-	case strings.TrimSpace(name) == "":
-		return usageErrorf("PATH is empty")
-	case strings.Trim(strings.ToLower(options.notebook), "abcdefghijklmnopqrstuvwxyz0123456789_-") != "":
-		return usageErrorf("--notebook %q: a name holds only letters, digits, _ and -", options.notebook)
+	note := pipeline.Note{Name: name, Notebook: options.notebook}
+	if err := note.Validate(); err != nil {
+		return asUsageError(err)
 	}
 	if err := a.requireWritable(command); err != nil {
 		return err
 	}
-	content, err := a.readNoteFile(command, options.contentFile)
+	var err error
+	if note.Content, err = a.readNoteFile(command, options.contentFile); err != nil {
+		return err
+	}
+	config := a.pipelineConfig(options.noCommit)
+	config.Offline, config.LocalRoots, config.Write.Session = config.Offline || options.offline, []string{config.ProjectDir}, options.notebook
+	researcher, err := a.openResearcher(config)
 	if err != nil {
 		return err
 	}
-	lib, err := a.openLibrary()
+	defer researcher.Close()
+	saved, err := researcher.SaveNote(ctx, note)
 	if err != nil {
 		return err
 	}
-	writeOptions := a.writeOptions(options.noCommit)
-	writeOptions.Session = options.notebook
-	writer, err := write.Open(lib, writeOptions)
-	if err != nil {
-		return err
+	saved.Commit = a.commit(ctx, researcher.Writer(), saved.CommitMessage).Hash
+	if saved.Note != "" && saved.Action != write.Skip {
+		a.warn(saved.Path + ": " + saved.Note)
 	}
-	note, err := writer.ReadNote(ctx, content)
-	if err != nil {
-		return err
-	}
-	note.Path, note.Caller, note.Notebook = newestVersion(ctx, lib, notePath(lib, name)), "library", options.notebook
-	cited, found := a.prove(ctx, &note, options.offline)
-	receipt, err := writer.Put(ctx, note, nil)
-	if err != nil {
-		return err
-	}
-	result := libraryWriteResult{Receipt: receipt, Cited: cited, Found: found, Findings: append(append([]sanitize.Finding{}, note.Content.Findings...), note.Findings...)}
-	result.Commit = a.commit(ctx, writer, fmt.Sprintf("task-ai(%s):library write %s", cmp.Or(options.notebook, "library"), library.Stem(receipt.Path))).Hash
-	if receipt.Note != "" && receipt.Action != write.Skip {
-		a.warn(receipt.Path + ": " + receipt.Note)
-	}
-	return emit(a, result, func(out *term.Stream, result libraryWriteResult) { printWritten(out, lib, result) })
-}
-
-// prove looks for a note's quotations in their sources. One that can't be read
-// costs the note only its standing.
-func (a *app) prove(ctx context.Context, note *write.Addition, offline bool) (cited, found int) {
-	config := a.pipelineConfig(true)
-	config.Offline, config.LocalRoots = config.Offline || offline, []string{config.ProjectDir}
-	return note.Prove(func(address string) string {
-		var source pipeline.Fetched
-		researcher, err := a.openResearcher(config)
-		if err == nil {
-			defer researcher.Close()
-			source, err = researcher.Fetch(ctx, address)
-		}
-		if err != nil && ctx.Err() == nil {
-			a.warn("a cited source was not read: " + err.Error())
-		}
-		if err == nil {
-			note.Risk = max(note.Risk, source.Tier.Floor())
-		}
-		return source.Text
-	})
-}
-
-// notePath tells a reference's name from a file at the library's root: notes.md
-// is that file, unless only a reference has the name.
-func notePath(lib *library.Library, name string) string {
-	if strings.ContainsAny(name, `/\`) || !library.IsMarkdown(name) && name != "." && name != ".." && !strings.HasPrefix(name, ".") && !hasFileEnding(name) {
-		return name
-	}
-	_, rootErr := lib.Stat(name)
-	if _, err := lib.Stat(library.ReferencesDir + "/" + name); err == nil && rootErr != nil {
-		return library.ReferencesDir + "/" + name
-	}
-	return "./" + name
-}
-
-// newestVersion returns the path of the newest <name>-v<N>-<date>.md where task-ai
-// keeps a reference only under such names, and else name.
-func newestVersion(ctx context.Context, lib *library.Library, name string) string {
-	slug := library.Slug(name)
-	exists := func(stem string) bool {
-		_, err := lib.Stat(library.ReferencesDir + "/" + stem + ".md")
-		return err == nil
-	}
-	if strings.ContainsAny(name, `/\`) || exists(slug) {
-		return name
-	}
-	// A library that can't be read fails the write, with a better message.
-	ids, _ := query.Open(lib, query.Options{}).Values(ctx, index.ByID, slug+"-v")
-	newest := 0
-	for _, id := range ids {
-		if version, ok := library.ParseVersionName(id); ok && version.Name == slug && version.Number > newest && exists(id) {
-			name, newest = library.ReferencesDir+"/"+id+".md", version.Number
-		}
-	}
-	return name
-}
-
-// hasFileEnding is true for notes.txt, and false for topics such as node.js and go1.22.
-func hasFileEnding(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".txt", ".yaml", ".yml", ".json", ".jsonl", ".html", ".sh":
-		return true
-	}
-	return false
+	return emit(a, saved, func(out *term.Stream, saved pipeline.SavedNote) { printWritten(out, researcher.Library(), saved) })
 }
 
 // readNoteFile reads in the background, so that Ctrl-C also ends a wait for standard input.
@@ -210,7 +116,7 @@ func (a *app) readNoteFile(command *cobra.Command, name string) ([]byte, error) 
 	return content, nil
 }
 
-func printWritten(out *term.Stream, lib *library.Library, result libraryWriteResult) {
+func printWritten(out *term.Stream, lib *library.Library, result pipeline.SavedNote) {
 	where := printable(lib.Abs(result.Path))
 	switch result.Action {
 	case write.Create:
