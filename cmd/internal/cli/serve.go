@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/cmd/internal/web"
+	"github.com/refshelf/refshelf/pipeline"
 )
 
 type serveResult struct {
@@ -25,7 +27,8 @@ func (a *app) newServeCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Browse the library in a read-only web page",
 		Long: `The page has search with explained scores, each reference with its sources, findings and
-versions, the relation graph, and what is expired or high-risk. It is served on loopback only.`,
+versions, their relations, and what is expired or high-risk. It also answers questions from the
+library and the cached manuals. It makes no request, and is served on loopback only.`,
 		Example: `  refshelf serve
   refshelf serve --addr 127.0.0.1:9000 --library ~/team-library`,
 		Args: cobra.NoArgs,
@@ -53,7 +56,10 @@ func (a *app) serve(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	handler, err := web.NewHandler(a.openLibraryOrStore, a.settings.Tiers...)
+	keeper := &reply.Keeper{Open: a.openLibraryOrStore, Config: a.pipelineConfig(true)}
+	keeper.Config.Embeddings = pipeline.Embeddings{} // Even a local model is a request.
+	defer keeper.Close()
+	handler, err := web.NewHandler(keeper)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,5 @@
-// Package reply makes the JSON objects that the commands and the MCP tools answer with.
+// Package reply holds what the commands, the MCP tools and the web page share in answering:
+// their JSON objects, and a library that is kept open.
 package reply
 
 import (

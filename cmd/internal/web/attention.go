@@ -18,7 +18,7 @@ type attentionContent struct {
 
 func (s *server) attentionPage(v visit) (view[attentionContent], error) {
 	var content attentionContent
-	all, err := v.reader.List(v.Context(), query.ListRequest{})
+	all, err := v.List(v.Context(), query.ListRequest{})
 	if err != nil {
 		return view[attentionContent]{}, err
 	}
@@ -30,10 +30,10 @@ func (s *server) attentionPage(v visit) (view[attentionContent], error) {
 			content.Outdated = append(content.Outdated, match)
 		}
 	}
-	if content.Status, err = check.Survey(v.Context(), v.lib, time.Now(), nil, s.tiers...); err != nil {
+	if content.Status, err = check.Survey(v.Context(), v.Library(), time.Now(), nil, s.keeper.Config.Tiers...); err != nil {
 		return view[attentionContent]{}, err
 	}
-	verdict, err := check.Verify(v.Context(), v.lib)
+	verdict, err := check.Verify(v.Context(), v.Library())
 	content.Problems = verdict.Problems
 	return view[attentionContent]{Title: "Needs attention", Warnings: all.Warnings, Content: content}, err
 }

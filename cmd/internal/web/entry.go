@@ -2,99 +2,102 @@ package web
 
 import (
 	"fmt"
-	"html/template"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/query"
+	"github.com/refshelf/refshelf/rules"
+	"github.com/refshelf/refshelf/sanitize"
 )
 
+// An entry with this many headings and bytes gets a table of contents.
+const longEntryHeadings, longEntryBytes = 4, 2500
+
 type entryContent struct {
-	query.ShowResult
-	HTML     template.HTML
+	version
+	rendered
 	Related  query.RelatedResult
 	Versions []library.Version
-	// Archived is the number of the old version on show, or 0 for the present one.
-	Archived int
+}
+
+// version is the present version of an entry, which has no Number, or an archived one.
+type version struct {
+	query.ShowResult
+	Number   int
+	Findings []finding
+	// Suspects are the sources that brought a risk with them.
+	Suspects []string
+}
+
+type finding struct {
+	Sentence, Rule, Action, Risk string
+	Line                         int
+	// Hidden is true for text that a reader of the source would not have seen.
+	Hidden bool
 }
 
 func (s *server) entryPage(v visit) (view[entryContent], error) {
-	shown, err := v.reader.Show(v.Context(), v.FormValue("name"))
-	if err != nil {
+	var content entryContent
+	var err error
+	if content.version, err = versionOf(v, "version"); err != nil {
 		return view[entryContent]{}, err
 	}
-	content := entryContent{ShowResult: shown}
-	if content.Related, err = v.reader.Related(v.Context(), shown.Path); err != nil {
+	if content.Related, err = v.Related(v.Context(), content.Path); err != nil {
 		return view[entryContent]{}, err
 	}
-	if content.Versions, err = v.reader.Versions(shown.Path); err != nil {
+	if content.Versions, err = v.Versions(content.Path); err != nil {
 		return view[entryContent]{}, err
 	}
 	slices.Reverse(content.Versions)
-	body, archived, err := bodyOf(v, shown, "version")
-	if err != nil {
-		return view[entryContent]{}, err
+	content.rendered, err = s.markdown.render(content.Body, content.Path, func(links []string) (map[string]string, error) {
+		return v.ResolveLinks(v.Context(), content.Path, links)
+	})
+	if len(content.Contents) < longEntryHeadings || len(content.Body) < longEntryBytes {
+		content.Contents = nil
 	}
-	content.Archived = archived
-	content.HTML, err = s.markdown.render(body, shown.Path)
-	return view[entryContent]{Title: shown.Title, Warnings: shown.Warnings, Content: content}, err
+	return view[entryContent]{Title: content.Title, Warnings: content.Warnings, Content: content}, err
 }
 
-// bodyOf returns the version that a parameter numbers; without it, the present one, as number 0.
-func bodyOf(v visit, present query.ShowResult, parameter string) (body string, number int, err error) {
+// versionOf returns the version that a parameter numbers; without it, the present one.
+func versionOf(v visit, parameter string) (shown version, err error) {
 	if v.FormValue(parameter) == "" {
-		return present.Body, 0, nil
+		shown.ShowResult, err = v.Show(v.Context(), v.FormValue("name"))
+	} else if shown.Number, err = strconv.Atoi(v.FormValue(parameter)); err != nil {
+		err = fmt.Errorf("%w: %s is a version's number", query.ErrBadRequest, parameter)
+	} else {
+		shown.ShowResult, err = v.ShowVersion(v.Context(), v.FormValue("name"), shown.Number)
 	}
-	if number, err = strconv.Atoi(v.FormValue(parameter)); err != nil {
-		return "", 0, fmt.Errorf("%w: %s is a version's number", query.ErrBadRequest, parameter)
-	}
-	body, err = v.reader.VersionBody(v.Context(), present.Path, number)
-	return body, number, err
-}
-
-type diffContent struct {
-	Title, Path    string
-	From, To       int
-	Versions       []library.Version
-	Lines          []diffLine
-	Added, Removed int
-}
-
-// diffLine's Mark is "+", "-", " ", or "@" where unchanged lines are left out.
-type diffLine struct{ Mark, Text string }
-
-func (*server) diffPage(v visit) (view[diffContent], error) {
-	shown, err := v.reader.Show(v.Context(), v.FormValue("name"))
-	if err != nil {
-		return view[diffContent]{}, err
-	}
-	content := diffContent{Title: shown.Title, Path: shown.Path}
-	if content.Versions, err = v.reader.Versions(shown.Path); err != nil {
-		return view[diffContent]{}, err
-	}
-	var before, after string
-	if before, content.From, err = bodyOf(v, shown, "from"); err != nil {
-		return view[diffContent]{}, err
-	}
-	if after, content.To, err = bodyOf(v, shown, "to"); err != nil {
-		return view[diffContent]{}, err
-	}
-	inHunks := false
-	for line := range strings.Lines(string(diff.Diff("before", []byte(before), "after", []byte(after)))) {
-		if inHunks = inHunks || line[0] == '@'; !inHunks || line[0] == '\\' {
-			continue
-		}
-		content.Lines = append(content.Lines, diffLine{line[:1], strings.TrimSuffix(line[1:], "\n")})
-		switch line[0] {
-		case '+':
-			content.Added++
-		case '-':
-			content.Removed++
+	shown.Findings = findingsOf(shown.Meta.Get("injection_findings").Items)
+	sources := shown.Meta.Get("provenance").Items
+	for _, source := range sources {
+		address := source.Get("url").Text
+		if (source.Get("injection_risk").Text != sanitize.None.String() || len(sources) == 1) && !slices.Contains(shown.Suspects, address) {
+			shown.Suspects = append(shown.Suspects, address)
 		}
 	}
-	return view[diffContent]{Title: "Changes to " + shown.Title, Content: content}, nil
+	return shown, err
+}
+
+// findingsOf reads the stored findings. Another tool's may be plain sentences.
+func findingsOf(stored []query.Value) (findings []finding) {
+	// The sanitizer records this one beside each finding in hidden text, on the same line.
+	const hiddenRule = "hidden-payload"
+	for _, record := range stored {
+		f := finding{Sentence: record.Text, Rule: record.Get("rule").Text, Action: record.Get("action").Text, Risk: record.Get("risk").Text}
+		if f.Line, _ = strconv.Atoi(record.Get("line").Text); f.Rule != "" {
+			f.Sentence = rules.Describe(f.Rule)
+		}
+		findings = append(findings, f)
+	}
+	var merged []finding
+	for _, f := range findings {
+		beside := func(isHiddenRule bool) bool {
+			return slices.ContainsFunc(findings, func(other finding) bool { return other.Line == f.Line && (other.Rule == hiddenRule) == isHiddenRule })
+		}
+		if f.Hidden = beside(true); f.Rule != hiddenRule || !beside(false) {
+			merged = append(merged, f)
+		}
+	}
+	return merged
 }

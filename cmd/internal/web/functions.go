@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"html/template"
 	"net/url"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/query"
 )
 
@@ -21,15 +23,35 @@ func templateFunctions() template.FuncMap {
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
 		"day":      func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"dayOf":    func(stamp string) string { day, _, _ := strings.Cut(stamp, "T"); return day },
-		"isWeb": func(address string) bool {
-			return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
-		},
-		"isMap":  func(v query.Value) bool { return v.Shape == query.Mapping },
-		"isList": func(v query.Value) bool { return v.Shape == query.Sequence },
+		"isWeb":    isWeb, "localAddress": localAddress, "graphURL": graphURL, "manualName": manualName,
+		"megabytes": func(size int64) string { return fmt.Sprintf("%.1f MB", float64(size)/(1<<20)) },
+		"isMap":     func(v query.Value) bool { return v.Shape == query.Mapping },
+		"isList":    func(v query.Value) bool { return v.Shape == query.Sequence },
 	}
 }
 
 func entryURL(path string) string { return "/entry?name=" + url.QueryEscape(path) }
+
+func isWeb(address string) bool {
+	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
+}
+
+// localAddress gives a file's address as its path and section.
+func localAddress(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "file" {
+		return address
+	}
+	return strings.TrimSuffix(parsed.Path+" › "+parsed.Fragment, " › ")
+}
+
+// manualName tells a manual from all others.
+func manualName(m pipeline.Manual) string {
+	if m.Kind == "package" {
+		return strings.TrimSuffix(m.Name+"@"+m.Version, "@")
+	}
+	return m.Address
+}
 
 // withCode escapes a message, and shows what it puts in backquotes as code.
 func withCode(message string) template.HTML {

@@ -1,6 +1,9 @@
 package web
 
 import (
+	"cmp"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -10,78 +13,78 @@ import (
 )
 
 const (
-	// maxDrawnEntries keeps the picture readable; each entry's page lists all its own relations.
-	maxDrawnEntries = 120
-	maxLabelWidth   = 26
+	// maxTabled bounds the table; each entry's page lists all its own relations.
+	maxTabled = 120
+	// The picture has a row for each neighbour, so no two labels can meet.
+	maxRows, rowHeight             = 24, 34
+	pictureWidth, nodeX, labelSize = 1000, 290, 30
 )
 
+// graphContent is one entry between those that lead to it and those that it leads to, and a table of all.
 type graphContent struct {
-	Width, Height float64
-	Nodes         []*graphNode
-	Edges         []graphEdge
-	Drawn, Total  int
+	query.Graph
+	Centre        graphNode
+	In, Out       []graphNode
+	Undrawn       int
+	Width, Height int
 }
 
 type graphNode struct {
-	point
-	Label, Title string
-	// Path is "" for a task, and for a name that no entry has.
-	Path string
+	X, Y int
+	query.Edge
+	Label string
 	// Class is entry, expired, risky, task or missing.
 	Class string
 }
 
-type graphEdge struct {
-	From, To             *graphNode
-	Relation, Provenance string
-}
+func graphURL(path string) string { return "/graph?name=" + url.QueryEscape(path) }
 
+// graphPage draws the named entry's neighbourhood, or else that of the most connected one.
 func (*server) graphPage(v visit) (view[graphContent], error) {
-	graph, err := v.reader.Graph(v.Context(), maxDrawnEntries)
+	graph, err := v.Graph(v.Context(), maxTabled)
+	c, name := graphContent{Graph: graph, Width: pictureWidth}, v.FormValue("name")
+	if name == "" && len(graph.Nodes) > 0 {
+		name = graph.Nodes[0].Path
+	}
+	if err != nil || name == "" {
+		return view[graphContent]{Title: "Relations", Content: c}, err
+	}
+	related, err := v.Related(v.Context(), name)
 	if err != nil {
 		return view[graphContent]{}, err
 	}
-	content := graphContent{Drawn: len(graph.Nodes), Total: graph.Total}
-	byName := map[string]*graphNode{}
-	add := func(name string, node graphNode) {
-		node.Label = ansi.Truncate(node.Title, maxLabelWidth, "…")
-		byName[name] = &node
-		content.Nodes = append(content.Nodes, &node)
+	paths := []string{related.Path}
+	for _, edge := range slices.Concat(related.In[:min(len(related.In), maxRows)], related.Out[:min(len(related.Out), maxRows)]) {
+		paths = append(paths, edge.Path)
 	}
-	for _, entry := range graph.Nodes {
-		add(entry.Path, graphNode{Title: entry.Title, Path: entry.Path, Class: classOf(entry.Match)})
+	entries, err := v.Describe(v.Context(), paths)
+	c.Height = (min(max(len(related.In), len(related.Out), 2), maxRows) + 1) * rowHeight
+	column := func(x int, edges []query.Edge) (nodes []graphNode) {
+		drawn := edges[:min(len(edges), maxRows)]
+		c.Undrawn += len(edges) - len(drawn)
+		for i, edge := range drawn {
+			nodes = append(nodes, nodeOf(entries, edge, x, c.Height/2+(2*i+1-len(drawn))*rowHeight/2))
+		}
+		return nodes
 	}
-	for _, entry := range graph.Nodes {
-		for _, edge := range entry.Out {
-			name := edge.Path
-			if name == "" {
-				name = "?" + edge.ID
-				if task, isTask := strings.CutPrefix(edge.ID, "notebook:"); byName[name] == nil && len(content.Nodes) < 2*maxDrawnEntries {
-					add(name, graphNode{Title: task, Class: map[bool]string{true: "task", false: "missing"}[isTask]})
-				}
-			}
-			if to := byName[name]; to != nil {
-				content.Edges = append(content.Edges, graphEdge{byName[entry.Path], to, edge.Relation, edge.Provenance})
-			}
+	c.In, c.Out = column(nodeX, related.In), column(pictureWidth-nodeX, related.Out)
+	c.Centre = nodeOf(entries, query.Edge{Path: related.Path}, pictureWidth/2, c.Height/2)
+	return view[graphContent]{Title: "Relations of " + c.Centre.Title, Warnings: graph.Warnings, Content: c}, err
+}
+
+func nodeOf(entries map[string]query.Match, edge query.Edge, x, y int) graphNode {
+	node := graphNode{X: x, Y: y, Edge: edge, Class: "missing"}
+	if task, isTask := strings.CutPrefix(edge.ID, "notebook:"); isTask {
+		node.Title, node.Class = task, "task"
+	} else if entry, found := entries[edge.Path]; found {
+		switch node.Title, node.Class = entry.Title, "entry"; {
+		case entry.Risk == sanitize.High:
+			node.Class = "risky"
+		case entry.Expired:
+			node.Class = "expired"
 		}
 	}
-	content.Width, content.Height = layOut(content.Nodes, content.Edges)
-	return view[graphContent]{Title: "Relations", Warnings: graph.Warnings, Content: content}, nil
-}
-
-func classOf(entry query.Match) string {
-	switch {
-	case entry.Risk == sanitize.High:
-		return "risky"
-	case entry.Expired:
-		return "expired"
-	}
-	return "entry"
-}
-
-// Tip is where the edge's arrow ends, just short of its node.
-func (e graphEdge) Tip() point {
-	const clearance = 13
-	along := e.To.minus(e.From.point)
-	return e.To.minus(along.times(clearance / along.length())).rounded()
+	node.Title = cmp.Or(node.Title, edge.ID)
+	node.Label = ansi.Truncate(node.Title, labelSize, "…")
+	return node
 }

@@ -21,8 +21,10 @@ type searchContent struct {
 	// Choices fill the filters' menus.
 	Kinds, Domains, Ranks, Risks []string
 	Result                       query.SearchResult
-	// MoreURL asks for a longer list, if there may be one.
+	// MoreURL asks for a longer list, if there is one.
 	MoreURL string
+	// RelevanceURL is the same search in the usual ranking.
+	RelevanceURL string
 }
 
 // searchPage lists the newest entries where there is no query.
@@ -38,8 +40,11 @@ func (*server) searchPage(v visit) (view[searchContent], error) {
 		return view[searchContent]{}, fmt.Errorf("%w: %w", query.ErrBadRequest, err)
 	}
 	content.Filtered = slices.ContainsFunc([]string{"kind", "domain", "type", "tags", "since", "expired", "max_risk", "expand"},
-		func(name string) bool { return form.Get(name) != "" })
-	if content.Overview, err = v.reader.Overview(v.Context()); err != nil {
+		func(name string) bool { return form.Get(name) != "" }) || form.Get("rank") != "" && form.Get("rank") != string(query.Relevance)
+	usual := v.URL.Query()
+	usual.Del("rank")
+	content.RelevanceURL = "/?" + usual.Encode()
+	if content.Overview, err = v.Overview(v.Context()); err != nil {
 		return view[searchContent]{}, err
 	}
 	for _, group := range content.Overview.Groups {
@@ -52,15 +57,15 @@ func (*server) searchPage(v visit) (view[searchContent], error) {
 	title := "Library"
 	if words := strings.TrimSpace(form.Get("q")); words != "" {
 		title = words
-		content.Result, err = v.reader.Search(v.Context(), query.SearchRequest{
-			Query: words, Rank: query.Ranking(form.Get("rank")), Limit: limit, Explain: true, Expand: form.Get("expand") != "", Filter: filter,
+		content.Result, err = v.Search(v.Context(), query.SearchRequest{
+			Query: words, Rank: query.Ranking(form.Get("rank")), Limit: limit, Explain: true, Count: true, Expand: form.Get("expand") != "", Filter: filter,
 		})
 	} else {
 		var listed query.ListResult
-		listed, err = v.reader.List(v.Context(), query.ListRequest{Limit: limit, Filter: filter})
-		content.Result = query.SearchResult{Matches: listed.Matches, Status: listed.Status}
+		listed, err = v.List(v.Context(), query.ListRequest{Limit: limit, Filter: filter})
+		content.Result = query.SearchResult{Matches: listed.Matches, Total: listed.Total, Status: listed.Status}
 	}
-	if len(content.Result.Matches) == limit {
+	if len(content.Result.Matches) < content.Result.Total {
 		more := v.URL.Query()
 		more.Set("limit", strconv.Itoa(2*limit))
 		content.MoreURL = fmt.Sprintf("/?%s#match-%d", more.Encode(), limit-1)

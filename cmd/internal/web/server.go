@@ -1,4 +1,4 @@
-// Package web is a read-only page over the library, for the person who answers
+// Package web is a read-only page over the library and the cached manuals, for the person who answers
 // for it. It is rendered on the server and has no script of its own, so its
 // content security policy can forbid scripts altogether.
 package web
@@ -15,9 +15,8 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/cmd/internal/reply"
-	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/query"
-	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
 //go:embed assets templates
@@ -26,22 +25,24 @@ var files embed.FS
 const contentSecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type server struct {
-	openLibrary func() (*library.Library, error)
-	tiers       []trust.Override // the user's own
-	templates   *template.Template
-	markdown    *markdownRenderer
+	keeper    *reply.Keeper
+	templates *template.Template
+	markdown  *markdownRenderer
 }
 
-// NewHandler returns the site. It opens the library anew for each request.
-func NewHandler(openLibrary func() (*library.Library, error), tiers ...trust.Override) (http.Handler, error) {
+// NewHandler returns the site. It makes no request, whatever the keeper's settings allow.
+func NewHandler(keeper *reply.Keeper) (http.Handler, error) {
 	templates, err := template.New("").Funcs(templateFunctions()).ParseFS(files, "templates/*.html")
 	if err != nil {
 		return nil, err
 	}
-	s := &server{openLibrary: openLibrary, tiers: tiers, templates: templates, markdown: newMarkdownRenderer()}
+	s := &server{keeper: keeper, templates: templates, markdown: newMarkdownRenderer()}
 	routes := http.NewServeMux()
 	routes.Handle("GET /{$}", page(s, "search", s.searchPage))
 	routes.Handle("GET /entry", page(s, "entry", s.entryPage))
+	routes.Handle("GET /ask", page(s, "ask", s.askPage))
+	routes.Handle("GET /read", page(s, "read", s.readPage))
+	routes.Handle("GET /manuals", page(s, "manuals", s.manualsPage))
 	routes.Handle("GET /diff", page(s, "diff", s.diffPage))
 	routes.Handle("GET /graph", page(s, "graph", s.graphPage))
 	routes.Handle("GET /attention", page(s, "attention", s.attentionPage))
@@ -82,8 +83,7 @@ func IsLoopback(host string) bool {
 // visit is one request and the library it asks about.
 type visit struct {
 	*http.Request
-	lib    *library.Library
-	reader *query.Reader
+	*reply.Kept
 }
 
 // view is what a template is given.
@@ -102,10 +102,11 @@ var errNoPage = errors.New("there is no such page")
 // page serves the template called name with what build makes of the request.
 func page[Content any](s *server, name string, build func(visit) (view[Content], error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		lib, err := s.openLibrary()
+		kept, release, err := s.keeper.Use()
 		var built view[Content]
 		if err == nil {
-			built, err = build(visit{r, lib, query.Open(lib, query.Options{})})
+			defer release()
+			built, err = build(visit{r, kept})
 		}
 		if err != nil {
 			render(w, s.templates, statusOf(err), view[problem]{
@@ -113,6 +114,7 @@ func page[Content any](s *server, name string, build func(visit) (view[Content],
 			})
 			return
 		}
+		lib := kept.Library()
 		built.Page, built.Library = name, filepath.Join(filepath.Base(filepath.Dir(lib.Root)), filepath.Base(lib.Root))
 		render(w, s.templates, http.StatusOK, built)
 	})
@@ -120,9 +122,9 @@ func page[Content any](s *server, name string, build func(visit) (view[Content],
 
 func statusOf(err error) int {
 	switch {
-	case errors.Is(err, query.ErrNotFound), errors.Is(err, errNoPage):
+	case errors.Is(err, query.ErrNotFound), errors.Is(err, errNoPage), errors.Is(err, pipeline.ErrUnknownID):
 		return http.StatusNotFound
-	case errors.Is(err, query.ErrBadRequest), errors.Is(err, query.ErrAmbiguous):
+	case errors.Is(err, query.ErrBadRequest), errors.Is(err, query.ErrAmbiguous), errors.Is(err, pipeline.ErrBadRequest):
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
