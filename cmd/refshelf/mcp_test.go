@@ -8,7 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -45,13 +45,35 @@ func callTool(t *testing.T, session *sdk.ClientSession, name, args string) (text
 	return result.Content[0].(*sdk.TextContent).Text, string(object), result.IsError
 }
 
-func sameJSON(t *testing.T, a, b string) bool {
+// hasFieldsOf reports whether a tool's result has each field of a command's, with the same value but for wrappers and hints.
+func hasFieldsOf(t *testing.T, tool, command string) bool {
 	t.Helper()
-	var x, y any
-	if json.Unmarshal([]byte(a), &x) != nil || json.Unmarshal([]byte(b), &y) != nil {
-		t.Fatalf("not JSON:\n%s\n%s", a, b)
+	var got, want any
+	if json.Unmarshal([]byte(tool), &got) != nil || json.Unmarshal([]byte(command), &want) != nil {
+		t.Fatalf("not JSON:\n%s\n%s", tool, command)
 	}
-	return reflect.DeepEqual(x, y)
+	var holds func(got, want any) bool
+	holds = func(got, want any) bool {
+		switch want := want.(type) {
+		case map[string]any:
+			fields, _ := got.(map[string]any)
+			for name, value := range want {
+				if _, has := fields[name]; !has || !slices.Contains([]string{"suggestion", "highlights", "snippet", "description"}, name) && !holds(fields[name], value) {
+					t.Logf("the field %s differs", name)
+					return false
+				}
+			}
+			return true
+		case []any:
+			items, _ := got.([]any)
+			return slices.EqualFunc(items, want, holds)
+		case string:
+			text, _ := got.(string)
+			return text == want || strings.HasPrefix(text, "<external-reference ") && strings.Contains(text, strings.TrimSpace(want))
+		}
+		return got == want
+	}
+	return holds(got, want)
 }
 
 func TestMCPToolsAnswerAsTheCommandsDo(t *testing.T) {
@@ -65,7 +87,7 @@ func TestMCPToolsAnswerAsTheCommandsDo(t *testing.T) {
 		}
 		names = append(names, tool.Name)
 	}
-	if want := []string{"context", "list", "related", "search", "show"}; !slices.Equal(names, want) {
+	if want := []string{"ask", "context", "list", "read", "related", "search", "show"}; !slices.Equal(names, want) {
 		t.Fatalf("tools are %v, want %v", names, want)
 	}
 	if text, _, _ := callTool(t, session, "search", `{"query": "retry"}`); !strings.Contains(text, "There is no library") {
@@ -86,7 +108,7 @@ func TestMCPToolsAnswerAsTheCommandsDo(t *testing.T) {
 	} {
 		_, got, failed := callTool(t, session, c.tool, c.args)
 		want := w.mustRun(slices.Concat([]string{"library"}, c.command, []string{"--json"})...)
-		if failed || !strings.Contains(got, "widget-retry-policy") || !sameJSON(t, got, want) {
+		if failed || !strings.Contains(got, "widget-retry-policy") || !hasFieldsOf(t, got, want) {
 			t.Errorf("%s gave\n%s\nand the command\n%s", c.tool, got, want)
 		}
 	}
@@ -124,7 +146,7 @@ func TestMCPResearchStaysWithinItsBounds(t *testing.T) {
 	if _, got, failed := callTool(t, session, "research", `{"topics": ["widget retry policy"], "sources": ["docs/retry.md"]}`); failed || !strings.Contains(got, `"status":"collected"`) {
 		t.Fatalf("research gave %s", got)
 	}
-	if _, got, _ := callTool(t, session, "fetch", `{"source": "docs/retry.md"}`); !sameJSON(t, got, w.mustRun("fetch", "docs/retry.md", "--json")) {
+	if _, got, _ := callTool(t, session, "fetch", `{"source": "docs/retry.md"}`); !hasFieldsOf(t, got, w.mustRun("fetch", "docs/retry.md", "--json")) {
 		t.Errorf("fetch differs from the command: %s", got)
 	}
 	for _, c := range []struct{ tool, args string }{
@@ -207,5 +229,135 @@ func TestMCPAnswersThenExitsWhenItsInputEnds(t *testing.T) {
 	}
 	if !slices.Equal(ids, []int{1, 2}) || !strings.Contains(string(output), "broken.md") {
 		t.Errorf("got %s", output)
+	}
+}
+
+// outsideWrappers returns what is left of a result without its wrapped text.
+func outsideWrappers(result string) string {
+	return regexp.MustCompile(`(?s)(<|\\u003c)external-reference .*?/external-reference`).ReplaceAllString(result, "")
+}
+
+func TestMCPAsksAndReadsWithoutTheNetwork(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	var requests atomic.Int32
+	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer site.Close()
+	for i := range 30 {
+		w.write(fmt.Sprintf("project/docs/page%d.md", i), fmt.Sprintf("# Widget page %d\n\n## Zebra backoff %d\n\nA widget waits %d seconds for its retry backoff, says the quagga of page %d.\n", i, i, i*7, i))
+	}
+	session := w.connectMCP(nil, "--project", "project")
+	for _, budget := range []int{150, 400, 2000} {
+		text, structured, failed := callTool(t, session, "ask", fmt.Sprintf(`{"question": "widget retry backoff", "sites": ["docs"], "budget": %d}`, budget))
+		plain := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(structured)
+		if failed || len(plain) > budget*6 || !strings.Contains(text, "Confidence: ") {
+			t.Fatalf("a budget of %d gave %d bytes: %s", budget, len(plain), structured)
+		}
+		for _, result := range []string{text, structured} {
+			if bare := outsideWrappers(result); !strings.Contains(result, "quagga") || strings.Contains(bare, "quagga") || strings.Contains(bare, "Zebra") {
+				t.Errorf("outside text is missing or bare: %s", result)
+			}
+		}
+		id := regexp.MustCompile(`\[(\w{8,})\]`).FindStringSubmatch(text)[1]
+		if text, _, failed := callTool(t, session, "read", fmt.Sprintf(`{"ids": [%q]}`, id)); failed || !strings.Contains(text, "quagga") {
+			t.Errorf("read gave %s", text)
+		}
+	}
+	if text, _, failed := callTool(t, session, "ask", fmt.Sprintf(`{"question": "widget retry", "sites": [%q]}`, site.URL)); !failed || requests.Load() > 0 || strings.Contains(text, "--") {
+		t.Errorf("a site had %d requests, and gave %s", requests.Load(), text)
+	}
+
+	// What other processes do shows at once: a manual that the user adds from outside the project, and an entry.
+	w.write("elsewhere/gadget.md", "# Gadget\n\n## Gadget calibration\n\nGadget calibration takes a warm okapi sensor and two minutes.\n")
+	w.mustRun("manual", "add", "./elsewhere")
+	text, _, _ := callTool(t, session, "ask", `{"question": "gadget calibration"}`)
+	if !strings.Contains(text, "okapi") {
+		t.Fatalf("an added manual gave %s", text)
+	}
+	if text, _, _ := callTool(t, session, "read", fmt.Sprintf(`{"ids": [%q]}`, regexp.MustCompile(`\[(\w{8,})\]`).FindStringSubmatch(text)[1])); !strings.Contains(text, "okapi") {
+		t.Errorf("its section gave %s", text)
+	}
+	w.mustRun("library", "write", "sprocket-tension", "--content-file", w.write("note.md", "Sprocket tension is set with the tapir wrench.\n"))
+	if text, _, _ := callTool(t, session, "ask", `{"question": "sprocket tension"}`); !strings.Contains(text, "tapir") {
+		t.Errorf("a new entry gave %s", text)
+	}
+}
+
+func TestMCPFollowsAChangedBlockedList(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	session := w.connectMCP(nil, "--allow-research", "--offline")
+	for _, blocked := range []string{"other.example", "docs.example"} {
+		w.write(".library/.blocked-domains.txt", blocked+"\n")
+		if text, _, _ := callTool(t, session, "fetch", `{"source": "https://docs.example/retry"}`); strings.Contains(text, "blocked") != (blocked == "docs.example") {
+			t.Errorf("with %s blocked, fetch gave %s", blocked, text)
+		}
+	}
+}
+
+func TestMCPResultsAreBoundedAndSayHowToGoOn(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	var long, links, fields strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&long, "## Part %d\n\n%s\n\n", i, strings.Repeat(fmt.Sprintf("The \"quagga\" %d grazes. ", i), 20))
+		fmt.Fprintf(&links, "[[note-%d]] ", i)
+		fmt.Fprintf(&fields, "field%d: %s\n", i, strings.Repeat("a quagga grazes here ", 12))
+		w.write(fmt.Sprintf(".library/notes/note-%d.md", i), fmt.Sprintf("---\ntitle: a: %d\n---\nThe quagga number %d grazes near the [[hub]] all day.\n", i, i))
+	}
+	w.write("long.md", long.String())
+	w.write(".library/notes/long.md", long.String())
+	w.write(".library/notes/hub.md", links.String())
+	w.write(".library/design/wide.yaml", "name: wide\nsource: https://example.com\ndomain: design\nabsorbed_at: 2026-01-01\n"+fields.String())
+	session := w.connectMCP(nil, "--allow-research")
+	for _, c := range []struct{ tool, args, holds string }{
+		{"list", `{}`, "`offset` 25"}, {"list", `{"offset": 400}`, `"total":403`},
+		{"search", `{"query": "quagga", "explain": true}`, "best 10 of 402"},
+		{"context", `{"query": "quagga grazes"}`, "quagga"},
+		{"related", `{"name": "hub"}`, "`offset`"},
+		{"show", `{"name": "long"}`, "from the contents"}, {"show", `{"name": "long", "section": "Part 399"}`, `399 grazes`},
+		{"show", `{"name": "wide"}`, "`offset`"}, {"show", `{"name": "wide", "section": "field399"}`, "field399"},
+		{"fetch", `{"source": "long.md"}`, "`offset`"}, {"fetch", `{"source": "long.md", "section": "part-399"}`, `399 grazes`},
+	} {
+		text, structured, failed := callTool(t, session, c.tool, c.args)
+		for _, result := range []string{text, structured} {
+			bare := outsideWrappers(result)
+			if failed || len(result) >= 50_000 || !strings.Contains(result, c.holds) || strings.Contains(bare, "grazes") || strings.Contains(bare, "refshelf ") || strings.Contains(bare, " --") {
+				t.Errorf("%s %s gave %d bytes, with outside the wrappers: %.1500s", c.tool, c.args, len(result), bare)
+			}
+			if strings.Count(result, "quagga number 1 grazes") > 1 {
+				t.Errorf("%s %s has a passage twice", c.tool, c.args)
+			}
+		}
+	}
+}
+
+func TestMCPStartedInTheHomeFolderHasNoProject(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.env = append(w.env, "HOME="+w.dir, "NB_WORKSPACES_LIBRARY=")
+	w.write("shop/retry.md", guideTo("retry policy"))
+	session := w.connectMCP(nil, "--allow-research", "--offline")
+	for tool, args := range map[string]string{
+		"fetch": `{"source": "shop/retry.md"}`, "ask": `{"question": "retry policy", "sites": ["shop"]}`,
+		"research": `{"topics": ["widget retry policy"], "sources": ["shop/retry.md"]}`, "note": `{"name": "retries", "text": "Use jitter."}`,
+	} {
+		if text, _, failed := callTool(t, session, tool, args); !failed || strings.Contains(text, "ErrBusy") {
+			t.Errorf("%s gave %s", tool, text)
+		}
+	}
+	if _, err := os.Stat(w.library); err == nil {
+		t.Error("a library was made in the home folder")
+	}
+
+	session = w.connectMCP(nil, "--allow-research", "--offline", "--project", "shop")
+	if text, _, failed := callTool(t, session, "note", `{"name": "retries", "text": "Use jitter.\n\nSource: retry.md\n"}`); failed || !strings.Contains(text, `"cited_blocks":1,"verified_blocks":0`) {
+		t.Errorf("note gave %s", text)
+	}
+	if text, _, _ := callTool(t, session, "show", `{"name": "retries"}`); !strings.Contains(text, "[Unverified note] Use jitter.") {
+		t.Errorf("the note is shown as %s", text)
+	}
+	if _, err := os.Stat(filepath.Join(w.dir, "shop", ".library", ".memory")); err != nil {
+		t.Error(err)
 	}
 }

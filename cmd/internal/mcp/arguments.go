@@ -12,6 +12,7 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/lifecycle"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -19,15 +20,20 @@ import (
 // positive is a count that may be left out, but not be zero or less.
 type positive int
 
+// position is a place in a list or a text, from 0.
+type position int
+
 // argumentSchemas lists the values that the argument types allow, for the client to see and decodeArguments to check.
 func argumentSchemas() map[reflect.Type]*jsonschema.Schema {
 	return map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[positive]():       {Type: "integer", Minimum: new(1.0)},
-		reflect.TypeFor[[]string]():       {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
-		reflect.TypeFor[library.Kind]():   oneOf(library.Kinds()...),
-		reflect.TypeFor[query.Ranking]():  oneOf(query.Relevance, query.Ladder, query.Keywords),
-		reflect.TypeFor[pipeline.Scope](): oneOf(pipeline.Gap, pipeline.Deep),
-		reflect.TypeFor[riskName]():       oneOf(sanitize.None.String(), sanitize.Low.String(), sanitize.Medium.String(), sanitize.High.String()),
+		reflect.TypeFor[positive]():         {Type: "integer", Minimum: new(1.0)},
+		reflect.TypeFor[position]():         {Type: "integer", Minimum: new(0.0)},
+		reflect.TypeFor[lifecycle.Caller](): oneOf(lifecycle.Callers()...),
+		reflect.TypeFor[[]string]():         {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+		reflect.TypeFor[library.Kind]():     oneOf(library.Kinds()...),
+		reflect.TypeFor[query.Ranking]():    oneOf(query.Relevance, query.Ladder, query.Keywords),
+		reflect.TypeFor[pipeline.Scope]():   oneOf(pipeline.Gap, pipeline.Deep),
+		reflect.TypeFor[riskName]():         oneOf(sanitize.None.String(), sanitize.Low.String(), sanitize.Medium.String(), sanitize.High.String()),
 	}
 }
 
@@ -82,10 +88,14 @@ func describe(property *jsonschema.Schema) string {
 			names[i] = fmt.Sprint(name)
 		}
 		return "one of " + strings.Join(names, ", ")
+	case property.Type == "integer" && *property.Minimum == 0:
+		return "a whole number from 0"
 	case property.Type == "integer":
 		return "a whole number above 0"
 	case property.Type == "array":
 		return "a list of strings"
+	case property.Properties != nil:
+		return `{"points": [{"heading": "…", "text": "…", "cites": ["P1"]}]}, where a point may also have a "quote"`
 	}
 	return "a " + property.Type
 }
