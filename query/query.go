@@ -59,6 +59,12 @@ type Status struct {
 	Warnings   []string `json:"warnings"`
 }
 
+// Result is the answer to any read.
+type Result interface{ ReadStatus() Status }
+
+// ReadStatus makes a Result of each type that embeds a Status.
+func (s Status) ReadStatus() Status { return s }
+
 // ErrBadRequest marks a request that no library could answer.
 var ErrBadRequest = errors.New("bad request")
 

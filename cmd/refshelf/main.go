@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"github.com/refshelf/refshelf/cmd/internal/cli"
-	_ "github.com/refshelf/refshelf/cmd/internal/lategc"
 )
 
 func main() {

@@ -5,7 +5,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,20 +13,15 @@ import (
 	"github.com/refshelf/refshelf/cmd/internal/term"
 )
 
-// app is what every command shares.
+// app is what the settings and the flags say about where and how every command works.
 type app struct {
-	in     io.Reader
-	out    *term.Stream // results
-	status *term.Live   // progress and warnings
-	errOut *term.Stream // the stream under status
-
-	// settings holds the settings file, the variables and the global flags, in rising order.
+	*console
+	// settings holds the settings file, the variables and the flags, in rising order.
 	settings    config.Settings
 	libraryFlag string
 	projectFlag string
-	json        bool
-	quiet       bool
-	verbose     bool
+	// offline and noCommit are flags of several commands. The settings include them.
+	offline, noCommit bool
 
 	// started tells an error in the command line from an error in the work.
 	started bool
@@ -40,13 +34,9 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
-	a := &app{in: os.Stdin, out: term.NewStream(os.Stdout, os.Getenv), errOut: term.NewStream(os.Stderr, os.Getenv)}
-	a.status = term.NewLive(a.errOut)
-	return a.run(ctx, os.Args[1:])
-}
-
-func (a *app) run(ctx context.Context, args []string) int {
-	root := a.newRootCommand()
+	errOut, args := term.NewStream(os.Stderr, os.Getenv), os.Args[1:]
+	a := &app{console: &console{in: os.Stdin, out: term.NewStream(os.Stdout, os.Getenv), errOut: errOut, status: term.NewLive(errOut)}}
+	root := newRootCommand(a)
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	a.status.Clear()

@@ -10,10 +10,8 @@ import (
 	"github.com/refshelf/refshelf/pipeline"
 )
 
-func (a *app) newAskCommand() *cobra.Command {
+func newAskCommand(a *app) *cobra.Command {
 	var request pipeline.AskRequest
-	var maxRisk riskFlag
-	var offline bool
 	command := &cobra.Command{
 		Use:   "ask QUESTION",
 		Short: "Answer a question with passages from documentation",
@@ -29,11 +27,8 @@ has an id in brackets, for read.`,
 		Args:              needsWords("a question"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := requirePositive(command, "budget", request.Budget); err != nil {
-				return err
-			}
-			request.Question, request.MaxRisk = strings.Join(args, " "), maxRisk.risk
-			return a.answer(offline, func(r *pipeline.Researcher) (pipeline.Answer, error) { return r.Ask(command.Context(), request) })
+			request.Question = strings.Join(args, " ")
+			return emitAnswer(a, func(r *pipeline.Researcher) (pipeline.Answer, error) { return r.Ask(command.Context(), request) })
 		},
 	}
 	flags := command.Flags()
@@ -42,15 +37,14 @@ has an id in brackets, for read.`,
 	flags.StringArrayVar(&request.Sites, "site", nil, "look only in this documentation `site or folder` (repeatable)")
 	flags.StringArrayVar(&request.Also, "also", nil, "another `wording` of the question (repeatable)")
 	flags.IntVar(&request.Budget, "budget", pipeline.DefaultAskBudget, "the most `tokens` to print, of 4 bytes each")
-	flags.BoolVar(&offline, "offline", false, "use only what is on this machine")
-	flags.Var(&maxRisk, "max-risk", "leave out passages riskier than none, low, medium or high")
+	addOfflineFlag(a, command)
+	addMaxRiskFlag(command, &request.MaxRisk, "passages")
 	flags.BoolVar(&request.Explain, "explain", false, "account for each passage's score")
 	return command
 }
 
-func (a *app) newReadCommand() *cobra.Command {
+func newReadCommand(a *app) *cobra.Command {
 	var request pipeline.ReadRequest
-	var maxRisk riskFlag
 	command := &cobra.Command{
 		Use:               "read ID...",
 		Short:             "Print the sections that an answer named",
@@ -59,22 +53,21 @@ func (a *app) newReadCommand() *cobra.Command {
 		Args:              needsWords("the id of a section"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, ids []string) error {
-			if err := requirePositive(command, "budget", request.Budget); err != nil {
-				return err
-			}
-			request.IDs, request.MaxRisk = ids, maxRisk.risk
-			return a.answer(true, func(r *pipeline.Researcher) (pipeline.Answer, error) { return r.Read(command.Context(), request) })
+			request.IDs, a.settings.Offline = ids, true
+			return emitAnswer(a, func(r *pipeline.Researcher) (pipeline.Answer, error) { return r.Read(command.Context(), request) })
 		},
 	}
 	command.Flags().IntVar(&request.Budget, "budget", pipeline.DefaultAskBudget, "the most `tokens` to print, of 4 bytes each")
-	command.Flags().Var(&maxRisk, "max-risk", "leave out passages riskier than none, low, medium or high")
+	addMaxRiskFlag(command, &request.MaxRisk, "passages")
 	return command
 }
 
-func (a *app) answer(offline bool, find func(*pipeline.Researcher) (pipeline.Answer, error)) error {
-	config := a.pipelineConfig(true)
-	config.Offline = config.Offline || offline
-	researcher, err := a.openResearcher(config)
+func emitAnswer(a *app, find func(*pipeline.Researcher) (pipeline.Answer, error)) error {
+	lib, err := a.openLibraryOrStore()
+	if err != nil {
+		return err
+	}
+	researcher, err := pipeline.New(lib, a.pipelineConfig())
 	if err != nil {
 		return err
 	}
@@ -87,7 +80,7 @@ func (a *app) answer(offline bool, find func(*pipeline.Researcher) (pipeline.Ans
 }
 
 // printAnswer puts its remarks on stderr, where they cost none of the budget.
-func (a *app) printAnswer(out *term.Stream, answer pipeline.Answer) {
+func (c *console) printAnswer(out *term.Stream, answer pipeline.Answer) {
 	out.Printf("%s", answer.Text)
 	for _, passage := range answer.Passages {
 		if len(passage.Explain) == 0 {
@@ -99,5 +92,5 @@ func (a *app) printAnswer(out *term.Stream, answer pipeline.Answer) {
 		}
 		out.Printf("[%s] %s: %.3g = %s\n", passage.ID, passage.Heading, passage.Score, strings.Join(factors, " × "))
 	}
-	a.note("%s", strings.TrimSpace(fmt.Sprintf("Confidence: %s. %s", answer.Confidence, answer.Suggestion)))
+	c.note("%s", strings.TrimSpace(fmt.Sprintf("Confidence: %s. %s", answer.Confidence, answer.Suggestion)))
 }

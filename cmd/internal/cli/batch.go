@@ -28,7 +28,7 @@ out. "-" reads standard input. A bad row is named by its line, and then nothing 
   go context cancellation,,go
   retry policy,docs/retries.md,"internal,ops"`
 
-func (a *app) newBatchCommand() *cobra.Command {
+func newBatchCommand(a *app) *cobra.Command {
 	group := &cobra.Command{
 		Use:   "batch",
 		Short: "Research a long list of topics through a durable queue",
@@ -37,7 +37,7 @@ func (a *app) newBatchCommand() *cobra.Command {
   refshelf batch status`,
 	}
 	declareQueueFlag(group.PersistentFlags())
-	group.AddCommand(a.newBatchRunCommand(), a.newBatchAddCommand(), a.newBatchStatusCommand(), a.newBatchRetryCommand(), a.newBatchCancelCommand())
+	group.AddCommand(newBatchRunCommand(a), newBatchAddCommand(a), newBatchStatusCommand(a), newBatchRetryCommand(a), newBatchCancelCommand(a))
 	return group
 }
 
@@ -45,15 +45,15 @@ func declareQueueFlag(flags *pflag.FlagSet) {
 	flags.String("queue", "", "a PostgreSQL `address`, postgres://…, for several machines (default: SQLite in the library)")
 }
 
-func (a *app) queueAddress(command *cobra.Command) string {
+func queueAddress(a *app, command *cobra.Command) string {
 	if flag := command.Flag("queue"); flag.Changed {
 		return flag.Value.String()
 	}
 	return a.settings.Queue
 }
 
-func (a *app) openQueue(command *cobra.Command, mode batch.Mode) (*batch.Queue, error) {
-	if address := a.queueAddress(command); address != "" {
+func openQueue(a *app, command *cobra.Command, mode batch.Mode) (*batch.Queue, error) {
+	if address := queueAddress(a, command); address != "" {
 		return batch.Open(command.Context(), address, "", mode)
 	}
 	lib, err := a.openLibrary()
@@ -72,7 +72,7 @@ func refuseQueueAddress(_ *cobra.Command, args []string) error {
 }
 
 // queueCommandLine spells a command for the same queue, without its address.
-func (a *app) queueCommandLine(command *cobra.Command, args ...string) string {
+func queueCommandLine(a *app, command *cobra.Command, args ...string) string {
 	if command.Flag("queue").Changed {
 		return a.commandLine(args...) + " --queue ADDRESS"
 	}
@@ -81,15 +81,15 @@ func (a *app) queueCommandLine(command *cobra.Command, args ...string) string {
 
 // listFlags say which topics make a batch.
 type listFlags struct {
-	topicFlags
+	template pipeline.Request
 	depsDir  string
 	expired  bool
 	attempts int
 }
 
-func (f *listFlags) declare(command *cobra.Command) {
+func (f *listFlags) declare(a *app, command *cobra.Command) {
 	flags := command.Flags()
-	f.topicFlags.declare(flags)
+	addTopicFlags(a, command, &f.template)
 	flags.StringVar(&f.depsDir, "deps", "", "take the topics from the direct dependencies of the project in this `folder`")
 	flags.BoolVar(&f.expired, "expired", false, "take the library's expired topics")
 	flags.IntVar(&f.attempts, "attempts", batch.DefaultAttempts, "how often to try a topic that meets a passing fault")
@@ -98,13 +98,9 @@ func (f *listFlags) declare(command *cobra.Command) {
 }
 
 // readBatch gathers the topics of the file, --deps and --expired. Without any of them, the batch has no name.
-func (a *app) readBatch(command *cobra.Command, args []string, f *listFlags) (batch.Batch, error) {
+func readBatch(a *app, command *cobra.Command, args []string, f *listFlags) (batch.Batch, error) {
 	const mostAttempts = 100
 	b := batch.Batch{Attempts: f.attempts}
-	template, err := a.requestTemplate(&f.topicFlags, command.Flags())
-	if err != nil {
-		return b, err
-	}
 	if f.attempts < 1 || f.attempts > mostAttempts {
 		return b, usageErrorf("--attempts takes a number from 1 to %d", mostAttempts)
 	}
@@ -113,9 +109,9 @@ func (a *app) readBatch(command *cobra.Command, args []string, f *listFlags) (ba
 		wanted bool
 		read   func() (name string, requests []pipeline.Request, err error)
 	}{
-		{len(args) > 0, func() (string, []pipeline.Request, error) { return a.readTopicFile(args[0]) }},
-		{f.depsDir != "", func() (string, []pipeline.Request, error) { return a.readDependencies(f.depsDir) }},
-		{f.expired, func() (string, []pipeline.Request, error) { return a.readExpired(command.Context(), f.depsDir) }},
+		{len(args) > 0, func() (string, []pipeline.Request, error) { return readTopicFile(a.console, args[0]) }},
+		{f.depsDir != "", func() (string, []pipeline.Request, error) { return readDependencies(a.console, f.depsDir) }},
+		{f.expired, func() (string, []pipeline.Request, error) { return readExpired(command.Context(), a, f.depsDir) }},
 	} {
 		if !list.wanted {
 			continue
@@ -126,7 +122,7 @@ func (a *app) readBatch(command *cobra.Command, args []string, f *listFlags) (ba
 		}
 		names = append(names, name)
 		for _, request := range requests {
-			b.Requests = append(b.Requests, withDefaults(request, template))
+			b.Requests = append(b.Requests, withDefaults(request, f.template))
 		}
 	}
 	b.Name = strings.Join(names, " + ")
@@ -145,10 +141,10 @@ func withDefaults(request, flags pipeline.Request) pipeline.Request {
 	return request
 }
 
-func (a *app) readTopicFile(path string) (name string, requests []pipeline.Request, err error) {
+func readTopicFile(c *console, path string) (name string, requests []pipeline.Request, err error) {
 	var data []byte
 	if path == "-" {
-		data, err = io.ReadAll(a.in)
+		data, err = io.ReadAll(c.in)
 		// The same list, piped again, carries the same batch on.
 		path, name = "standard input", fmt.Sprintf("stdin:%.8s", strings.TrimPrefix(sanitize.Hash(data), "sha256:"))
 	} else if name, err = filepath.Abs(path); err == nil {
@@ -160,12 +156,12 @@ func (a *app) readTopicFile(path string) (name string, requests []pipeline.Reque
 	}
 	requests, warnings, err := batch.FromFile(path, data)
 	for _, warning := range warnings {
-		a.warn(path + ": " + warning)
+		c.warn(path + ": " + warning)
 	}
 	return name, requests, err
 }
 
-func (a *app) readDependencies(dir string) (name string, requests []pipeline.Request, err error) {
+func readDependencies(c *console, dir string) (name string, requests []pipeline.Request, err error) {
 	const manifests = "go.mod, package.json, pyproject.toml, requirements.txt or Cargo.toml"
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", nil, withSuggestion(fmt.Errorf("--deps: %s is not a folder", dir), "Name the folder that holds "+manifests+".")
@@ -175,7 +171,7 @@ func (a *app) readDependencies(dir string) (name string, requests []pipeline.Req
 		return "", nil, withSuggestion(project.Err, "Nothing was queued. Correct that file and run the command again.")
 	}
 	for _, path := range project.Unread {
-		a.warn(path + " is of a kind that refshelf does not read, so what it lists is left out")
+		c.warn(path + " is of a kind that refshelf does not read, so what it lists is left out")
 	}
 	if requests = batch.FromDependencies(project.Dependencies); len(requests) == 0 {
 		return "", nil, withSuggestion(fmt.Errorf("no direct dependencies were found in %s", dir), "Name the folder that holds "+manifests+".")
@@ -183,8 +179,8 @@ func (a *app) readDependencies(dir string) (name string, requests []pipeline.Req
 	return "deps:" + project.Dir, requests, nil
 }
 
-func (a *app) readExpired(ctx context.Context, projectDir string) (name string, requests []pipeline.Request, err error) {
-	config := a.pipelineConfig(true)
+func readExpired(ctx context.Context, a *app, projectDir string) (name string, requests []pipeline.Request, err error) {
+	config := a.pipelineConfig()
 	config.ProjectDir = cmp.Or(projectDir, config.ProjectDir)
 	researcher, err := a.openResearcher(config)
 	if err != nil {
@@ -195,7 +191,7 @@ func (a *app) readExpired(ctx context.Context, projectDir string) (name string, 
 	return "expired", requests, err
 }
 
-func (a *app) newBatchAddCommand() *cobra.Command {
+func newBatchAddCommand(a *app) *cobra.Command {
 	var list listFlags
 	command := &cobra.Command{
 		Use:   "add [FILE]",
@@ -203,23 +199,23 @@ func (a *app) newBatchAddCommand() *cobra.Command {
 		Long:  "Add only queues. `refshelf worker` or `refshelf batch run` does the work.\n\n" + topicFileHelp,
 		Example: `  refshelf batch add topics.csv
   refshelf batch add --expired --queue postgres://db.example.com/refshelf`,
-		RunE: func(command *cobra.Command, args []string) error { return a.runBatchAdd(command, args, &list) },
+		RunE: func(command *cobra.Command, args []string) error { return runBatchAdd(a, command, args, &list) },
 	}
-	list.declare(command)
+	list.declare(a, command)
 	for _, name := range []string{"offline", "no-commit"} {
-		_ = command.Flags().MarkHidden(name) // topicFlags defines them.
+		_ = command.Flags().MarkHidden(name) // They are defined just above.
 	}
 	return command
 }
 
-func (a *app) runBatchAdd(command *cobra.Command, args []string, list *listFlags) error {
+func runBatchAdd(a *app, command *cobra.Command, args []string, list *listFlags) error {
 	if err := a.requireWritable(command); err != nil {
 		return err
 	}
-	if list.offline || list.noCommit {
+	if a.offline || a.noCommit {
 		a.warn("--offline and --no-commit are not queued with the topics: give them to the worker")
 	}
-	b, err := a.readBatch(command, args, list)
+	b, err := readBatch(a, command, args, list)
 	if err != nil {
 		return err
 	}
@@ -228,12 +224,12 @@ func (a *app) runBatchAdd(command *cobra.Command, args []string, list *listFlags
 	}
 	added := batch.Added{Batch: b.Name}
 	if len(b.Requests) > 0 {
-		q, err := a.openQueue(command, batch.Create)
+		q, err := openQueue(a, command, batch.Create)
 		if err != nil {
 			return err
 		}
 		defer q.Close()
-		researcher, err := pipeline.New(nil, a.pipelineConfig(true))
+		researcher, err := pipeline.New(nil, a.pipelineConfig())
 		if err != nil {
 			return err
 		}
@@ -247,7 +243,7 @@ func (a *app) runBatchAdd(command *cobra.Command, args []string, list *listFlags
 		out.Printf("Queued %s%s.\n", term.Count(added.Queued, "topic", "topics"),
 			nonZero(tally{added.AlreadyQueued, "already queued"}, tally{added.Finished, "already finished"}, tally{added.Repeated, "repeated"}))
 		if added.Queued+added.AlreadyQueued > 0 {
-			out.Printf("Next: unless a worker is running, work them with\n  %s\n", a.queueCommandLine(command, "batch", "run"))
+			out.Printf("Next: unless a worker is running, work them with\n  %s\n", queueCommandLine(a, command, "batch", "run"))
 		}
 	})
 }

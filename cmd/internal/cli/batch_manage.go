@@ -24,7 +24,7 @@ func onQueue[Result any](a *app, command *cobra.Command, mode batch.Mode, names 
 			return empty, err
 		}
 	}
-	q, err := a.openQueue(command, mode)
+	q, err := openQueue(a, command, mode)
 	if errors.Is(err, batch.ErrNoQueue) {
 		return empty, nil
 	}
@@ -35,7 +35,7 @@ func onQueue[Result any](a *app, command *cobra.Command, mode batch.Mode, names 
 	return do(command.Context(), q, names...)
 }
 
-func (a *app) newBatchStatusCommand() *cobra.Command {
+func newBatchStatusCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "status [NAME...]",
 		Short: "Count the queue's topics, and say why any failed",
@@ -49,12 +49,12 @@ func (a *app) newBatchStatusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return emit(a, status, func(out *term.Stream, status batch.Status) { a.printBatchStatus(out, command, status) })
+			return emit(a, status, func(out *term.Stream, status batch.Status) { printBatchStatus(a, out, command, status) })
 		},
 	}
 }
 
-func (a *app) printBatchStatus(out *term.Stream, command *cobra.Command, status batch.Status) {
+func printBatchStatus(a *app, out *term.Stream, command *cobra.Command, status batch.Status) {
 	if status.Total == 0 {
 		out.Println("The queue is empty.")
 		return
@@ -97,13 +97,13 @@ func (a *app) printBatchStatus(out *term.Stream, command *cobra.Command, status 
 	}
 	switch {
 	case status.Waiting+status.Running+status.Retrying > 0:
-		out.Printf("\nNext: unless a worker is running, carry on with\n  %s\n", a.queueCommandLine(command, "batch", "run"))
+		out.Printf("\nNext: unless a worker is running, carry on with\n  %s\n", queueCommandLine(a, command, "batch", "run"))
 	case status.Failed+status.Cancelled > 0:
-		out.Printf("\nNext: queue what failed or was cancelled again with\n  %s\n", a.queueCommandLine(command, "batch", "retry"))
+		out.Printf("\nNext: queue what failed or was cancelled again with\n  %s\n", queueCommandLine(a, command, "batch", "retry"))
 	}
 }
 
-func (a *app) newBatchRetryCommand() *cobra.Command {
+func newBatchRetryCommand(a *app) *cobra.Command {
 	type retried struct {
 		Retried int `json:"retried"`
 	}
@@ -125,13 +125,13 @@ func (a *app) newBatchRetryCommand() *cobra.Command {
 					return
 				}
 				out.Printf("Queued %s again.\nNext: unless a worker is running, work them with\n  %s\n",
-					term.Count(count, "topic", "topics"), a.queueCommandLine(command, "batch", "run"))
+					term.Count(count, "topic", "topics"), queueCommandLine(a, command, "batch", "run"))
 			})
 		},
 	}
 }
 
-func (a *app) newBatchCancelCommand() *cobra.Command {
+func newBatchCancelCommand(a *app) *cobra.Command {
 	type cancelled struct {
 		Cancelled int `json:"cancelled"`
 	}

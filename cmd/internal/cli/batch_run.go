@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 	"github.com/refshelf/refshelf/pipeline/batch"
 )
 
-func (a *app) newBatchRunCommand() *cobra.Command {
+func newBatchRunCommand(a *app) *cobra.Command {
 	var list listFlags
 	var work workFlags
 	var dryRun bool
@@ -33,16 +34,16 @@ the Overviews. If it is stopped or killed, run it again: it carries on where it 
   refshelf batch run --deps . --offline
   refshelf batch run --expired --json`,
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.runBatch(command, args, &list, &work, dryRun)
+			return runBatch(a, command, args, &list, &work, dryRun)
 		},
 	}
-	list.declare(command)
+	list.declare(a, command)
 	work.declare(command)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "say what is covered, and what would be sent to whom; queue, fetch and write nothing")
 	return command
 }
 
-func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, work *workFlags, dryRun bool) error {
+func runBatch(a *app, command *cobra.Command, args []string, list *listFlags, work *workFlags, dryRun bool) error {
 	if err := work.check(); err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 		return err
 	}
 	defer collectLessOften()()
-	b, err := a.readBatch(command, args, list)
+	b, err := readBatch(a, command, args, list)
 	if err != nil {
 		return err
 	}
@@ -63,11 +64,9 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 			}
 		}
 	}
-	config := a.topicConfig(&list.topicFlags)
-	if list.depsDir != "" {
-		config.ProjectDir = list.depsDir // Its packages are installed there, wherever the command runs.
-	}
-	if a.queueAddress(command) != "" {
+	config := a.pipelineConfig()
+	config.ProjectDir = cmp.Or(list.depsDir, config.ProjectDir) // Its packages are installed there, wherever the command runs.
+	if queueAddress(a, command) != "" {
 		roots := slices.Clone(work.allowLocal)
 		for _, request := range b.Requests {
 			roots = append(roots, batch.LocalPaths(request)...)
@@ -87,9 +86,9 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 				return err
 			}
 		}
-		return a.emitResearch(command.Context(), researcher, pipeline.Summarize(topics), &researchOptions{topicFlags: list.topicFlags, batch: true})
+		return emitResearch(command.Context(), a, researcher, pipeline.Summarize(topics), &researchOptions{template: list.template, batch: true})
 	}
-	report, err := a.workBatch(command, researcher, b, work)
+	report, err := workBatch(a, command, researcher, b, work)
 	if err != nil {
 		return err
 	}
@@ -102,19 +101,19 @@ func (a *app) runBatch(command *cobra.Command, args []string, list *listFlags, w
 			}
 		})
 	}
-	err = a.emitResearch(command.Context(), researcher, report, &researchOptions{topicFlags: list.topicFlags, batch: true})
+	err = emitResearch(command.Context(), a, researcher, report, &researchOptions{template: list.template, batch: true})
 	collected, covered, deferred := report.Count(pipeline.StatusCollected), report.Count(pipeline.StatusCovered), report.Count(pipeline.StatusDeferred)
 	failed := len(report.Topics) - collected - covered - deferred
 	a.note("%s%s.", term.Count(len(report.Topics), "topic", "topics"),
 		nonZero(tally{collected, "collected"}, tally{covered, "covered"}, tally{deferred, "deferred"}, tally{failed, "failed"}))
 	if failed > 0 {
-		a.note("List the failures with `%s`.", a.queueCommandLine(command, "batch", "status"))
+		a.note("List the failures with `%s`.", queueCommandLine(a, command, "batch", "status"))
 	}
 	return err
 }
 
 // workBatch runs b, or whatever is queued if b has no name.
-func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher, b batch.Batch, work *workFlags) (pipeline.Report, error) {
+func workBatch(a *app, command *cobra.Command, researcher *pipeline.Researcher, b batch.Batch, work *workFlags) (pipeline.Report, error) {
 	mode := batch.Existing
 	if b.Name != "" {
 		if len(b.Requests) == 0 {
@@ -125,7 +124,7 @@ func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher,
 	if err := researcher.Writer().Check(); err != nil {
 		return pipeline.Report{}, err
 	}
-	q, err := a.openQueue(command, mode)
+	q, err := openQueue(a, command, mode)
 	if errors.Is(err, batch.ErrNoQueue) {
 		return pipeline.Report{}, nil
 	}
@@ -137,7 +136,7 @@ func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher,
 	ctx := command.Context()
 	// What was stored before an interruption is committed too.
 	defer a.commit(context.WithoutCancel(ctx), researcher.Writer(), pipeline.CommitMessage(""))
-	options := batch.Options{Concurrency: work.concurrency, Named: work.allowLocal, Grace: 2 * time.Second, Confined: q.Shared(), Log: slog.New(noteHandler{a}), Progress: a.batchProgress()}
+	options := batch.Options{Concurrency: work.concurrency, Named: work.allowLocal, Grace: 2 * time.Second, Confined: q.Shared(), Log: slog.New(noteHandler{a.console}), Progress: batchProgress(a.console)}
 	if b.Name == "" {
 		return batch.RunQueued(ctx, q, researcher, options)
 	}
@@ -145,7 +144,7 @@ func (a *app) workBatch(command *cobra.Command, researcher *pipeline.Researcher,
 }
 
 // batchProgress draws a bar on a terminal. A log file gets a line now and then.
-func (a *app) batchProgress() func(batch.Progress) {
+func batchProgress(c *console) func(batch.Progress) {
 	const width, lineEvery, fewestToJudgeBy = 24, 30 * time.Second, 200
 	var start, lastLine time.Time
 	var doneAtStart int
@@ -158,23 +157,23 @@ func (a *app) batchProgress() func(batch.Progress) {
 			text += fmt.Sprintf(", about %s left", (spent / time.Duration(done) * time.Duration(p.Total-p.Done)).Round(time.Second))
 		}
 		switch {
-		case a.quiet || p.Total == 0:
-		case a.errOut.Terminal:
+		case c.quiet || p.Total == 0:
+		case c.errOut.Terminal:
 			filled := width * p.Done / p.Total
-			a.status.Set("batch", a.errOut.Paint(term.Good, strings.Repeat("█", filled))+a.errOut.Paint(term.Dim, strings.Repeat("░", width-filled))+" "+text)
+			c.status.Set("batch", c.errOut.Paint(term.Good, strings.Repeat("█", filled))+c.errOut.Paint(term.Dim, strings.Repeat("░", width-filled))+" "+text)
 		case time.Since(lastLine) >= lineEvery:
 			lastLine = time.Now()
-			a.note("%s", text)
+			c.note("%s", text)
 		}
 	}
 }
 
 // noteHandler prints a worker's log for someone who is watching. What concerns
 // one topic is a detail, as the report will say it.
-type noteHandler struct{ app *app }
+type noteHandler struct{ *console }
 
 func (h noteHandler) Enabled(_ context.Context, level slog.Level) bool {
-	return level >= slog.LevelInfo || h.app.verbose
+	return level >= slog.LevelInfo || h.verbose
 }
 
 func (h noteHandler) Handle(_ context.Context, record slog.Record) error {
@@ -186,11 +185,11 @@ func (h noteHandler) Handle(_ context.Context, record slog.Record) error {
 	})
 	switch {
 	case detail:
-		h.app.debug(line)
+		h.debug(line)
 	case record.Level >= slog.LevelWarn:
-		h.app.warn(line)
+		h.warn(line)
 	default:
-		h.app.note("%s", line)
+		h.note("%s", line)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 func newTestRoot() *cobra.Command {
 	stream := term.NewStream(io.Discard, func(string) string { return "" })
-	return (&app{out: stream, errOut: stream, status: term.NewLive(stream)}).newRootCommand()
+	return newRootCommand(&app{console: &console{out: stream, errOut: stream, status: term.NewLive(stream)}})
 }
 
 func eachCommand(command *cobra.Command, visit func(*cobra.Command)) {

@@ -58,7 +58,7 @@ type shownSettings struct {
 	Embeddings  string   `json:"embeddings"`
 }
 
-func (a *app) newDoctorCommand() *cobra.Command {
+func newDoctorCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Show the library, settings, providers and converters in effect",
@@ -67,7 +67,7 @@ func (a *app) newDoctorCommand() *cobra.Command {
   REFSHELF_PROVIDERS=local refshelf doctor --json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			researcher, err := a.openResearcher(a.pipelineConfig(true))
+			researcher, err := a.openResearcher(a.pipelineConfig())
 			if err != nil {
 				return err
 			}

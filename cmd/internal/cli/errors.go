@@ -12,6 +12,8 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/query"
 )
 
 const (
@@ -55,7 +57,7 @@ func exitCode(err error) int {
 	return exitFailed
 }
 
-func (a *app) reportFailure(ctx context.Context, command *cobra.Command, err error) int {
+func (c *console) reportFailure(ctx context.Context, command *cobra.Command, err error) int {
 	code := exitCode(err)
 	message, suggestion := printable(err.Error()), printable(reply.Suggestion(err))
 	switch {
@@ -64,13 +66,13 @@ func (a *app) reportFailure(ctx context.Context, command *cobra.Command, err err
 	case suggestion == "" && code == exitUsage:
 		suggestion = fmt.Sprintf("Run `%s --help` for usage and examples.", command.CommandPath())
 	}
-	if a.json && a.out.Err() == nil {
-		a.printFailureJSON(command, err, message, suggestion)
+	if c.json && c.out.Err() == nil {
+		c.printFailureJSON(command, err, message, suggestion)
 		return code
 	}
-	a.status.Println(a.errOut.Paint(term.Bad, "error:") + " " + message)
+	c.status.Println(c.errOut.Paint(term.Bad, "error:") + " " + message)
 	if suggestion != "" {
-		a.status.Println(suggestion)
+		c.status.Println(suggestion)
 	}
 	return code
 }
@@ -90,4 +92,12 @@ func printable(message string) string {
 		}
 		return r
 	}, message)
+}
+
+// asBadUsage gives a bad request the exit code of a bad command line.
+func asBadUsage(err error) error {
+	if errors.Is(err, pipeline.ErrBadRequest) || errors.Is(err, query.ErrBadRequest) {
+		return asUsageError(err)
+	}
+	return err
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/refshelf/refshelf/sanitize"
 )
 
-func (a *app) newFetchCommand() *cobra.Command {
-	var anchors, offline bool
+func newFetchCommand(a *app) *cobra.Command {
+	var anchors bool
 	command := &cobra.Command{
 		Use:   "fetch URL|PATH",
 		Short: "Print one page or file as sanitized Markdown",
@@ -26,8 +26,7 @@ reStructuredText, text, PDF or an office file. It stores nothing.`,
 			if len(sources) != 1 {
 				return usageErrorf("fetch takes one URL or path, and was given %d", len(sources))
 			}
-			config := a.pipelineConfig(true)
-			config.Offline = config.Offline || offline
+			config := a.pipelineConfig()
 			config.Warn = a.debug // The one source's rejection is the command's error.
 			researcher, err := a.openResearcher(config)
 			if err != nil {
@@ -46,17 +45,17 @@ reStructuredText, text, PDF or an office file. It stores nothing.`,
 		},
 	}
 	command.Flags().BoolVar(&anchors, "anchors", false, "end each heading and term with its {#anchor}, for citing")
-	command.Flags().BoolVar(&offline, "offline", false, "read only a local file")
+	addOfflineFlag(a, command)
 	return command
 }
 
-func (a *app) printFetched(out *term.Stream, fetched pipeline.Fetched) {
+func (c *console) printFetched(out *term.Stream, fetched pipeline.Fetched) {
 	out.Println(fetched.Wrapped())
 	if fetched.Text == "" {
-		a.warn(fetched.URL + " holds no text")
+		c.warn(fetched.URL + " holds no text")
 	}
 	if fetched.Risk >= sanitize.Medium {
-		a.warn(fmt.Sprintf("risk %s: %s", fetched.Risk, riskReasons(fetched)))
+		c.warn(fmt.Sprintf("risk %s: %s", fetched.Risk, riskReasons(fetched)))
 	}
 }
 

@@ -1,75 +1,156 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
+	"strconv"
+	"strings"
 	"time"
 
-	"github.com/refshelf/refshelf/cmd/internal/config"
+	"github.com/spf13/cobra"
+
+	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/library/write"
+	"github.com/refshelf/refshelf/library/index"
+	"github.com/refshelf/refshelf/query"
+	"github.com/refshelf/refshelf/sanitize"
 )
 
-// openLibrary opens the library that the flags, the variables or the working
-// folder name. It creates nothing.
-func (a *app) openLibrary() (*library.Library, error) { return a.openLocated(library.Locate) }
-
-// openLibraryOrStore is openLibrary for a command that adds no entry, to which another tool's store will do.
-func (a *app) openLibraryOrStore() (*library.Library, error) {
-	return a.openLocated(library.LocateForReading)
+func newLibraryCommand(a *app) *cobra.Command {
+	group := &cobra.Command{
+		Use:   "library",
+		Short: "Search, read and look after the library",
+		Long:  "Without a command, library shows the entries and the latest date for each kind and domain.",
+		Example: `  refshelf library
+  refshelf library search "advisory locks" --explain
+  refshelf library show advisory-locks`,
+	}
+	group.AddCommand(newSearchCommand(a), newListCommand(a), newShowCommand(a), newRelatedCommand(a), newContextCommand(a), newExportCommand(a),
+		newLibraryAddCommand(a), newLibraryWriteCommand(a), newLibraryDeleteCommand(a),
+		newLibraryStatusCommand(a), newLibraryVerifyCommand(a), newLibraryMaintainCommand(a))
+	overview := func(r *query.Reader, ctx context.Context, _ string) (query.Overview, error) { return r.Overview(ctx) }
+	return readsLibrary(a, group, overview, printed(a, printOverview))
 }
 
-func (a *app) openLocated(locate func(flag, workDir string, getenv func(string) string) (string, error)) (*library.Library, error) {
-	dir, err := locate(a.libraryFlag, a.projectDir(), os.Getenv)
-	if err != nil {
-		return nil, err
+func printOverview(out *term.Stream, overview query.Overview) {
+	if overview.Entries == 0 {
+		out.Println(overview.Suggestion)
+		return
 	}
-	lib, err := library.Open(dir)
-	if err != nil {
-		return nil, err
+	out.Printf("%s: %s, index %s\n\n", printable(overview.Library), term.Count(overview.Entries, "entry", "entries"), overview.Index)
+	var rows [][]string
+	for _, group := range overview.Groups {
+		rows = append(rows, []string{string(group.Kind), cmp.Or(group.Domain, "-"), strconv.Itoa(group.Entries), strconv.Itoa(group.Expired), dayOf(group.Latest)})
 	}
-	return lib.InProject(a.projectDir(), config.CacheDir()), nil
+	out.Table([]term.Column{{Title: "KIND", Keep: true}, {Title: "DOMAIN"}, {Title: "ENTRIES", Right: true}, {Title: "EXPIRED", Right: true}, {Title: "LATEST", Keep: true}},
+		rows, "EXPIRED", "LATEST")
 }
 
-// firstWriteHint is the next step where there is no library.
-const firstWriteHint = "`refshelf research TOPIC` starts one, and --library names another."
-
-// openExistingLibrary is openLibrary for a command that has no use for a new one.
-func (a *app) openExistingLibrary() (*library.Library, error) {
-	lib, err := a.openLibraryOrStore()
-	if err == nil && !lib.Exists() {
-		return nil, withSuggestion(fmt.Errorf("there is no library at %s", lib.Root), firstWriteHint)
+// readsLibrary makes command one that puts its arguments to the library, and prints the result.
+func readsLibrary[Result query.Result](a *app, command *cobra.Command, question func(*query.Reader, context.Context, string) (Result, error), show func(Result) error) *cobra.Command {
+	var options query.Options
+	command.Flags().BoolVar(&options.RequireIndex, "require-index", false, "fail if the index is stale, missing or corrupt")
+	command.Flags().BoolVar(&options.CheckIndex, "check-index", false, "also check every byte of the index")
+	command.Flags().BoolVar(&options.TrustIndex, "trust-index", false, "don't compare each file with the index: quicker, and the state is unchecked")
+	command.MarkFlagsMutuallyExclusive("check-index", "trust-index")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		lib, err := a.openLibraryOrStore()
+		if err != nil {
+			return err
+		}
+		result, err := question(query.Open(lib, options), command.Context(), strings.Join(args, " "))
+		if err != nil {
+			return asBadUsage(err)
+		}
+		for _, warning := range result.ReadStatus().Warnings {
+			a.warn(warning)
+		}
+		return show(result)
 	}
-	return lib, err
+	return command
 }
 
-// writeOptions returns the writer's options under the settings and a command's --no-commit.
-func (a *app) writeOptions(noCommit bool) write.Options {
-	return write.Options{
-		LockTimeout: time.Duration(a.settings.LockTimeout),
-		Warn:        a.warn,
-		Tiers:       a.settings.Tiers,
-		NoCommit:    noCommit || !a.settings.Commit,
+// printed is the show of a result that needs nothing but emit.
+func printed[Result any](a *app, printText func(*term.Stream, Result)) func(Result) error {
+	return func(result Result) error { return emit(a, result, printText) }
+}
+
+// addFilterFlags declares FILTERS.
+func addFilterFlags(a *app, command *cobra.Command, filter *query.Filter) {
+	flags := command.Flags()
+	flags.StringVar((*string)(&filter.Kind), "kind", "", "only this `kind`: reference, type-profile, experience, pattern, prompt, skill, agent or document")
+	flags.StringVar(&filter.Domain, "domain", "", "only this `domain`")
+	flags.StringVar(&filter.Type, "type", "", "only this task `type`")
+	flags.StringSliceVar(&filter.Tags, "tags", nil, "only entries with all these `tags`")
+	flags.Func("since", "only entries updated on or after this `date`", func(text string) (err error) {
+		filter.Since, err = query.ParseSince(text)
+		return err
+	})
+	flags.BoolVar(&filter.Expired, "expired", false, "only expired entries")
+	addMaxRiskFlag(command, &filter.MaxRisk, "entries")
+	var kinds []string
+	for _, kind := range library.Kinds() {
+		kinds = append(kinds, string(kind))
+	}
+	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)) // Defined just above.
+	for flag, key := range map[string]index.Key{"domain": index.ByDomain, "type": index.ByType, "tags": index.ByTag} {
+		_ = command.RegisterFlagCompletionFunc(flag, completeValues(a, key))
 	}
 }
 
-// commit ends a run that may have written. The files are safe whatever git does,
-// so a commit that fails is a warning, and the next run takes it up again.
-func (a *app) commit(ctx context.Context, writer *write.Writer, message string) write.CommitResult {
-	result, err := writer.Commit(ctx, message)
-	switch {
-	case err != nil && ctx.Err() != nil, errors.Is(err, context.Canceled):
-		result.Skipped = "interrupted"
-		a.warn("interrupted: saved, and left for the next run to commit")
-	case err != nil:
-		result.Skipped = err.Error()
-		a.warn("saved, but not committed: " + result.Skipped)
-	case result.Skipped != "":
-		a.note("Saved, but not committed: %s.", result.Skipped)
-	case result.Hash != "":
-		a.debug("committed " + result.Hash)
+func correctionLine(c query.Correction) string {
+	return fmt.Sprintf("No entry has %q; searched for %q instead.", c.Word, c.Used)
+}
+
+// completeValues offers the library's ids, domains, types or tags. A command takes one id.
+func completeValues(a *app, key index.Key) cobra.CompletionFunc {
+	return func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		earlier := ""
+		if key == index.ByTag {
+			earlier = typed[:strings.LastIndexByte(typed, ',')+1]
+		}
+		var values []string
+		if lib, err := a.openLibraryOrStore(); err == nil && (key != index.ByID || len(args) == 0) { // A shell has nowhere to show an error.
+			values, _ = query.Open(lib, query.Options{}).Values(command.Context(), key, typed[len(earlier):])
+		}
+		for i := range values {
+			values[i] = earlier + values[i]
+		}
+		return values, cobra.ShellCompDirectiveNoFileComp
 	}
-	return result
+}
+
+// cautions returns the painted words that warn of an entry.
+func cautions(out *term.Stream, expired bool, otherVersion string, schemaValid, hasNotes bool, risk sanitize.Risk) (words []string) {
+	if otherVersion != "" {
+		words = append(words, out.Paint(term.Warning, "expired: "+otherVersion))
+	} else if expired {
+		words = append(words, out.Paint(term.Warning, "expired"))
+	}
+	if hasNotes {
+		words = append(words, out.Paint(term.Warning, "unverified note"))
+	}
+	switch risk {
+	case sanitize.High:
+		words = append(words, out.Paint(term.Bad, "risk high"))
+	case sanitize.Medium:
+		words = append(words, out.Paint(term.Warning, "risk medium"))
+	}
+	if !schemaValid {
+		words = append(words, out.Paint(term.Warning, "schema invalid"))
+	}
+	return words
+}
+
+func dayOf(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.DateOnly)
+}
+
+// noMatches is the annotation of a command whose JSON has these lists even when it fails.
+func noMatches() map[string]string {
+	return map[string]string{failedJSON: `{"matches":[],"related":[]}`}
 }

@@ -18,14 +18,8 @@ import (
 // addListed is how many stored pages are listed one by one, without --verbose.
 const addListed = 20
 
-type addOptions struct {
-	request           pipeline.AddRequest
-	maxRisk           riskFlag
-	offline, noCommit bool
-}
-
-func (a *app) newLibraryAddCommand() *cobra.Command {
-	var options addOptions
+func newLibraryAddCommand(a *app) *cobra.Command {
+	var request pipeline.AddRequest
 	command := &cobra.Command{
 		Use:   "add URL|PATH...",
 		Short: "Keep whole pages, files, folders or a site",
@@ -39,36 +33,31 @@ Adding a page again changes nothing, unless the page has changed: then the old v
   refshelf library add https://go.dev/ref/mem --ttl 365
   refshelf library add https://docs.python.org/3/howto/ --crawl --max-pages 40`,
 		RunE: func(command *cobra.Command, sources []string) error {
-			return a.runAdd(command, sources, &options)
+			request.Sources = sources
+			return runAdd(a, command, request)
 		},
 	}
 	flags := command.Flags()
-	flags.BoolVar(&options.request.Crawl, "crawl", false, "follow links within the site")
-	flags.IntVar(&options.request.MaxPages, "max-pages", 0, fmt.Sprintf("most `pages` to keep of each site or folder (default %d for a site, all of a folder)", pipeline.DefaultCrawlPages))
-	flags.IntVar(&options.request.MaxPages, "limit", 0, "the same as --max-pages `N`")
-	flags.StringSliceVar(&options.request.Tags, "tags", nil, "tags for the references, as `a,b`")
-	flags.StringVar(&options.request.Domain, "domain", "", "the references' domain")
-	flags.IntVar(&options.request.TTLDays, "ttl", 0, "`days` until the references expire (default 90)")
-	flags.Var(&options.maxRisk, "max-risk", "pass over pages riskier than none, low, medium or high")
-	flags.BoolVar(&options.offline, "offline", false, "read only local files")
-	flags.BoolVar(&options.noCommit, "no-commit", false, "write, but make no git commit")
+	flags.BoolVar(&request.Crawl, "crawl", false, "follow links within the site")
+	flags.IntVar(&request.MaxPages, "max-pages", 0, fmt.Sprintf("most `pages` to keep of each site or folder (default %d for a site, all of a folder)", pipeline.DefaultCrawlPages))
+	flags.IntVar(&request.MaxPages, "limit", 0, "the same as --max-pages `N`")
+	flags.StringSliceVar(&request.Tags, "tags", nil, "tags for the references, as `a,b`")
+	flags.StringVar(&request.Domain, "domain", "", "the references' domain")
+	flags.IntVar(&request.TTLDays, "ttl", 0, "`days` until the references expire (default 90)")
+	addMaxRiskFlag(command, &request.MaxRisk, "pages")
+	addOfflineFlag(a, command)
+	addNoCommitFlag(a, command)
 	return command
 }
 
-func (a *app) runAdd(command *cobra.Command, sources []string, options *addOptions) error {
-	request, flags := options.request, command.Flags()
-	request.Sources, request.MaxRisk = sources, options.maxRisk.risk
-	if flags.Changed("ttl") && request.TTLDays <= 0 || (flags.Changed("max-pages") || flags.Changed("limit")) && request.MaxPages <= 0 {
-		return usageErrorf("--ttl and --max-pages take a positive number")
-	}
+func runAdd(a *app, command *cobra.Command, request pipeline.AddRequest) error {
 	if err := request.Validate(); err != nil {
 		return asBadUsage(err)
 	}
 	if err := a.requireWritable(command); err != nil {
 		return err
 	}
-	config := a.pipelineConfig(options.noCommit)
-	config.Offline = config.Offline || options.offline
+	config := a.pipelineConfig()
 	config.Progress = func(event pipeline.Event) { a.status.Set("add", printable(event.Activity)) }
 	researcher, err := a.openResearcher(config)
 	if err != nil {
@@ -82,14 +71,13 @@ func (a *app) runAdd(command *cobra.Command, sources []string, options *addOptio
 	if kept > 0 {
 		a.commit(context.WithoutCancel(ctx), researcher.Writer(), "task-ai(library):research add references")
 	}
-	printText := func(out *term.Stream, report pipeline.AddReport) { a.printAdded(out, researcher.Library(), report) }
+	printText := func(out *term.Stream, report pipeline.AddReport) {
+		printAdded(a.console, out, researcher.Library(), report)
+	}
 	if err == nil && kept == 0 {
 		err = nothingAdded(report)
 	}
-	if err != nil {
-		return emitFailed(a, report, printText, err)
-	}
-	return emit(a, report, printText)
+	return emitOutcome(a, report, printText, err)
 }
 
 func nothingAdded(report pipeline.AddReport) error {
@@ -103,7 +91,7 @@ func nothingAdded(report pipeline.AddReport) error {
 	return withSuggestion(fmt.Errorf("none of the %d pages was added; the first: %s", len(report.Pages), first.Reason), first.Suggestion)
 }
 
-func (a *app) printAdded(out *term.Stream, lib *library.Library, report pipeline.AddReport) {
+func printAdded(c *console, out *term.Stream, lib *library.Library, report pipeline.AddReport) {
 	stored := []pipeline.AddStatus{pipeline.PageAdded, pipeline.PageUpdated, pipeline.PageUnchanged}
 	if report.Count(stored...) == 0 && len(report.Pages) < 2 {
 		return // The error says it all.
@@ -113,7 +101,7 @@ func (a *app) printAdded(out *term.Stream, lib *library.Library, report pipeline
 		switch {
 		case !slices.Contains(stored, p.Status):
 			out.Printf("%s %s\n", out.Paint(term.Bad, fmt.Sprintf("%-9s", p.Status)), printable(p.Reason))
-		case listed >= addListed && p.Risk < sanitize.Medium && !a.verbose:
+		case listed >= addListed && p.Risk < sanitize.Medium && !c.verbose:
 			unlisted++
 		default:
 			listed++

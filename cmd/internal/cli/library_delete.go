@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/library/write"
 )
 
@@ -20,8 +19,8 @@ type libraryDeleteResult struct {
 	Commit  string `json:"commit,omitempty"`
 }
 
-func (a *app) newLibraryDeleteCommand() *cobra.Command {
-	var yes, noCommit bool
+func newLibraryDeleteCommand(a *app) *cobra.Command {
+	var yes bool
 	command := &cobra.Command{
 		Use:   "delete NAME",
 		Short: "Delete one entry and what belongs to it",
@@ -32,17 +31,15 @@ A copy of each file stays in .refshelf/deleted.`,
 		Example: `  refshelf library delete advisory-locks
   refshelf library delete notes/deploy.md --yes`,
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completeEntryName,
-		RunE: func(command *cobra.Command, args []string) error {
-			return a.libraryDelete(command, args[0], yes, noCommit)
-		},
+		ValidArgsFunction: completeValues(a, index.ByID),
+		RunE:              func(command *cobra.Command, args []string) error { return libraryDelete(a, command, args[0], yes) },
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask; needed without a terminal")
-	command.Flags().BoolVar(&noCommit, "no-commit", false, "leave the change uncommitted")
+	addNoCommitFlag(a, command)
 	return command
 }
 
-func (a *app) libraryDelete(command *cobra.Command, name string, yes, noCommit bool) error {
+func libraryDelete(a *app, command *cobra.Command, name string, yes bool) error {
 	ctx := command.Context()
 	if strings.TrimSpace(name) == "" {
 		return usageErrorf("NAME is empty")
@@ -61,7 +58,7 @@ func (a *app) libraryDelete(command *cobra.Command, name string, yes, noCommit b
 	result := libraryDeleteResult{Deletion: plan}
 	if !yes {
 		if !term.IsTerminal(a.in) {
-			return emitFailed(a, result, printDeletion,
+			return emitOutcome(a, result, printDeletion,
 				withSuggestion(errors.New("nothing was deleted: there is no terminal to ask on"), "Add --yes to delete it."))
 		}
 		printDeletion(a.errOut, result)
@@ -69,7 +66,7 @@ func (a *app) libraryDelete(command *cobra.Command, name string, yes, noCommit b
 			return err
 		}
 	}
-	writer, err := write.Open(lib, a.writeOptions(noCommit))
+	writer, err := write.Open(lib, a.writeOptions())
 	if err != nil {
 		return err
 	}
@@ -79,26 +76,6 @@ func (a *app) libraryDelete(command *cobra.Command, name string, yes, noCommit b
 	result.Deleted = true
 	result.Commit = a.commit(ctx, writer, "task-ai(library):library delete "+library.Stem(plan.Path)).Hash
 	return emit(a, result, printDeletion)
-}
-
-// confirm asks a question on the terminal. Any answer but yes is an error.
-func (a *app) confirm(ctx context.Context, question string) error {
-	a.errOut.Printf("%s", question)
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.in).ReadString('\n') // The end of input is a no.
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		a.errOut.Println("")
-		return ctx.Err()
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was deleted")
-		}
-		return nil
-	}
 }
 
 func printDeletion(out *term.Stream, result libraryDeleteResult) {

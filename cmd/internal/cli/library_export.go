@@ -29,8 +29,7 @@ type exportReceipt struct {
 	query.Status
 }
 
-func (a *app) newExportCommand() *cobra.Command {
-	var options query.Options
+func newExportCommand(a *app) *cobra.Command {
 	var output string
 	command := &cobra.Command{
 		Use:   "export [all|DOMAIN]",
@@ -40,29 +39,19 @@ func (a *app) newExportCommand() *cobra.Command {
   refshelf library export design -o design.json
   refshelf library export all -o -`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeValues(index.ByDomain),
-		RunE: func(command *cobra.Command, args []string) error {
-			if output == "" {
-				if err := a.requireWritable(command); err != nil {
-					return withSuggestion(err, "Write it outside the library with -o FILE, or to stdout with -o -.")
-				}
+		ValidArgsFunction: completeValues(a, index.ByDomain),
+		PreRunE: func(command *cobra.Command, _ []string) error {
+			if err := a.requireWritable(command); err != nil && output == "" {
+				return withSuggestion(err, "Write it outside the library with -o FILE, or to stdout with -o -.")
 			}
-			result, err := ask(a, options, func(r *query.Reader) (query.ExportResult, error) {
-				return r.Export(command.Context(), strings.Join(args, ""))
-			})
-			if err != nil {
-				return err
-			}
-			a.reportStatus(result.Status)
-			return a.saveExport(result, output)
+			return nil
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, or - for stdout")
-	addIndexFlags(command, &options)
-	return command
+	return readsLibrary(a, command, (*query.Reader).Export, func(result query.ExportResult) error { return saveExport(a, result, output) })
 }
 
-func (a *app) saveExport(result query.ExportResult, output string) error {
+func saveExport(a *app, result query.ExportResult, output string) error {
 	var content bytes.Buffer
 	encoder := json.NewEncoder(&content)
 	encoder.SetEscapeHTML(false)
@@ -76,12 +65,12 @@ func (a *app) saveExport(result query.ExportResult, output string) error {
 		_, err = a.out.Write(content.Bytes())
 		return err
 	case output != "":
-		if err := a.refuseLibraryFile(output); err != nil {
+		if err := refuseLibraryFile(a, output); err != nil {
 			return err
 		}
 		err = os.WriteFile(output, content.Bytes(), 0o666)
 	default:
-		receipt.File, err = a.writeInLibrary(result.Path, content.Bytes())
+		receipt.File, err = writeInLibrary(a, result.Path, content.Bytes())
 	}
 	if err != nil {
 		return withSuggestion(fmt.Errorf("write the export: %w", err), "Name a file that you can write with -o FILE, or use -o - for stdout.")
@@ -95,7 +84,7 @@ func (a *app) saveExport(result query.ExportResult, output string) error {
 }
 
 // refuseLibraryFile keeps an export from replacing a file of the library, or becoming one of its entries.
-func (a *app) refuseLibraryFile(output string) error {
+func refuseLibraryFile(a *app, output string) error {
 	lib, err := a.openLibraryOrStore()
 	if err != nil {
 		return err
@@ -119,7 +108,7 @@ func (a *app) refuseLibraryFile(output string) error {
 }
 
 // writeInLibrary follows no link out of the library, which may be a stranger's clone.
-func (a *app) writeInLibrary(name string, content []byte) (file string, err error) {
+func writeInLibrary(a *app, name string, content []byte) (file string, err error) {
 	lib, err := a.openLibraryOrStore()
 	if err != nil {
 		return "", err

@@ -2,17 +2,18 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/query"
 )
 
-func (a *app) newListCommand() *cobra.Command {
-	var options query.Options
-	var limit int
+func newListCommand(a *app) *cobra.Command {
+	var request query.ListRequest
 	var long bool
 	command := &cobra.Command{
 		Use:   "list",
@@ -23,25 +24,16 @@ func (a *app) newListCommand() *cobra.Command {
 		Annotations: noMatches(),
 		Args:        cobra.NoArgs,
 	}
-	command.Flags().IntVar(&limit, "limit", 0, "the most entries to print (default: all)")
+	command.Flags().IntVar(&request.Limit, "limit", 0, "the most entries to print (default: all)")
 	command.Flags().BoolVarP(&long, "long", "l", false, "also show each entry's tags and source")
-	filter := a.addFilterFlags(command)
-	addIndexFlags(command, &options)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := requirePositive(command, "limit", limit); err != nil {
-			return err
+	addFilterFlags(a, command, &request.Filter)
+	return readsLibrary(a, command, func(r *query.Reader, ctx context.Context, _ string) (query.ListResult, error) {
+		result, err := r.List(ctx, request)
+		if a.json {
+			reply.AddLastCommits(ctx, r.Library(), result.Matches)
 		}
-		result, err := ask(a, options, func(r *query.Reader) (query.ListResult, error) {
-			return r.List(command.Context(), query.ListRequest{Limit: limit, Filter: filter()})
-		})
-		if err != nil {
-			return err
-		}
-		a.addLastCommits(command.Context(), result.Matches)
-		a.reportStatus(result.Status)
-		return emit(a, result, func(out *term.Stream, result query.ListResult) { printList(out, result, long) })
-	}
-	return command
+		return result, err
+	}, printed(a, func(out *term.Stream, result query.ListResult) { printList(out, result, long) }))
 }
 
 func printList(out *term.Stream, result query.ListResult, long bool) {
@@ -62,8 +54,23 @@ func printList(out *term.Stream, result query.ListResult, long bool) {
 	if long {
 		columns = append(columns, term.Column{Title: "TAGS"}, term.Column{Title: "SOURCE"})
 	}
-	printTable(out, append(columns, term.Column{Keep: true}), rows, "DOMAIN", "KIND", "TITLE", "UPDATED")
+	out.Table(append(columns, term.Column{Keep: true}), rows, "DOMAIN", "KIND", "TITLE", "UPDATED")
 	if more := result.Total - len(rows); more > 0 {
 		out.Printf("… and %d more\n", more)
 	}
+}
+
+// distinctNames returns each match's id, or its path where another has that id too.
+func distinctNames(matches []query.Match) []string {
+	bearers := map[string]int{}
+	for _, match := range matches {
+		bearers[match.ID]++
+	}
+	names := make([]string, len(matches))
+	for i, match := range matches {
+		if names[i] = match.ID; bearers[match.ID] > 1 {
+			names[i] = match.Path
+		}
+	}
+	return names
 }

@@ -13,10 +13,9 @@ import (
 // its progress also where no terminal shows it.
 const progressFrom = 5000
 
-func (a *app) newLibraryMaintainCommand() *cobra.Command {
+func newLibraryMaintainCommand(a *app) *cobra.Command {
 	var options write.MaintainOptions
 	var mode string
-	var noCommit bool
 	command := &cobra.Command{
 		Use:   "maintain",
 		Short: "Bring tables, index and relations into line with the files",
@@ -33,7 +32,7 @@ than 90 days to .changelog-archive. Neither changes an entry's text.`,
 				return usageErrorf("--mode %q: use quick or full", mode)
 			}
 			options.Full = mode == "full"
-			return a.libraryMaintain(command, options, noCommit)
+			return libraryMaintain(a, command, options)
 		},
 	}
 	flags := command.Flags()
@@ -43,12 +42,12 @@ than 90 days to .changelog-archive. Neither changes an entry's text.`,
 	flags.BoolVar(&options.Compact, "compact", false, "archive changelog lines older than 90 days")
 	flags.BoolVar(&options.CheckStaleness, "check-staleness", false, "list and mark what has expired")
 	flags.BoolVar(&options.AcceptEdits, "accept-edits", false, "record the hashes of files edited by hand")
-	flags.BoolVar(&noCommit, "no-commit", false, "leave the changes uncommitted")
+	addNoCommitFlag(a, command)
 	_ = command.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"quick", "full"}, cobra.ShellCompDirectiveNoFileComp)) // The flag is defined just above.
 	return command
 }
 
-func (a *app) libraryMaintain(command *cobra.Command, options write.MaintainOptions, noCommit bool) error {
+func libraryMaintain(a *app, command *cobra.Command, options write.MaintainOptions) error {
 	if err := a.requireWritable(command); err != nil {
 		return err
 	}
@@ -56,11 +55,11 @@ func (a *app) libraryMaintain(command *cobra.Command, options write.MaintainOpti
 	if err != nil {
 		return err
 	}
-	writer, err := write.Open(lib, a.writeOptions(noCommit))
+	writer, err := write.Open(lib, a.writeOptions())
 	if err != nil {
 		return err
 	}
-	options.Progress = a.indexProgress()
+	options.Progress = indexProgress(a.console)
 	report, err := writer.Maintain(command.Context(), options)
 	if err != nil {
 		return err
@@ -70,17 +69,17 @@ func (a *app) libraryMaintain(command *cobra.Command, options write.MaintainOpti
 }
 
 // indexProgress redraws one line on a terminal, and prints every tenth elsewhere.
-func (a *app) indexProgress() func(done, total int) {
+func indexProgress(c *console) func(done, total int) {
 	shown := 0
 	return func(done, total int) {
 		percent := 100 * done / max(total, 1)
 		line := fmt.Sprintf("Indexing: %d of %d files (%d%%)", done, total, percent)
 		switch {
-		case a.quiet || percent == shown:
-		case a.errOut.Terminal:
-			a.status.Set("index", line)
+		case c.quiet || percent == shown:
+		case c.errOut.Terminal:
+			c.status.Set("index", line)
 		case total >= progressFrom && percent/10 > shown/10:
-			a.note("%s", line)
+			c.note("%s", line)
 		}
 		shown = percent
 	}

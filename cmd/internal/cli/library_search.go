@@ -1,18 +1,20 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/query"
 )
 
-func (a *app) newSearchCommand() *cobra.Command {
-	var options query.Options
+func newSearchCommand(a *app) *cobra.Command {
 	var request query.SearchRequest
 	command := &cobra.Command{
 		Use:   "search QUERY",
@@ -33,22 +35,15 @@ Coverage, 0 to 10, says whether an entry is about the whole query.`,
 	flags.BoolVar(&request.Expand, "expand", false, "add terms from the best hits, and print them")
 	flags.IntVar(&request.Limit, "limit", query.DefaultLimit, "the most matches to print")
 	flags.BoolVar(&request.NoRecommend, "no-recommend", false, "leave out the entries related to the matches")
-	filter := a.addFilterFlags(command)
-	addIndexFlags(command, &options)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := requirePositive(command, "limit", request.Limit); err != nil {
-			return err
+	addFilterFlags(a, command, &request.Filter)
+	return readsLibrary(a, command, func(r *query.Reader, ctx context.Context, words string) (query.SearchResult, error) {
+		request.Query = words
+		result, err := r.Search(ctx, request)
+		if a.json { // The text does not show what git is asked for.
+			reply.AddLastCommits(ctx, r.Library(), result.Matches)
 		}
-		request.Query, request.Filter = strings.Join(args, " "), filter()
-		result, err := ask(a, options, func(r *query.Reader) (query.SearchResult, error) { return r.Search(command.Context(), request) })
-		if err != nil {
-			return err
-		}
-		a.addLastCommits(command.Context(), result.Matches)
-		a.reportStatus(result.Status)
-		return emit(a, result, printSearch)
-	}
-	return command
+		return result, err
+	}, printed(a, printSearch))
 }
 
 func printSearch(out *term.Stream, result query.SearchResult) {
@@ -119,4 +114,33 @@ func printExplanation(out *term.Stream, indent string, rank query.Ranking, match
 	if why.ExactBonus > 0 {
 		line(fmt.Sprintf("+ %.2f", why.ExactBonus), "the query is its %s, which puts it first", match.MatchedField)
 	}
+}
+
+func newContextCommand(a *app) *cobra.Command {
+	var request query.ContextRequest
+	command := &cobra.Command{
+		Use:   "context QUERY",
+		Short: "Print the best passages for a query, cited, within a token budget",
+		Long: `The passages of several entries, ranked as ask ranks them, each entry's inside an
+<external-reference> wrapper. A token is 4 bytes, and stdout never exceeds the budget.`,
+		Example: `  refshelf library context "how to cancel a context" --budget 1500
+  refshelf library context "retry backoff" --max-risk low`,
+		Args:              needsWords("a query"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	command.Flags().IntVar(&request.Budget, "budget", query.DefaultBudget, "the most `tokens` to print")
+	addFilterFlags(a, command, &request.Filter)
+	return readsLibrary(a, command, func(r *query.Reader, ctx context.Context, words string) (query.ContextResult, error) {
+		request.Query = words
+		return r.Context(ctx, request)
+	}, printed(a, func(out *term.Stream, result query.ContextResult) {
+		// Remarks go to stderr, where they cost none of the budget.
+		for _, correction := range result.Corrections {
+			a.note("%s", correctionLine(correction))
+		}
+		if result.Confidence != pipeline.Strong || result.Text == "" {
+			a.note("%s", result.Suggestion)
+		}
+		out.Printf("%s", result.Text)
+	}))
 }

@@ -10,33 +10,21 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
-func (a *app) newShowCommand() *cobra.Command {
-	var options query.Options
-	command := &cobra.Command{
+func newShowCommand(a *app) *cobra.Command {
+	return readsLibrary(a, &cobra.Command{
 		Use:   "show NAME",
 		Short: "Print one entry, sanitized",
 		Long:  "NAME is an entry's id, title or path, in any case.",
 		Example: `  refshelf library show go-context-cancellation
   refshelf library show design/stripe.yaml --json`,
 		Args:              needsWords("an entry's name"),
-		ValidArgsFunction: a.completeEntryName,
-		RunE: func(command *cobra.Command, args []string) error {
-			result, err := ask(a, options, func(r *query.Reader) (query.ShowResult, error) {
-				return r.Show(command.Context(), strings.Join(args, " "))
-			})
-			if err != nil {
-				return err
-			}
-			a.reportStatus(result.Status)
-			return emit(a, result, printShow)
-		},
-	}
-	addIndexFlags(command, &options)
-	return command
+		ValidArgsFunction: completeValues(a, index.ByID),
+	}, (*query.Reader).Show, printed(a, printShow))
 }
 
 func printShow(out *term.Stream, entry query.ShowResult) {
@@ -116,4 +104,38 @@ func swatch(out *term.Stream, text string) string {
 		return out.Swatch(red, green, blue)
 	}
 	return ""
+}
+
+func newRelatedCommand(a *app) *cobra.Command {
+	return readsLibrary(a, &cobra.Command{
+		Use:               "related NAME",
+		Short:             "Show what an entry points to, and what points to it",
+		Long:              "Each edge says where it came from: front matter, a link in a body, a task's use, or the relations file.",
+		Example:           `  refshelf library related go-context-cancellation`,
+		Args:              needsWords("an entry's name"),
+		ValidArgsFunction: completeValues(a, index.ByID),
+	}, (*query.Reader).Related, printed(a, printRelated))
+}
+
+func printRelated(out *term.Stream, result query.RelatedResult) {
+	out.Printf("%s  %s\n", out.Paint(term.Bold, result.ID), out.Paint(term.Dim, result.Path))
+	var rows [][]string
+	add := func(direction string, edges []query.Edge) {
+		for _, edge := range edges {
+			title := edge.Title
+			if edge.Path == "" && edge.Provenance != query.FromTask {
+				title = out.Paint(term.Dim, "(not in the library)")
+			}
+			rows = append(rows, []string{direction, edge.Relation, out.Paint(term.Accent, edge.ID), edge.Provenance, title})
+		}
+	}
+	add("out", result.Out)
+	add("in", result.In)
+	if len(rows) == 0 {
+		out.Println(result.Suggestion)
+		return
+	}
+	out.Println("")
+	out.Table([]term.Column{{Title: "EDGE"}, {Title: "RELATION", Keep: true}, {Title: "NAME", Keep: true}, {Title: "FROM", Keep: true}, {Title: "TITLE"}},
+		rows, "TITLE", "FROM")
 }

@@ -28,7 +28,7 @@ type libraryStatus struct {
 	Index index.State `json:"index"`
 }
 
-func (a *app) newLibraryStatusCommand() *cobra.Command {
+func newLibraryStatusCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
 		Short: "Show counts, what has expired, risks and the index's state",

@@ -12,7 +12,7 @@ import (
 	"github.com/refshelf/refshelf/library/check"
 )
 
-func (a *app) newLibraryVerifyCommand() *cobra.Command {
+func newLibraryVerifyCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "verify",
 		Short: "Find edited, missing and unlisted files",
@@ -35,7 +35,7 @@ unreadable, or a table has a bad row. It changes nothing, and can run during a w
 				return emit(a, verdict, printVerdict)
 			}
 			failure := fmt.Errorf("found %s in %s", term.Count(len(verdict.Problems), "problem", "problems"), lib.Root)
-			return emitFailed(a, verdict, printVerdict, withSuggestion(failure, remedies(verdict.Problems)))
+			return emitOutcome(a, verdict, printVerdict, withSuggestion(failure, remedies(verdict.Problems)))
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
 )
@@ -16,13 +17,8 @@ import (
 // maxNoteFileBytes leaves room for front matter, and for a section saved as UTF-32.
 const maxNoteFileBytes = 8 * write.MaxSectionBytes
 
-type libraryWriteOptions struct {
-	contentFile, notebook string
-	noCommit, offline     bool
-}
-
-func (a *app) newLibraryWriteCommand() *cobra.Command {
-	var options libraryWriteOptions
+func newLibraryWriteCommand(a *app) *cobra.Command {
+	var contentFile, notebook string
 	command := &cobra.Command{
 		Use:   "write PATH --content-file FILE",
 		Short: "Store your own Markdown, sanitized, or append it to an entry",
@@ -40,21 +36,22 @@ the page, or the project's file, that a "Source:" line below it cites.`,
   refshelf library write notes/deploy.md --content-file deploy.md --notebook api-v2
   echo "Retries need jitter." | refshelf library write retries --content-file -`,
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completeEntryName,
-		RunE:              func(command *cobra.Command, args []string) error { return a.libraryWrite(command, args[0], options) },
+		ValidArgsFunction: completeValues(a, index.ByID),
+		RunE: func(command *cobra.Command, args []string) error {
+			return libraryWrite(a, command, pipeline.Note{Name: args[0], Notebook: notebook}, contentFile)
+		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.contentFile, "content-file", "", "the Markdown `file` to store; - is standard input")
-	flags.StringVar(&options.notebook, "notebook", "", "the `name` of the task that this write is for")
-	flags.BoolVar(&options.noCommit, "no-commit", false, "leave the change uncommitted")
-	flags.BoolVar(&options.offline, "offline", false, "look for quotations only in local files")
+	flags.StringVar(&contentFile, "content-file", "", "the Markdown `file` to store; - is standard input")
+	flags.StringVar(&notebook, "notebook", "", "the `name` of the task that this write is for")
+	addNoCommitFlag(a, command)
+	addOfflineFlag(a, command)
 	_ = command.MarkFlagRequired("content-file") // The flag is defined just above.
 	return command
 }
 
-func (a *app) libraryWrite(command *cobra.Command, name string, options libraryWriteOptions) error {
+func libraryWrite(a *app, command *cobra.Command, note pipeline.Note, contentFile string) error {
 	ctx := command.Context()
-	note := pipeline.Note{Name: name, Notebook: options.notebook}
 	if err := note.Validate(); err != nil {
 		return asUsageError(err)
 	}
@@ -62,11 +59,11 @@ func (a *app) libraryWrite(command *cobra.Command, name string, options libraryW
 		return err
 	}
 	var err error
-	if note.Content, err = a.readNoteFile(command, options.contentFile); err != nil {
+	if note.Content, err = readNoteFile(a.console, command, contentFile); err != nil {
 		return err
 	}
-	config := a.pipelineConfig(options.noCommit)
-	config.Offline, config.LocalRoots, config.Write.Session = config.Offline || options.offline, []string{config.ProjectDir}, options.notebook
+	config := a.pipelineConfig()
+	config.LocalRoots, config.Write.Session = []string{config.ProjectDir}, note.Notebook
 	researcher, err := a.openResearcher(config)
 	if err != nil {
 		return err
@@ -84,8 +81,8 @@ func (a *app) libraryWrite(command *cobra.Command, name string, options libraryW
 }
 
 // readNoteFile reads in the background, so that Ctrl-C also ends a wait for standard input.
-func (a *app) readNoteFile(command *cobra.Command, name string) ([]byte, error) {
-	source := a.in
+func readNoteFile(c *console, command *cobra.Command, name string) ([]byte, error) {
+	source := c.in
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -15,7 +16,7 @@ type manualsResult struct {
 	Manuals []pipeline.Manual `json:"manuals"`
 }
 
-func (a *app) newManualCommand() *cobra.Command {
+func newManualCommand(a *app) *cobra.Command {
 	group := &cobra.Command{
 		Use:   "manual",
 		Short: "Add, list and remove the manuals in the cache",
@@ -24,13 +25,13 @@ indexed by passage. Manuals are in your cache folder, shared by all projects, an
 		Example: `  refshelf manual add docs/
   refshelf manual list`,
 	}
-	group.AddCommand(a.newManualAddCommand(), &cobra.Command{
+	group.AddCommand(newManualAddCommand(a), &cobra.Command{
 		Use:     "list",
 		Short:   "List the manuals in the cache",
 		Example: "  refshelf manual list --json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.withManuals(a.pipelineConfig(true), "", func(r *pipeline.Researcher) ([]pipeline.Manual, error) { return r.Manuals(), nil })
+			return withManuals(a, a.pipelineConfig(), "", func(r *pipeline.Researcher) ([]pipeline.Manual, error) { return r.Manuals(), nil })
 		},
 	}, &cobra.Command{
 		Use:     "remove NAME...",
@@ -41,15 +42,14 @@ indexed by passage. Manuals are in your cache folder, shared by all projects, an
 			if err := a.requireWritable(command); err != nil {
 				return err
 			}
-			return a.withManuals(a.pipelineConfig(true), "Removed", func(r *pipeline.Researcher) ([]pipeline.Manual, error) { return eachManual(names, r.RemoveManual) })
+			return withManuals(a, a.pipelineConfig(), "Removed", func(r *pipeline.Researcher) ([]pipeline.Manual, error) { return eachManual(names, r.RemoveManual) })
 		},
 	})
 	return group
 }
 
-func (a *app) newManualAddCommand() *cobra.Command {
+func newManualAddCommand(a *app) *cobra.Command {
 	var project string
-	var offline bool
 	command := &cobra.Command{
 		Use:   "add PACKAGE[@VERSION]|URL|DIR...",
 		Short: "Read all of a package, site or folder into the cache",
@@ -64,11 +64,9 @@ func (a *app) newManualAddCommand() *cobra.Command {
 			if err := a.requireWritable(command); err != nil {
 				return err
 			}
-			config := a.pipelineConfig(true)
-			if config.Offline = config.Offline || offline; project != "" {
-				config.ProjectDir = project
-			}
-			return a.withManuals(config, "Added", func(r *pipeline.Researcher) ([]pipeline.Manual, error) {
+			config := a.pipelineConfig()
+			config.ProjectDir = cmp.Or(project, config.ProjectDir)
+			return withManuals(a, config, "Added", func(r *pipeline.Researcher) ([]pipeline.Manual, error) {
 				added, err := eachManual(names, func(name string) ([]pipeline.Manual, error) { return r.AddManual(command.Context(), name) })
 				if err != nil || project == "" {
 					return added, err
@@ -79,7 +77,7 @@ func (a *app) newManualAddCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&project, "deps", "", "add the installed direct dependencies of the project in this `folder`")
-	command.Flags().BoolVar(&offline, "offline", false, "use only what is on this machine")
+	addOfflineFlag(a, command)
 	return command
 }
 
@@ -94,7 +92,7 @@ func eachManual(names []string, do func(string) ([]pipeline.Manual, error)) (all
 }
 
 // withManuals prints the manuals that work returns: after the verb that says what was done to them, or else as a table.
-func (a *app) withManuals(config pipeline.Config, verb string, work func(*pipeline.Researcher) ([]pipeline.Manual, error)) error {
+func withManuals(a *app, config pipeline.Config, verb string, work func(*pipeline.Researcher) ([]pipeline.Manual, error)) error {
 	researcher, err := a.openResearcher(config)
 	if err != nil {
 		return err
@@ -111,10 +109,7 @@ func (a *app) withManuals(config pipeline.Config, verb string, work func(*pipeli
 			out.Printf("%s %s: %s, %s\n", verb, printable(strings.TrimSuffix(m.Name+"@"+m.Version, "@")), term.Count(m.Pages, "page", "pages"), megabytes(m.Bytes))
 		}
 	}
-	if err != nil {
-		return emitFailed(a, result, printText, asBadUsage(err))
-	}
-	return emit(a, result, printText)
+	return emitOutcome(a, result, printText, asBadUsage(err))
 }
 
 func printManuals(out *term.Stream, manuals []pipeline.Manual) {

@@ -12,8 +12,8 @@ import (
 	"github.com/refshelf/refshelf/library"
 )
 
-func (a *app) newMCPCommand() *cobra.Command {
-	var allowResearch, offline, noCommit bool
+func newMCPCommand(a *app) *cobra.Command {
+	var allowResearch bool
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the library to an agent over MCP, on stdin and stdout",
@@ -32,7 +32,7 @@ is --project, or else the working folder, unless that is the root or the home fo
 					return err
 				}
 			}
-			options := mcp.Options{Version: version(), OpenLibrary: a.openLibraryOrStore, Config: a.topicConfig(&topicFlags{offline: offline, noCommit: noCommit})}
+			options := mcp.Options{Version: version(), OpenLibrary: a.openLibraryOrStore, Config: a.pipelineConfig()}
 			if a.projectFlag != "" { // The agent's relative paths are from the project.
 				if a.projectFlag = a.projectDir(); os.Chdir(a.projectFlag) != nil {
 					return fmt.Errorf("cannot enter the project %s", a.projectFlag)
@@ -43,16 +43,16 @@ is --project, or else the working folder, unless that is the root or the home fo
 				options.Config.ProjectDir, options.Config.LocalRoots = "", []string{}
 			}
 			if allowResearch {
-				options.OpenLibrary, options.Model = a.openLibrary, a.lifecycleModel(offline)
-				options.OpenForWriting = func() (*library.Library, error) { return a.openForAgent(hasProject) }
+				options.OpenLibrary, options.Model = a.openLibrary, a.lifecycleModel()
+				options.OpenForWriting = func() (*library.Library, error) { return openForAgent(a, hasProject) }
 			}
 			return mcp.Serve(command.Context(), a.in, a.out.Raw(), options)
 		},
 	}
 	flags := command.Flags()
 	flags.BoolVar(&allowResearch, "allow-research", false, "let ask go online, and offer research, fetch and note")
-	flags.BoolVar(&offline, "offline", false, "let every tool use only what is on this machine")
-	flags.BoolVar(&noCommit, "no-commit", false, "write, but make no git commit")
+	addOfflineFlag(a, command)
+	addNoCommitFlag(a, command)
 	return command
 }
 
@@ -65,7 +65,7 @@ func isRootOrHome(dir string) bool {
 }
 
 // openForAgent opens the library to write in. Outside a project, that is only one that was named or is there already.
-func (a *app) openForAgent(hasProject bool) (*library.Library, error) {
+func openForAgent(a *app, hasProject bool) (*library.Library, error) {
 	lib, err := a.openLibrary()
 	if err != nil || hasProject || a.libraryFlag+os.Getenv("NB_WORKSPACES_LIBRARY")+os.Getenv("NB_WORKSPACES_ROOT") != "" {
 		return lib, err

@@ -1,82 +1,45 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/refshelf/refshelf/pipeline"
 )
 
-// topicFlags are the flags that apply to every topic of a command.
-type topicFlags struct {
-	scope          string
-	sources, sites []string
-	tags           []string
-	domain         string
-	ttl, budget    int
-	maxRisk        riskFlag
-	offline        bool
-	noCommit       bool
-}
-
-func (f *topicFlags) declare(flags *pflag.FlagSet) {
-	flags.StringVar(&f.scope, "scope", "", "gap fetches only what is missing; deep fetches again and archives the old version (default gap)")
-	flags.StringArrayVar(&f.sources, "source", nil, "read exactly this `URL or file` (repeatable)")
-	flags.StringArrayVar(&f.sites, "site", nil, "find the pages in this documentation `site or folder` (repeatable)")
-	flags.BoolVar(&f.offline, "offline", false, "use only what is on this machine")
-	flags.IntVar(&f.budget, "budget", 0, "size of a reference, in `tokens` of 4 bytes (default 4000)")
-	flags.StringSliceVar(&f.tags, "tags", nil, "tags for the reference, as `a,b`")
-	flags.StringVar(&f.domain, "domain", "", "the reference's domain")
-	flags.IntVar(&f.ttl, "ttl", 0, "`days` until the reference expires (default 90)")
-	flags.Var(&f.maxRisk, "max-risk", "pass over sources riskier than none, low, medium or high")
-	flags.BoolVar(&f.noCommit, "no-commit", false, "write, but make no git commit")
-}
-
-// requestTemplate returns the request that the flags and settings describe, without a topic.
-func (a *app) requestTemplate(f *topicFlags, flags *pflag.FlagSet) (pipeline.Request, error) {
-	request := pipeline.Request{
-		Scope: pipeline.Scope(f.scope), Sources: f.sources, Sites: f.sites, Tags: f.tags, Domain: f.domain,
-		TTLDays: f.ttl, Budget: a.settings.Budget, MaxRisk: f.maxRisk.risk,
+// addTopicFlags declares the flags that apply to every topic of a command. They fill template.
+func addTopicFlags(a *app, command *cobra.Command, template *pipeline.Request) {
+	flags := command.Flags()
+	flags.StringVar((*string)(&template.Scope), "scope", "", "gap fetches only what is missing; deep fetches again and archives the old version (default gap)")
+	flags.StringArrayVar(&template.Sources, "source", nil, "read exactly this `URL or file` (repeatable)")
+	flags.StringArrayVar(&template.Sites, "site", nil, "find the pages in this documentation `site or folder` (repeatable)")
+	flags.IntVar(&template.Budget, "budget", 0, "size of a reference, in `tokens` of 4 bytes (default 4000)")
+	flags.StringSliceVar(&template.Tags, "tags", nil, "tags for the reference, as `a,b`")
+	flags.StringVar(&template.Domain, "domain", "", "the reference's domain")
+	flags.IntVar(&template.TTLDays, "ttl", 0, "`days` until the reference expires (default 90)")
+	addMaxRiskFlag(command, &template.MaxRisk, "sources")
+	addOfflineFlag(a, command)
+	addNoCommitFlag(a, command)
+	command.PreRunE = func(*cobra.Command, []string) error {
+		template.Budget = cmp.Or(template.Budget, a.settings.Budget)
+		probe := *template
+		probe.Topic = "any"
+		return asBadUsage(probe.Validate())
 	}
-	if flags.Changed("budget") {
-		request.Budget = f.budget
-	}
-	if flags.Changed("ttl") && f.ttl <= 0 || flags.Changed("budget") && f.budget <= 0 {
-		return request, usageErrorf("--ttl and --budget take a positive number")
-	}
-	probe := request
-	probe.Topic = "any"
-	return request, asBadUsage(probe.Validate())
-}
-
-// topicConfig returns the pipeline's settings under the flags.
-func (a *app) topicConfig(f *topicFlags) pipeline.Config {
-	config := a.pipelineConfig(f.noCommit)
-	config.Offline = config.Offline || f.offline
-	return config
-}
-
-// asBadUsage gives a bad request the exit code of a bad command line.
-func asBadUsage(err error) error {
-	if errors.Is(err, pipeline.ErrBadRequest) {
-		return asUsageError(err)
-	}
-	return err
 }
 
 type researchOptions struct {
-	topicFlags
+	template         pipeline.Request
 	caller, phase    string
 	printAll, dryRun bool
 	batch            bool
 }
 
-func (a *app) newResearchCommand() *cobra.Command {
+func newResearchCommand(a *app) *cobra.Command {
 	var options researchOptions
 	command := &cobra.Command{
 		Use:   "research [TOPIC...]",
@@ -96,11 +59,11 @@ from the task's files. With neither topic nor caller, the caller is plan.`,
   refshelf research --caller plan`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, topics []string) error {
-			return a.runResearch(command, topics, &options)
+			return runResearch(a, command, topics, &options)
 		},
 	}
 	flags := command.Flags()
-	options.declare(flags)
+	addTopicFlags(a, command, &options.template)
 	flags.BoolVar(&options.printAll, "print", false, "print each whole reference, not only its overview")
 	flags.BoolVar(&options.dryRun, "dry-run", false, "say what is covered, and what would be sent to whom; fetch and write nothing")
 	flags.StringVar(&options.caller, "caller", "", "the calling `phase`: target, plan, test, verify, check, exec, library or audit")
@@ -108,17 +71,13 @@ from the task's files. With neither topic nor caller, the caller is plan.`,
 	return command
 }
 
-func (a *app) runResearch(command *cobra.Command, topics []string, options *researchOptions) error {
-	template, err := a.requestTemplate(&options.topicFlags, command.Flags())
-	if err != nil {
-		return err
-	}
+func runResearch(a *app, command *cobra.Command, topics []string, options *researchOptions) error {
 	if len(topics) == 0 || options.caller != "" || options.phase != "" {
-		return a.runCaller(command, topics, template, options)
+		return runCaller(a, command, topics, options)
 	}
 	requests := make([]pipeline.Request, len(topics))
 	for i, topic := range topics {
-		requests[i] = template
+		requests[i] = options.template
 		requests[i].Topic = topic
 		if err := requests[i].Validate(); err != nil {
 			return asBadUsage(err)
@@ -133,7 +92,7 @@ func (a *app) runResearch(command *cobra.Command, topics []string, options *rese
 		a.note("Researching %d separate topics. For one, quote it: refshelf research %q", len(topics), strings.Join(topics, " "))
 	}
 
-	config := a.topicConfig(&options.topicFlags)
+	config := a.pipelineConfig()
 	config.Progress = a.showProgress
 	researcher, err := a.openResearcher(config)
 	if err != nil {
@@ -150,5 +109,5 @@ func (a *app) runResearch(command *cobra.Command, topics []string, options *rese
 	if err != nil {
 		return asBadUsage(err)
 	}
-	return a.emitResearch(ctx, researcher, report, options)
+	return emitResearch(ctx, a, researcher, report, options)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,11 +16,11 @@ import (
 )
 
 // runCaller is research on behalf of a phase of a task. With neither topic nor caller, the caller is plan.
-func (a *app) runCaller(command *cobra.Command, topics []string, template pipeline.Request, flags *researchOptions) error {
+func runCaller(a *app, command *cobra.Command, topics []string, flags *researchOptions) error {
 	ctx := command.Context()
 	options := lifecycle.Options{
-		Caller: lifecycle.Caller(cmp.Or(flags.caller, string(lifecycle.Plan))), Phase: flags.phase, Topics: topics, Request: template,
-		DryRun: flags.dryRun, NoCommit: a.writeOptions(flags.noCommit).NoCommit,
+		Caller: lifecycle.Caller(cmp.Or(flags.caller, string(lifecycle.Plan))), Phase: flags.phase, Topics: topics, Request: flags.template,
+		DryRun: flags.dryRun, NoCommit: !a.settings.Commit,
 		Warn: a.warn, Note: func(message string) { a.note("%s", message) },
 	}
 	if err := options.Validate(); err != nil {
@@ -32,7 +31,7 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 			return err
 		}
 	}
-	config := a.topicConfig(&flags.topicFlags)
+	config := a.pipelineConfig()
 	config.Progress = a.showProgress
 	if options.Caller.NeedsNotebook() {
 		var err error
@@ -48,40 +47,29 @@ func (a *app) runCaller(command *cobra.Command, topics []string, template pipeli
 		return err
 	}
 	defer researcher.Close()
-	options.Model = a.lifecycleModel(config.Offline)
+	options.Model = a.lifecycleModel()
 	report, err := lifecycle.Run(ctx, researcher, options)
 	if err != nil && len(report.Topics) == 0 {
 		return asBadUsage(err)
 	}
-	return a.emitCallerReport(ctx, researcher, report, flags, err)
+	return emitCallerReport(ctx, a, researcher, report, flags, err)
 }
 
-func (a *app) lifecycleModel(offline bool) lifecycle.Model {
-	set := a.settings.Model
-	return lifecycle.Model{Provider: set.Provider, URL: set.URL, Name: set.Name, Key: set.Key, Command: set.Command, Timeout: time.Duration(set.Timeout), Offline: offline}
-}
-
-func (a *app) emitCallerReport(ctx context.Context, researcher *pipeline.Researcher, report lifecycle.Report, flags *researchOptions, cause error) error {
+func emitCallerReport(ctx context.Context, a *app, researcher *pipeline.Researcher, report lifecycle.Report, flags *researchOptions, cause error) error {
 	if report.Audit == nil && cause == nil {
 		withText := report.Pipeline()
-		researcher.AddText(ctx, &withText, flags.printAll, flags.maxRisk.risk)
+		researcher.AddText(ctx, &withText, flags.printAll, flags.template.MaxRisk)
 		for i := range report.Topics {
 			report.Topics[i].TopicResult = withText.Topics[i]
 		}
 	}
 	printText := func(out *term.Stream, report lifecycle.Report) {
-		a.printCallerReport(out, researcher.Library(), report, flags.dryRun)
+		printCallerReport(a, out, researcher.Library(), report, flags.dryRun)
 	}
-	if cause == nil {
-		cause = report.Pipeline().Err()
-	}
-	if cause != nil {
-		return emitFailed(a, report, printText, cause)
-	}
-	return emit(a, report, printText)
+	return emitOutcome(a, report, printText, cmp.Or(cause, report.Pipeline().Err()))
 }
 
-func (a *app) printCallerReport(out *term.Stream, lib *library.Library, report lifecycle.Report, dryRun bool) {
+func printCallerReport(a *app, out *term.Stream, lib *library.Library, report lifecycle.Report, dryRun bool) {
 	labelled := func(label string, items []string) {
 		const shown = 8
 		if len(items) > shown {
@@ -98,9 +86,9 @@ func (a *app) printCallerReport(out *term.Stream, lib *library.Library, report l
 		out.Println("")
 	}
 	if report.Audit != nil {
-		a.printAudit(out, lib, report)
+		printAudit(a, out, lib, report)
 	} else {
-		a.printTopics(out, lib, explained(report.Topics, dryRun || a.verbose))
+		printTopics(a.console, out, lib, explained(report.Topics, dryRun || a.verbose))
 	}
 	labelled("Also named, to research as TOPIC arguments", report.LeftOut)
 	labelled("Wrote", report.Written)
@@ -131,7 +119,7 @@ func explained(topics []lifecycle.Topic, withWhy bool) []pipeline.TopicResult {
 	return results
 }
 
-func (a *app) printAudit(out *term.Stream, lib *library.Library, report lifecycle.Report) {
+func printAudit(a *app, out *term.Stream, lib *library.Library, report lifecycle.Report) {
 	for _, source := range report.Topics {
 		out.Printf("%s  %s\n%s\n\n", paintStatus(out, source.Status), out.Paint(term.Bold, source.Topic), out.Wrap("  ", source.Reason))
 	}

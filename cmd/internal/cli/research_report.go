@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,26 +13,26 @@ import (
 )
 
 // showProgress keeps one live line for each topic.
-func (a *app) showProgress(event pipeline.Event) {
-	if a.showManualProgress(event); a.quiet || event.Manual != "" {
+func (c *console) showProgress(event pipeline.Event) {
+	if c.showManualProgress(event); c.quiet || event.Manual != "" {
 		return
 	}
-	state := a.errOut.Paint(term.Dim, event.Activity)
+	state := c.errOut.Paint(term.Dim, event.Activity)
 	if event.Result != nil {
-		state = paintStatus(a.errOut, event.Result.Status)
+		state = paintStatus(c.errOut, event.Result.Status)
 	}
-	a.status.Set(event.Topic, "  "+event.Topic+"  "+state)
+	c.status.Set(event.Topic, "  "+event.Topic+"  "+state)
 }
 
 // showManualProgress keeps one live line for each manual that is being read. Without a terminal, a long one is announced.
-func (a *app) showManualProgress(event pipeline.Event) {
+func (c *console) showManualProgress(event pipeline.Event) {
 	const long, step = 100, 16
 	switch {
-	case a.quiet || event.Manual == "":
-	case !a.errOut.Terminal && event.Done == 1 && event.Total >= long:
-		a.note("Reading the manual of %s, once: %d files.", event.Manual, event.Total)
-	case a.errOut.Terminal && (event.Done%step == 1 || event.Done == event.Total):
-		a.status.Set(event.Manual, "  "+printable(event.Manual)+"  "+a.errOut.Paint(term.Dim, event.Activity))
+	case c.quiet || event.Manual == "":
+	case !c.errOut.Terminal && event.Done == 1 && event.Total >= long:
+		c.note("Reading the manual of %s, once: %d files.", event.Manual, event.Total)
+	case c.errOut.Terminal && (event.Done%step == 1 || event.Done == event.Total):
+		c.status.Set(event.Manual, "  "+printable(event.Manual)+"  "+c.errOut.Paint(term.Dim, event.Activity))
 	}
 }
 
@@ -49,25 +48,22 @@ func paintStatus(out *term.Stream, status pipeline.Status) string {
 }
 
 // emitResearch prints a run's report, and fails if no topic was covered or collected.
-func (a *app) emitResearch(ctx context.Context, researcher *pipeline.Researcher, report pipeline.Report, options *researchOptions) error {
-	researcher.AddText(ctx, &report, options.printAll, options.maxRisk.risk)
+func emitResearch(ctx context.Context, a *app, researcher *pipeline.Researcher, report pipeline.Report, options *researchOptions) error {
+	researcher.AddText(ctx, &report, options.printAll, options.template.MaxRisk)
 	printText := func(out *term.Stream, report pipeline.Report) {
 		if len(report.Topics) > pipeline.MaxTopicsPerRun && options.batch { // So many Overviews would bury the failures.
 			for i := range report.Topics {
 				report.Topics[i].Text = ""
 			}
 		}
-		a.printTopics(out, researcher.Library(), report.Topics)
+		printTopics(a.console, out, researcher.Library(), report.Topics)
 		out.Println(report.Summary())
-		a.printNextStep(out, report)
+		printNextStep(a, out, report)
 	}
-	if report.Result == pipeline.ResultFailed {
-		return emitFailed(a, report, printText, report.Err())
-	}
-	return emit(a, report, printText)
+	return emitOutcome(a, report, printText, report.Err())
 }
 
-func (a *app) printTopics(out *term.Stream, lib *library.Library, topics []pipeline.TopicResult) {
+func printTopics(c *console, out *term.Stream, lib *library.Library, topics []pipeline.TopicResult) {
 	for _, topic := range topics {
 		out.Printf("%s  %s\n", paintStatus(out, topic.Status), out.Paint(term.Bold, topic.Topic))
 		if topic.Path != "" {
@@ -77,7 +73,7 @@ func (a *app) printTopics(out *term.Stream, lib *library.Library, topics []pipel
 			out.Println(out.Wrap("  ", printable(detail)))
 		}
 		for _, source := range topic.Sources {
-			if failed := source.Reason != "" && !strings.Contains(topic.Reason, source.Reason); failed || a.verbose {
+			if failed := source.Reason != "" && !strings.Contains(topic.Reason, source.Reason); failed || c.verbose {
 				out.Println(out.Wrap("  ", out.Paint(term.Dim, sourceLine(source))))
 			}
 		}
@@ -135,7 +131,7 @@ func sourceLine(source pipeline.SourceResult) string {
 	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", source.Outcome, source.URL, source.Reason))
 }
 
-func (a *app) printNextStep(out *term.Stream, report pipeline.Report) {
+func printNextStep(a *app, out *term.Stream, report pipeline.Report) {
 	first := slices.IndexFunc(report.Topics, func(t pipeline.TopicResult) bool { return t.Status.Answered() })
 	switch {
 	case report.Next != "":
@@ -147,25 +143,4 @@ func (a *app) printNextStep(out *term.Stream, report pipeline.Report) {
 		out.Printf("Next: read it all, or search the library:\n  %s\n  %s\n",
 			a.commandLine("library", "show", library.Stem(topic.Path)), a.commandLine("library", "search", topic.Topic))
 	}
-}
-
-// commandLine spells a command so that it can be pasted: run the way this one was, on the same library.
-func (a *app) commandLine(args ...string) string {
-	line := "refshelf"
-	if program, err := os.Executable(); err == nil && strings.Contains(program, "go-build") {
-		line = "go run ./cmd/refshelf"
-	}
-	if a.libraryFlag != "" {
-		args = append(args, "--library", a.libraryFlag)
-	}
-	for _, arg := range args {
-		switch {
-		case strings.ContainsAny(arg, "\"$`\\!"):
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		case strings.ContainsAny(arg, " '#&()*;<>?[]{}|~"):
-			arg = `"` + arg + `"`
-		}
-		line += " " + arg
-	}
-	return printable(line)
 }

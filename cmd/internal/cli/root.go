@@ -19,7 +19,7 @@ type settingFlags struct {
 	timeout    config.Duration
 }
 
-func (a *app) newRootCommand() *cobra.Command {
+func newRootCommand(a *app) *cobra.Command {
 	var overrides settingFlags
 	root := &cobra.Command{
 		Use:   "refshelf",
@@ -52,7 +52,9 @@ strips prompt injection, and records where every passage came from.`,
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "print each request and decision")
 	_ = errors.Join(root.MarkPersistentFlagDirname("library"), root.MarkPersistentFlagDirname("project")) // They are defined just above.
 
-	a.addCommands(root)
+	root.AddCommand(newAskCommand(a), newReadCommand(a), newManualCommand(a), newResearchCommand(a), newFetchCommand(a), newLibraryCommand(a),
+		newBatchCommand(a), newWorkerCommand(a), newMCPCommand(a), newServeCommand(a), newSkillCommand(a),
+		newSanitizeCommand(a), newRulesCommand(a), newDoctorCommand(a))
 	refuseUnknownCommands(root)
 	return root
 }
@@ -60,7 +62,7 @@ strips prompt injection, and records where every passage came from.`,
 // start runs once the command line has been parsed.
 func (a *app) start(command *cobra.Command, overrides settingFlags) error {
 	// Cobra checks these only after this hook, and they are errors of usage.
-	if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+	if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups(), refuseZeroCounts(command)); err != nil {
 		return err
 	}
 	if a.projectFlag != "" {
@@ -76,6 +78,7 @@ func (a *app) start(command *cobra.Command, overrides settingFlags) error {
 	if err != nil {
 		return withSuggestion(err, "Correct or remove that setting.")
 	}
+	settings.Offline, settings.Commit = settings.Offline || a.offline, settings.Commit && !a.noCommit
 	settings.ReadOnly = settings.ReadOnly || overrides.readOnly
 	settings.AllowHosts = append(settings.AllowHosts, overrides.allowHosts...)
 	if overrides.timeout > 0 {
@@ -113,13 +116,4 @@ func refuseUnknownCommands(group *cobra.Command) {
 	for _, command := range group.Commands() {
 		refuseUnknownCommands(command)
 	}
-}
-
-// requireWritable is the first call of every command that writes.
-func (a *app) requireWritable(command *cobra.Command) error {
-	if !a.settings.ReadOnly {
-		return nil
-	}
-	return withSuggestion(fmt.Errorf("`%s` writes, and refshelf is in read-only mode", command.CommandPath()),
-		"Drop --read-only, REFSHELF_READ_ONLY or the read_only setting, or leave this to the agent that may write.")
 }

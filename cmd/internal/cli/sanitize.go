@@ -17,7 +17,7 @@ import (
 // maxFilterBytes is the limit on one file, as for any other source.
 const maxFilterBytes = 20 << 20
 
-func (a *app) newSanitizeCommand() *cobra.Command {
+func newSanitizeCommand(a *app) *cobra.Command {
 	var wrap bool
 	command := &cobra.Command{
 		Use:   "sanitize [FILE]",
@@ -32,7 +32,7 @@ and never repeat what was found. The library's active rules apply too. For HTML 
 			if len(files) > 1 {
 				return usageErrorf("sanitize takes one file, and was given %d", len(files))
 			}
-			name, text, err := a.readFilterInput(files)
+			name, text, err := readFilterInput(a.console, files)
 			if err != nil {
 				return err
 			}
@@ -57,7 +57,7 @@ and never repeat what was found. The library's active rules apply too. For HTML 
 				} else {
 					out.Printf("%s", result.Text)
 				}
-				a.noteFindings(result)
+				noteFindings(a.console, result)
 			})
 		},
 	}
@@ -66,8 +66,8 @@ and never repeat what was found. The library's active rules apply too. For HTML 
 }
 
 // readFilterInput returns the name and text of the one file, or of standard input.
-func (a *app) readFilterInput(files []string) (name, content string, err error) {
-	name, input := "standard input", a.in
+func readFilterInput(c *console, files []string) (name, content string, err error) {
+	name, input := "standard input", c.in
 	if len(files) == 1 && files[0] != "-" {
 		file, err := os.Open(files[0])
 		if err != nil {
@@ -75,8 +75,8 @@ func (a *app) readFilterInput(files []string) (name, content string, err error) 
 		}
 		defer file.Close()
 		name, input = files[0], file
-	} else if term.IsTerminal(a.in) {
-		a.note("Reading from the terminal; end with Ctrl-D.")
+	} else if term.IsTerminal(c.in) {
+		c.note("Reading from the terminal; end with Ctrl-D.")
 	}
 	data, err := io.ReadAll(io.LimitReader(input, maxFilterBytes+1))
 	if err != nil {
@@ -95,16 +95,16 @@ func (a *app) readFilterInput(files []string) (name, content string, err error) 
 	return name, string(data), nil
 }
 
-func (a *app) noteFindings(result sanitize.Result) {
+func noteFindings(c *console, result sanitize.Result) {
 	if result.Risk == sanitize.None {
 		return
 	}
-	a.note("Risk %s: %s, %.0f%% of the text changed.", result.Risk, term.Count(len(result.Findings), "finding", "findings"), 100*result.ChangedRatio)
+	c.note("Risk %s: %s, %.0f%% of the text changed.", result.Risk, term.Count(len(result.Findings), "finding", "findings"), 100*result.ChangedRatio)
 	for _, f := range result.Findings {
 		place := "whole text"
 		if f.Line > 0 {
 			place = fmt.Sprintf("line %d", f.Line)
 		}
-		a.note("  %s: %s (category %d, %s), %s", place, f.Rule, f.Category, f.Risk, f.Action)
+		c.note("  %s: %s (category %d, %s), %s", place, f.Rule, f.Category, f.Risk, f.Action)
 	}
 }

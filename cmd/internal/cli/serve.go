@@ -21,7 +21,7 @@ type serveResult struct {
 	Library string `json:"library"`
 }
 
-func (a *app) newServeCommand() *cobra.Command {
+func newServeCommand(a *app) *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:   "serve",
@@ -33,14 +33,14 @@ library and the cached manuals. It makes no request, and is served on loopback o
   refshelf serve --addr 127.0.0.1:9000 --library ~/team-library`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.serve(command.Context(), address)
+			return serve(command.Context(), a, address)
 		},
 	}
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:7575", "loopback `host:port` to listen on; port 0 picks a free one")
 	return command
 }
 
-func (a *app) serve(ctx context.Context, address string) error {
+func serve(ctx context.Context, a *app, address string) error {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return usageErrorf("--addr %q is not a host and port such as 127.0.0.1:7575", address)
@@ -56,7 +56,7 @@ func (a *app) serve(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	keeper := &reply.Keeper{Open: a.openLibraryOrStore, Config: a.pipelineConfig(true)}
+	keeper := &reply.Keeper{Open: a.openLibraryOrStore, Config: a.pipelineConfig()}
 	keeper.Config.Embeddings = pipeline.Embeddings{} // Even a local model is a request.
 	defer keeper.Close()
 	handler, err := web.NewHandler(keeper)

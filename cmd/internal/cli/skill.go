@@ -15,7 +15,7 @@ type skillResult struct {
 	Text string `json:"text"`
 }
 
-func (a *app) newSkillCommand() *cobra.Command {
+func newSkillCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "skill",
 		Short:   "Print a SKILL.md that teaches an agent to use refshelf",

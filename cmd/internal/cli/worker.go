@@ -65,12 +65,11 @@ func confine(config *pipeline.Config, roots []string) {
 
 type workerOptions struct {
 	workFlags
-	topicFlags
 	role, logFormat string
 	drain           config.Duration
 }
 
-func (a *app) newWorkerCommand() *cobra.Command {
+func newWorkerCommand(a *app) *cobra.Command {
 	options := workerOptions{drain: config.Duration(25 * time.Second)}
 	command := &cobra.Command{
 		Use:   "worker",
@@ -87,25 +86,25 @@ without --allow-host.`,
   refshelf worker --queue postgres://db.example.com/refshelf --role fetch
   refshelf worker --queue postgres://db.example.com/refshelf --role write --library /srv/library`,
 		Args: cobra.MatchAll(refuseQueueAddress, cobra.NoArgs),
-		RunE: func(command *cobra.Command, _ []string) error { return a.runWorker(command, &options) },
+		RunE: func(command *cobra.Command, _ []string) error { return runWorker(a, command, &options) },
 	}
-	options.workFlags.declare(command)
+	options.declare(command)
 	flags := command.Flags()
 	declareQueueFlag(flags)
 	flags.StringVar(&options.role, "role", string(batch.RoleAll), "which jobs to take: all, fetch or write")
 	flags.StringVar(&options.logFormat, "log-format", "text", "text or json")
 	flags.Var(&options.drain, "drain", "how long the topics in hand may go on after SIGTERM")
-	flags.BoolVar(&options.offline, "offline", false, "make no request")
-	flags.BoolVar(&options.noCommit, "no-commit", false, "write, but make no git commit")
+	addOfflineFlag(a, command)
+	addNoCommitFlag(a, command)
 	return command
 }
 
-func (a *app) runWorker(command *cobra.Command, options *workerOptions) error {
+func runWorker(a *app, command *cobra.Command, options *workerOptions) error {
 	role := batch.Role(options.role)
 	switch {
 	case !slices.Contains([]batch.Role{batch.RoleAll, batch.RoleFetch, batch.RoleWrite}, role):
 		return usageErrorf("--role is all, fetch or write, not %q", role)
-	case role != batch.RoleAll && a.queueAddress(command) == "":
+	case role != batch.RoleAll && queueAddress(a, command) == "":
 		return usageErrorf("--role %s needs --queue postgres://…: a SQLite queue's batch is worked by one process", role)
 	case options.logFormat != "text" && options.logFormat != "json":
 		return usageErrorf("--log-format is text or json, not %q", options.logFormat)
@@ -114,13 +113,13 @@ func (a *app) runWorker(command *cobra.Command, options *workerOptions) error {
 		return err
 	}
 	defer collectLessOften()()
-	log := a.workerLog(options.logFormat)
-	researcher, err := a.workerResearcher(role, options, log)
+	log := workerLog(a.console, options.logFormat)
+	researcher, err := workerResearcher(a, role, options, log)
 	if err != nil {
 		return err
 	}
 	defer researcher.Close()
-	q, err := a.openQueue(command, batch.Create)
+	q, err := openQueue(a, command, batch.Create)
 	if err != nil {
 		return err
 	}
@@ -144,21 +143,21 @@ func (a *app) runWorker(command *cobra.Command, options *workerOptions) error {
 	return emit(a, stopped{true}, func(*term.Stream, stopped) {})
 }
 
-func (a *app) workerLog(format string) *slog.Logger {
+func workerLog(c *console, format string) *slog.Logger {
 	options := &slog.HandlerOptions{Level: slog.LevelInfo}
-	if a.verbose {
+	if c.verbose {
 		options.Level = slog.LevelDebug
-	} else if a.quiet {
+	} else if c.quiet {
 		options.Level = slog.LevelError
 	}
 	if format == "json" {
-		return slog.New(slog.NewJSONHandler(a.errOut, options))
+		return slog.New(slog.NewJSONHandler(c.errOut, options))
 	}
-	return slog.New(slog.NewTextHandler(a.errOut, options))
+	return slog.New(slog.NewTextHandler(c.errOut, options))
 }
 
-func (a *app) workerResearcher(role batch.Role, options *workerOptions, log *slog.Logger) (*pipeline.Researcher, error) {
-	config := a.topicConfig(&options.topicFlags)
+func workerResearcher(a *app, role batch.Role, options *workerOptions, log *slog.Logger) (*pipeline.Researcher, error) {
+	config := a.pipelineConfig()
 	confine(&config, options.allowLocal)
 	config.ProjectDir = "" // The jobs come from any project, and bring their own versions.
 	config.Warn = func(message string) { log.Warn(message) }

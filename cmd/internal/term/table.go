@@ -1,6 +1,7 @@
 package term
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -23,8 +24,9 @@ type Column struct {
 
 // Table prints aligned rows. Cells may be painted, and wide characters count as
 // two columns. On a terminal the widest columns are cut until the table fits.
-// The header is left out where no column has a title.
-func (s *Stream) Table(columns []Column, rows [][]string) {
+// The header is left out where no column has a title. The spare columns, named by
+// title, are left out in that order while a kept one would be cut instead.
+func (s *Stream) Table(columns []Column, rows [][]string, spare ...string) {
 	header := make([]string, len(columns))
 	for i, column := range columns {
 		header[i] = s.Paint(Bold, column.Title)
@@ -36,6 +38,16 @@ func (s *Stream) Table(columns []Column, rows [][]string) {
 	for _, row := range rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], ansi.StringWidth(cell))
+		}
+	}
+	for _, title := range spare {
+		if s.Width == 0 || readableWidth(columns, widths) <= s.Width {
+			break
+		}
+		at := slices.IndexFunc(columns, func(column Column) bool { return column.Title == title })
+		columns, widths = slices.Delete(columns, at, at+1), slices.Delete(widths, at, at+1)
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], at, at+1)
 		}
 	}
 	if s.Width > 0 {
@@ -50,6 +62,19 @@ func (s *Stream) Table(columns []Column, rows [][]string) {
 		}
 		s.Println(s.Fit(strings.TrimRight(strings.Join(cells, columnGap), " ")))
 	}
+}
+
+// readableWidth is what a table needs for its kept columns whole, and a few words of each other one.
+func readableWidth(columns []Column, widths []int) int {
+	const fewWords = 16
+	total := len(columnGap) * (len(columns) - 1)
+	for i, width := range widths {
+		if !columns[i].Keep {
+			width = min(width, fewWords)
+		}
+		total += width
+	}
+	return total
 }
 
 // shrink narrows the widest of the columns that may be cut until they all fit in room.
