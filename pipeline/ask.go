@@ -237,7 +237,14 @@ func (g *gathering) openLikely(ctx context.Context, wordings []string) (err erro
 	leads := g.finder.Local(ctx, q)
 	g.follow(ctx, leads, nil)
 	if !slices.ContainsFunc(leads, func(lead discover.Lead) bool { return lead.Parts != nil && !lead.Guessed }) && !g.isAnswered(ctx) {
-		g.follow(ctx, g.finder.Defaults(ctx), nil)
+		others := g.finder.Defaults(ctx)
+		// A dependency that the question may have named stands above those that it did not.
+		if slices.ContainsFunc(leads, func(lead discover.Lead) bool { return lead.Guessed && lead.Package != "" }) {
+			for i := range others {
+				others[i].Official = false
+			}
+		}
+		g.follow(ctx, others, nil)
 	}
 	if !g.config.Confined {
 		g.openCached(ctx, g.cache.List(manual.Site), func(m manual.Listed) bool {

@@ -34,6 +34,8 @@ type candidate struct {
 	unplaced bool
 	// ordinary is set for an English word. Being installed is some evidence for it; being in a registry is none.
 	ordinary bool
+	// part is set where the word names one package of a Go module, and so tells which pages are meant.
+	part bool
 }
 
 // findPackages reads the names in order. hasPackage tells whether a Go module has a package of some name.
@@ -54,7 +56,11 @@ func (t *topic) findPackages(hasPackage func(deps.Dependency, string) bool) {
 			called = index.called(name)
 		}
 		if len(called) == 0 && !t.isOrdinary(name) {
-			called = index.holding(strings.ToLower(name), hasPackage)
+			before := len(t.packages)
+			t.addDependencies(index.holding(strings.ToLower(name), hasPackage), name, position)
+			for i := before; i < len(t.packages); i++ {
+				t.packages[i].part = true
+			}
 		}
 		t.addDependencies(called, name, position)
 	}

@@ -195,7 +195,7 @@ func (f *Finder) ask(ctx context.Context, t *topic, kinds ...providerKind) ([]Le
 func (p *provider) ask(ctx context.Context, t *topic, unplaced bool) (all []Lead, faults error) {
 	switch {
 	case p.find != nil:
-		return p.find(ctx, p, t)
+		return p.find(t)
 	case p.kind == official:
 		return p.officialSites(t), nil
 	case p.search != nil:

@@ -48,10 +48,10 @@ func (f *Finder) machine(now *deps.Snapshot) *machine {
 var localProviders = map[string]string{deps.Go: "go", deps.NPM: "node", deps.PyPI: "python", deps.Crates: "cargo"}
 
 // installed returns the provider of an ecosystem's packages and standard library.
-func (f *Finder) installed(ecosystem string) func(context.Context, *provider, *topic) ([]Lead, error) {
-	return func(_ context.Context, p *provider, t *topic) ([]Lead, error) {
+func (f *Finder) installed(ecosystem string) func(*topic) ([]Lead, error) {
+	return func(t *topic) ([]Lead, error) {
 		m := sync.OnceValue(func() *machine { return f.machine(t.project) })
-		leads, err := f.eachPackage(p, t, ecosystem, func(c candidate) ([]Lead, error) {
+		leads, err := f.eachPackage(t, ecosystem, func(c candidate) ([]Lead, error) {
 			// In a project, a word alone is no reason to search another language's packages.
 			if c.unplaced && len(m().now.Ecosystems) > 0 && !slices.Contains(m().now.Ecosystems, ecosystem) {
 				return nil, nil

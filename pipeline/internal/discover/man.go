@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,13 +20,15 @@ const maxManPages = 400
 var manSections = []string{"1", "8", "5", "7", "2", "3"}
 
 // manPages returns the manual of the command, call or file that a topic starts with.
-func (f *Finder) manPages(_ context.Context, _ *provider, t *topic) ([]Lead, error) {
+func (f *Finder) manPages(t *topic) ([]Lead, error) {
 	names, cues := t.manWords()
 	if len(names) == 0 || t.namesAPackage() {
 		return nil, nil
 	}
 	name, section, _ := strings.Cut(strings.TrimSuffix(names[0], ")"), "(")
-	name = strings.ToLower(name)
+	if name = strings.ToLower(name); section == "" && len(cues) == 0 && slices.ContainsFunc(t.packages, func(c candidate) bool { return c.used && c.word == names[0] }) {
+		return nil, nil // In a project that has the regex crate, regex(7) is not meant.
+	}
 	cued, sections := len(cues) > 0 || strings.Contains(t.Text, " -"), manSections
 	switch {
 	case !isVersion(name) || section != "" && !isVersion(section):

@@ -35,10 +35,11 @@ func isOrdinaryWord(word string) bool {
 	return true
 }
 
+// hasEnglishEnding tells "freely" from "kysely".
 func hasEnglishEnding(word string) bool {
 	for ending := range strings.FieldsSeq("tion sion ing ment ness ity ance ence ency able ible ly ed ive ou ism ical ful ship ology") {
 		if len(word) > len(ending)+3 && strings.HasSuffix(strings.TrimSuffix(word, "s"), ending) {
-			return true
+			return rules.IsWord(words.Stem(word))
 		}
 	}
 	return false

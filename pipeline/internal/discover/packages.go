@@ -81,7 +81,7 @@ func (c candidate) wellFormed() bool {
 }
 
 // eachPackage loads the topic's candidates in one ecosystem from this machine.
-func (f *Finder) eachPackage(_ *provider, t *topic, ecosystem string, load func(candidate) ([]Lead, error)) (all []Lead, faults error) {
+func (f *Finder) eachPackage(t *topic, ecosystem string, load func(candidate) ([]Lead, error)) (all []Lead, faults error) {
 	for _, c := range t.packages {
 		if c.Ecosystem == ecosystem && c.wellFormed() {
 			leads, err := load(c)
@@ -95,7 +95,7 @@ func (f *Finder) eachPackage(_ *provider, t *topic, ecosystem string, load func(
 func (t *topic) leadsOf(c candidate, leads []Lead) []Lead {
 	for i := range leads {
 		leads[i].Official, leads[i].Guessed, leads[i].Subject = true, c.certainty != certain, t.subject()
-		if !c.ordinary || c.certainty == certain {
+		if (!c.ordinary || c.certainty == certain) && (!c.part || leads[i].Parts == nil) {
 			leads[i].Subject = t.subject(c.subject())
 		}
 	}

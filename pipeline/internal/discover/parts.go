@@ -19,10 +19,13 @@ import (
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
+// readersRevision is raised when the readers write a package otherwise, so that cached manuals are read again.
+const readersRevision = "1 "
+
 // manualLead returns the lead of a whole package. Its stamp is whatever, beside its version, decides what parts returns.
 func manualLead(ecosystem string, p *apidoc.Package, stamp string, parts func() []Part) Lead {
 	return Lead{URL: strings.TrimSuffix(strings.TrimSuffix(p.Address, "/"), "?file="), Ecosystem: ecosystem, Title: strings.TrimSpace(p.Name + " " + p.Version), Package: p.Name, Version: p.Version,
-		Tier: trust.Trusted, Stamp: stamp, Parts: parts}
+		Tier: trust.Trusted, Stamp: readersRevision + stamp, Parts: parts}
 }
 
 func cite(p *apidoc.Package, file string) string {
@@ -72,12 +75,17 @@ func documentParts(p *apidoc.Package, roots ...string) (parts []Part) {
 		if key := fmt.Sprint(path.Base(file), info.Size()); !seen[key] {
 			seen[key] = true // A build folder often holds a copy.
 			parts = append(parts, documentPart(p, file))
-			if name, _, _ := strings.Cut(strings.ToLower(file), "."); historyPages.Has(strings.NewReplacer("-", "", "_", "").Replace(name)) {
+			if isChangelog(file) {
 				parts = append(parts, migrationPart(p, parts[len(parts)-1])...)
 			}
 		}
 	}
 	return parts
+}
+
+func isChangelog(file string) bool {
+	name, _, _ := strings.Cut(strings.ToLower(file), ".")
+	return historyPages.Has(strings.NewReplacer("-", "", "_", "").Replace(name))
 }
 
 func isForUsers(p *apidoc.Package, file string) bool {
@@ -106,7 +114,7 @@ func documentPart(p *apidoc.Package, file string) Part {
 	// A README opens with a logo, and a changelog with its last release.
 	if name := strings.TrimSuffix(file, path.Ext(file)); readmeType(file) != "" {
 		part.Title = p.Name
-	} else if !strings.Contains(file, "/") {
+	} else if isChangelog(file) {
 		part.Title = p.Name + " " + strings.ToLower(name)
 	}
 	return part
@@ -125,24 +133,30 @@ func migrationPart(p *apidoc.Package, changelog Part) []Part {
 		body, contentType, _ := changelog.Load()
 		whole, _ := extract.Read(extract.Source{URL: changelog.URL, ContentType: contentType, Body: body}) // The changelog's own part reports a fault.
 		var entry strings.Builder
-		level := 0
+		var subjects []string
+		level, opening := 0, ""
 		for line := range markdown.Lines(whole.Markdown) {
-			words, _ := markdown.CutAnchor(line.Heading)
+			words, anchor := markdown.CutAnchor(line.Heading)
 			release := releaseNumber().FindString(markdown.Plain(words))
 			if level > 0 && line.Level > 0 && (line.Level < level || line.Level == level && release != "") {
 				break
 			}
 			if level == 0 && (release == first+".0.0" || release == first+".0") {
-				level = line.Level
-				entry.WriteString(markdown.HeadingLine(1, title, ""))
-			}
-			if level > 0 && line.Level > 0 {
-				entry.WriteString(markdown.HeadingLine(min(line.Level-level+2, 6), line.Heading, ""))
+				level, opening = line.Level, markdown.HeadingLine(1, title, anchor)
+			} else if level > 0 && line.Level > 0 {
+				if line.Level == level+1 {
+					subjects = append(subjects, words)
+				}
+				entry.WriteString(markdown.HeadingLine(min(max(line.Level-level+1, 2), 6), line.Heading, ""))
 			} else if level > 0 {
 				entry.WriteString(line.Text)
 			}
 		}
-		return []byte(entry.String()), "", nil
+		// The title needs a passage of its own to be found by, and an entry mostly opens with a heading.
+		if len(subjects) > 0 {
+			opening += markdown.Paragraph(fmt.Sprintf("What changed from v%d to v%d: %s.", major-1, major, strings.Join(subjects, "; ")))
+		}
+		return []byte(opening + entry.String()), "", nil
 	}}}
 }
 

@@ -116,6 +116,21 @@ connect("a")
 		"send(data: string): void\n´´´\n\nSends the data.", "## nothing to send {#L4}\n\nIn ´Client.send´. Sends the data.", "!second copy", "!secret", "!Not declared")
 }
 
+func TestAFileIsTitledByTheEntryThatExportsIt(t *testing.T) {
+	wantSymbols(t, manualOf(deps.NPM, map[string]string{
+		"package.json": `{"exports":{"./adapter":"./adapter.js","./core":"./core.js"}}`,
+		"adapter.d.ts": "import { Table } from './core.js'\nexport declare function adapt(t: Table): void",
+		"core.d.ts":    "export declare class Table {}",
+	}), "kit/adapter adapt", "kit/core Table")
+}
+
+func TestAnAnnotatedAttributeKeepsItsName(t *testing.T) {
+	wantText(t, manualOf(deps.PyPI, map[string]string{
+		"kit-4.1.0.dist-info/METADATA": "Name: kit\nVersion: 4.1.0\n",
+		"kit/__init__.py":              "class App:\n    def __init__(self):\n        self.overrides: Annotated[dict, Doc('For tests.')] = {}\n",
+	}), "self.overrides: dict = {}\n´´´\n\nFor tests.")
+}
+
 var javaScriptPackage = map[string]string{
 	"package.json": `{"main":"lib"}`,
 	"lib/index.js": "var Pool = require('./pool')\nmodule.exports = { Pool, open: open }\nfunction open(path) { helper() }\nfunction helper() {}\n",
@@ -209,7 +224,7 @@ impl<T> Drop for Lock<T> { fn drop(&mut self) {} }`,
 func TestRustSource(t *testing.T) {
 	lead := manualOf(deps.Crates, crate)
 	wantSymbols(t, lead, "kit pick", "kit::sync Lock", "kit::sync Lock::fair", "kit::sync Lock::take")
-	wantText(t, lead, "A kit.\n\n´´´rust\nrun();\n´´´", "pub struct Lock<T>\n´´´\n\nA ´Lock´ for tasks.\n\n### Panics\n\nNever.\n\n### field",
+	wantText(t, lead, "A kit.\n\n´´´rust\nrun();\n´´´", "pub struct Lock<T>\n´´´\n\nA ´Lock´ for tasks.\n\nPanics:\n\nNever.\n\n### field",
 		"pub async fn take(&self) -> Map<u8, T>\n´´´\n\n> **Warning:** Deprecated. wait\n\nTakes it.")
 }
 
@@ -231,7 +246,7 @@ func TestDocumentsAreThoseForUsers(t *testing.T) {
 func TestTheMajorReleaseIsAlsoAGuideToMoving(t *testing.T) {
 	parts := manualOf(deps.NPM, map[string]string{"CHANGELOG.md": "# 4.1.0\n\nNew.\n\nv4.0.0 (2030)\n===\n\n## Removed\n\nThe ip check.\n\n# 4.0.0-rc.1\n\nOld.\n"}).Parts()
 	got, _, _ := parts[1].Load()
-	if text := strings.Join(strings.Fields(string(got)), " "); text != "# Migrating from v3 to v4 ## v4.0.0 (2030) {#v400-2030} ### Removed {#removed} The ip check." {
+	if text := strings.Join(strings.Fields(string(got)), " "); text != "# Migrating from v3 to v4 {#v400-2030} What changed from v3 to v4: Removed. ## Removed {#removed} The ip check." {
 		t.Errorf("got %q", text)
 	}
 }

@@ -27,7 +27,7 @@ type provider struct {
 	name string
 	kind providerKind
 	// find looks on this machine.
-	find func(context.Context, *provider, *topic) ([]Lead, error)
+	find func(*topic) ([]Lead, error)
 	// load gets one package of the ecosystem from a registry.
 	load      func(*provider, context.Context, lookup) ([]Lead, error)
 	ecosystem string

@@ -15,7 +15,7 @@ func mixedProject() map[string]string {
 		"go.mod": "module example.com/app\n\nrequire (\n\texample.com/go-yaml/v3 v3.1.0\n\texample.com/errors v0.9.1\n\texample.com/zorb v1.2.0\n" +
 			"\texample.com/jackc/pgx/v5 v5.7.0\n\texample.com/go-chi/chi/v5 v5.1.0\n\tgo.example.com/zap v1.27.0\n\texample.com/deep v1.0.0 // indirect\n)\n",
 		"requirements.txt": "requests==2.31.0\nMarsh_Mallow==3.0.1\npydantic==2.9.0\npydantic-settings==2.5.0\npython-dateutil>=2\nPyJWT==2.9.0\n",
-		"package.json": `{"dependencies":{"debug":"4.3.4","redis":"4.6.0","semver":"7.6.0","@acme/kit":"1.0.0","react":"18.3.1","@tanstack/react-query":"5.1.0",
+		"package.json": `{"dependencies":{"debug":"4.3.4","zorbly":"1.0.0","redis":"4.6.0","semver":"7.6.0","@acme/kit":"1.0.0","react":"18.3.1","@tanstack/react-query":"5.1.0",
 			"drizzle-orm":"0.40.0","@quux/core":"1.0.0"},"devDependencies":{"drizzle-kit":"0.30.0","@types/react":"18.0.0"}}`,
 		"sub/folder/a.txt": "",
 	}
@@ -29,6 +29,7 @@ func TestWhichPackagesATopicMayMean(t *testing.T) {
 		"why does tanstack query refetch on focus":           "npm:@tanstack/react-query@5.1.0",
 		"react query retries":                                "npm:@tanstack/react-query@5.1.0 npm:react@18.3.1",
 		"react-query with React suspense":                    "npm:@tanstack/react-query@5.1.0 npm:react@18.3.1",
+		"run a transaction with zorbly":                      "npm:zorbly@1.0.0",
 		"drizzle upsert":                                     "npm:drizzle-orm@0.40.0",
 		"drizzle-kit push":                                   "npm:drizzle-kit@0.30.0",
 		"pgxpool max connections":                            "go:example.com/jackc/pgx/v5@v5.7.0",

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/internal/document"
 	"github.com/refshelf/refshelf/internal/extract"
 	"github.com/refshelf/refshelf/internal/index"
@@ -67,7 +68,7 @@ func (c *Cache) Package(ctx context.Context, lead discover.Lead) (*Manual, error
 	if err != nil {
 		return nil, err
 	}
-	names := []string{info.Name, strings.TrimSuffix(path.Base(info.Name), ".js")}
+	names := []string{info.Name, strings.TrimSuffix(path.Base(deps.WithoutMajor(info.Name)), ".js")}
 	d.Subject = slices.Concat(question.Subject(names), question.LanguagesOf(lead.Ecosystem))
 	return c.save(d), nil
 }

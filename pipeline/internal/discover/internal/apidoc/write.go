@@ -95,6 +95,12 @@ func (w *writer) description(s *Symbol, name string, level int, declarations []s
 	}
 	listed := size <= shortList && !slices.ContainsFunc(s.Parameters, func(p *Symbol) bool { return strings.Contains(strings.TrimSpace(p.Doc), "\n") })
 	blocks := splitBlocks(doc)
+	// "Examples" or "Errors" is no subject of its own, and would part that text from the symbol's name.
+	for i, block := range blocks {
+		if words := strings.Fields(block); block[0] == '#' && len(words) > 1 && len(words) <= 3 && strings.Trim(words[0], "#") == "" {
+			blocks[i] = strings.TrimRight(strings.Join(words[1:], " "), ":") + ":"
+		}
+	}
 	// The list follows the opening paragraphs, and comes before any example or heading.
 	opening := slices.IndexFunc(blocks, func(b string) bool {
 		return strings.HasPrefix(b, "#") || strings.HasPrefix(b, "```") || strings.HasSuffix(b, ":") || strings.HasPrefix(b, "Returns: ")
@@ -163,12 +169,15 @@ func (w *writer) prose(doc string, level int) {
 }
 
 func (w *writer) messages(m *Module, title string) string {
-	const longestHeading, longestComment, longestMessage = 100, 300, 800
+	const shortestHeading, longestHeading, longestComment, longestMessage = 20, 100, 300, 800
 	for _, message := range m.Messages {
 		if w.repeats(m.File, "message", message.Text) != "" {
 			continue
 		}
 		heading, _, _ := strings.Cut(message.Text, ". ")
+		if len(heading) < shortestHeading {
+			heading = message.Text
+		}
 		heading = text.Shorten(strings.ReplaceAll(heading, "{#", "{ #"), longestHeading)
 		w.heading(2, heading, message.Line)
 		var about []string

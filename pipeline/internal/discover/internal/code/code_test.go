@@ -38,6 +38,7 @@ func TestMessages(t *testing.T) {
 		{Go, "func (p *Pool[T]) Get() error {\n\terr := run(\"select one thing\")\n\tif err != nil {\n\t\treturn fmt.Errorf(\"pool is closed: %w\", err)\n\t}\n\treturn fmt.Errorf(\"%s: %v\", a, b)\n}",
 			[]string{"Pool.Get|pool is closed: %w"}},
 		{Go, "func (e Late) Error() string { return \"it came too late\" }", []string{"Late.Error|it came too late"}},
+		{Go, "var (\n\tErrA = errors.New(\"not found\")\n\tErrB = errors.New(\"too late\")\n)", []string{"|not found", "|too late"}},
 		{TypeScript, "class A {\n  send(x) {\n    log('just a note')\n    throw new TypeError('cannot send ' + x + ' to ' +\n      'anyone')\n  }\n}", []string{"A.send|cannot send … to anyone"}},
 		{TypeScript, "throw Error('too long a line');" + strings.Repeat("a();", 300), nil},
 		{Python, "class GoneError(Base):\n    \"\"\"Not a message here.\"\"\"\n    fmt = 'it is gone'\n_no_app_msg = \"\"\"\\\nWorking\noutside.\"\"\"\ngreeting = 'hello there'\n",

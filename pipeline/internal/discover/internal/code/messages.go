@@ -108,6 +108,9 @@ func (m *messageFinder) statement(s Range, p place) {
 			value := m.Value(i)
 			text.WriteString(value)
 			isSentence, last = isSentence || hasWords(value), i
+		case kind == Open && m.Language == Go && m.Is(i-1, "var const"):
+			m.block(m.Inside(i), place{head: -1})
+			i = m.Next(i) - 1
 		case kind == Open && m.opensBlock(i):
 			m.block(m.Inside(i), m.enter(Range{s.Start, i}, p))
 			i, alarming = m.Next(i)-1, p.alarming

@@ -139,7 +139,7 @@ func (p parser) annotated(r code.Range) *apidoc.Symbol {
 		for item := range p.Items(p.Inside(bracket)) {
 			switch call := p.Find(item, "("); {
 			case item.Start == bracket+1:
-				s.Signature = p.Compact(code.Range{Start: r.Start, End: name + 2}, longestValue) + " " + p.Compact(item, apidoc.LongestSignature)
+				s.Signature = p.Compact(code.Range{Start: r.Start, End: p.Find(r, ":") + 1}, longestValue) + " " + p.Compact(item, apidoc.LongestSignature)
 			case p.At(call-1) == "Doc":
 				doc, _ := docstring(p.sentence(p.Inside(call)))
 				s.Doc += doc

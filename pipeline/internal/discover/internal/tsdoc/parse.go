@@ -48,7 +48,8 @@ type module struct {
 	files    map[string]string
 	resolved *exported
 	size     int
-	listed   bool
+	// listed is set once it has something public, and exported once an entry offers that by name.
+	listed, exported bool
 }
 
 type parser struct {

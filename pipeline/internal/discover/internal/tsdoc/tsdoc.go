@@ -265,6 +265,11 @@ func (r *reader) publishEntry(root *module, title string) {
 				for _, name := range offered.names {
 					for _, d := range offered.meanings[name].declarations {
 						offered.rename(d, name, title)
+						// The entry that only uses a file's types is not where a program imports them from.
+						if d.module.listed && !d.module.exported && !d.ambient {
+							d.module.Title = title
+						}
+						d.module.exported = true
 						publish(d)
 					}
 					queue = append(queue, meaning{namespace: offered.meanings[name].namespace})
