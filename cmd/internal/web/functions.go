@@ -24,6 +24,9 @@ func templateFunctions() template.FuncMap {
 		"day":      func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"dayOf":    func(stamp string) string { day, _, _ := strings.Cut(stamp, "T"); return day },
 		"isWeb":    isWeb, "localAddress": localAddress, "graphURL": graphURL, "manualName": manualName,
+		"recordedIn": func(provenance string) string {
+			return map[string]string{query.FromFrontMatter: "the front matter", query.FromLink: "a link in the text", query.FromTask: "a task's use", query.FromRelations: "the relations file"}[provenance]
+		},
 		"megabytes": func(size int64) string { return fmt.Sprintf("%.1f MB", float64(size)/(1<<20)) },
 		"isMap":     func(v query.Value) bool { return v.Shape == query.Mapping },
 		"isList":    func(v query.Value) bool { return v.Shape == query.Sequence },

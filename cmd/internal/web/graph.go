@@ -17,7 +17,7 @@ const (
 	maxTabled = 120
 	// The picture has a row for each neighbour, so no two labels can meet.
 	maxRows, rowHeight             = 24, 34
-	pictureWidth, nodeX, labelSize = 1000, 290, 30
+	pictureWidth, nodeX, labelSize = 960, 300, 32
 )
 
 // graphContent is one entry between those that lead to it and those that it leads to, and a table of all.

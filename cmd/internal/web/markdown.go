@@ -145,7 +145,7 @@ func (m *markdownRenderer) render(body, entryPath string, resolve resolver) (res
 		replaceLink(image, "image", "Image: ", "")
 	}
 	for _, link := range links {
-		lead(link, entryPath, paths, ids)
+		lead(link, source, entryPath, paths, ids)
 	}
 	var html bytes.Buffer
 	err = m.markdown.Renderer().Render(&html, source, root)
@@ -192,7 +192,7 @@ func nameHeadings(root ast.Node, source []byte, body string) (contents []heading
 }
 
 // lead makes a link lead somewhere from this page, or else makes it text that says where it led.
-func lead(link *ast.Link, entryPath string, wikiPaths map[string]string, ids map[string]bool) {
+func lead(link *ast.Link, source []byte, entryPath string, wikiPaths map[string]string, ids map[string]bool) {
 	if inside := wikiOf(link); inside != "" {
 		target, _, _ := strings.Cut(inside, "|")
 		_, section, _ := strings.Cut(target, "#")
@@ -215,7 +215,11 @@ func lead(link *ast.Link, entryPath string, wikiPaths map[string]string, ids map
 			link.Parent().InsertAfter(link.Parent(), link, words(" · "+target.Host))
 		}
 	case target.Scheme == "file" || isCitation && target.Scheme == "" && target.Path != "":
-		replaceLink(link, "", fileName(target.Path)+" › ", "") // A page cannot open a file.
+		section := ""
+		if target.Fragment != "" && !strings.HasSuffix(markdown.Slug(string(link.Text(source))), markdown.Slug(target.Fragment)) { //nolint:staticcheck // A label has no lines to read instead.
+			section = " › " + target.Fragment
+		}
+		replaceLink(link, "", fileName(target.Path)+" › ", section) // A page cannot open a file.
 	case target.Scheme != "" || target.Host != "":
 	case target.Path == "" && !ids[target.Fragment]:
 		link.Destination = []byte("#" + markdown.Slug(target.Fragment))
