@@ -214,9 +214,10 @@ func (s *server) show(ctx context.Context, kept *reply.Kept, args showArgs) (ans
 	shown.Meta.Items = small
 	body, isWhole := shown.Body+large, isYAML && large == "" && args.PartArgs == PartArgs{}
 	if isYAML {
-		if body = all; !isWhole {
-			shown.Meta.Items = nil
-		}
+		body = all
+	}
+	if isYAML && !isWhole || args.Section != "" || args.Offset > 0 {
+		shown.Meta.Items = nil
 	}
 	result := showResult{ShowResult: shown}
 	result.part, err = args.of(cmp.Or(shown.Source, shown.Path), shown.Risk, body, false)
