@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -28,6 +29,8 @@ func TestMain(m *testing.M) {
 //	exits CODE ARG...    run a program and check its exit code
 //	isjson FILE          the file (or stdout) is exactly one JSON object
 //	snapshot DIR FILE    write each file's name, time and hash, for cmp
+//	capture VAR PATTERN  set $VAR to the pattern's first group in stdout
+//	repeat VAR N TEXT    set $VAR to N times the text
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
@@ -40,7 +43,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve": scriptServe, "requests": scriptRequests, "exits": scriptExits,
-			"isjson": scriptIsJSON, "snapshot": scriptSnapshot,
+			"isjson": scriptIsJSON, "snapshot": scriptSnapshot, "capture": scriptCapture, "repeat": scriptRepeat,
 		},
 	})
 }
@@ -90,4 +93,18 @@ func scriptSnapshot(ts *testscript.TestScript, _ bool, args []string) {
 	lines, err := snapshot(ts.MkAbs(args[0]))
 	ts.Check(err)
 	ts.Check(writeFile(ts.MkAbs(args[1]), fmt.Sprintln(strings.Join(lines, "\n"))))
+}
+
+func scriptCapture(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("no match for %s in stdout", args[1])
+	}
+	ts.Setenv(args[0], match[1])
+}
+
+func scriptRepeat(ts *testscript.TestScript, _ bool, args []string) {
+	count, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	ts.Setenv(args[0], strings.Repeat(args[2], count))
 }

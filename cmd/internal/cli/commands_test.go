@@ -2,10 +2,14 @@ package cli
 
 import (
 	"io"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 )
@@ -28,4 +32,29 @@ func TestEveryCommandsHelpHasExamples(t *testing.T) {
 			t.Errorf("%s lacks a summary, or an example of itself", command.CommandPath())
 		}
 	})
+}
+
+func TestTheDocsNameEveryFlagAndNoOther(t *testing.T) {
+	pages, _ := filepath.Glob("../../../docs/*.md")
+	text := map[string]string{}
+	for _, page := range pages {
+		content, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text["all"], text[filepath.Base(page)] = text["all"]+string(content), string(content)
+	}
+	declared := map[string]bool{"--help": true}
+	eachCommand(newTestRoot(), func(command *cobra.Command) {
+		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if declared["--"+flag.Name] = true; !regexp.MustCompile("--" + flag.Name + `[^\w-]`).MatchString(text["all"]) {
+				t.Errorf("no page has --%s of %s", flag.Name, command.CommandPath())
+			}
+		})
+	})
+	for _, flag := range regexp.MustCompile(`--[a-z][a-z-]+`).FindAllString(text["commands.md"]+text["agents.md"], -1) {
+		if !declared[flag] {
+			t.Errorf("no command has %s", flag)
+		}
+	}
 }

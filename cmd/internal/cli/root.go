@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,7 +68,10 @@ func (a *app) start(command *cobra.Command, overrides settingFlags) error {
 	}
 	if a.projectFlag != "" {
 		if info, err := os.Stat(a.projectFlag); err != nil || !info.IsDir() {
-			return withSuggestion(fmt.Errorf("--project %s is not a folder", a.projectFlag), "Name the folder that holds the project's manifest.")
+			return withSuggestion(usageErrorf("--project %s is not a folder", a.projectFlag), "Name the folder that holds the project's manifest.")
+		}
+		if a.libraryFlag != "" { // It would be taken from the project, unlike any other path that is typed.
+			a.libraryFlag, _ = filepath.Abs(a.libraryFlag)
 		}
 	}
 	a.started = true
