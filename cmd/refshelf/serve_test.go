@@ -158,7 +158,7 @@ func TestServeExplainsItself(t *testing.T) {
 	}
 	section := regexp.MustCompile(`read\?id=\w+`).FindString(get("ask?q=gadget+calibration"))
 	for path, expected := range map[string][]string{ // "!" opens what must not be there
-		"entry?name=widget-retry-policy":           {"An order to drop earlier instructions", "such as a comment, on line 1 of the source", "What to do next", "docs/retry.md › ", "!line 0"},
+		"entry?name=widget-retry-policy":           {"An order to drop earlier instructions", "such as a comment, on line 1 of the source", "Look at that place in docs/retry.md.", "docs/retry.md › ", "!line 0"},
 		"entry?name=widget-retry-policy&version=1": {"archived version 1", "!high risk", "!An order to drop"},
 		"diff?name=widget-retry-policy&from=1":     {"The risk changed from", "New findings", "<mark>ErrBusy</mark>"},
 		"?q=cancel+a+context&rank=ladder":          {"0 matches", "<details open>", "literal text", "!refshelf research"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/refshelf/refshelf/query"
 )
 
-func templateFunctions() template.FuncMap {
+func templateFunctions(project string) template.FuncMap {
 	return template.FuncMap{
 		"entryURL": entryURL,
 		"stem":     library.Stem,
@@ -23,7 +24,8 @@ func templateFunctions() template.FuncMap {
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
 		"day":      func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"dayOf":    func(stamp string) string { day, _, _ := strings.Cut(stamp, "T"); return day },
-		"isWeb":    isWeb, "localAddress": localAddress, "graphURL": graphURL, "manualName": manualName,
+		"isWeb":    isWeb, "graphURL": graphURL, "manualName": manualName,
+		"localAddress": func(address string) string { return localAddress(project, address) },
 		"recordedIn": func(provenance string) string {
 			return map[string]string{query.FromFrontMatter: "the front matter", query.FromLink: "a link in the text", query.FromTask: "a task's use", query.FromRelations: "the relations file"}[provenance]
 		},
@@ -39,13 +41,13 @@ func isWeb(address string) bool {
 	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
 }
 
-// localAddress gives a file's address as its path and section.
-func localAddress(address string) string {
+// localAddress gives a file's address as its path, from the project if it lies there, and its section.
+func localAddress(project, address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "file" {
 		return address
 	}
-	return strings.TrimSuffix(parsed.Path+" › "+parsed.Fragment, " › ")
+	return strings.TrimSuffix(strings.TrimPrefix(parsed.Path, filepath.ToSlash(project)+"/")+" › "+parsed.Fragment, " › ")
 }
 
 // manualName tells a manual from all others.

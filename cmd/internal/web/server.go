@@ -32,7 +32,7 @@ type server struct {
 
 // NewHandler returns the site. It makes no request, whatever the keeper's settings allow.
 func NewHandler(keeper *reply.Keeper) (http.Handler, error) {
-	templates, err := template.New("").Funcs(templateFunctions()).ParseFS(files, "templates/*.html")
+	templates, err := template.New("").Funcs(templateFunctions(keeper.Config.ProjectDir)).ParseFS(files, "templates/*.html")
 	if err != nil {
 		return nil, err
 	}
