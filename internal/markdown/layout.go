@@ -117,7 +117,7 @@ func (d *Layout) findSpans(text string) {
 		}
 		for i := 0; i < len(runs); i++ {
 			open := runs[i]
-			if open.Start > 0 && text[open.Start-1] == '\\' {
+			if before := text[:open.Start]; (len(before)-len(strings.TrimRight(before, `\`)))%2 == 1 {
 				open.Start++
 			}
 			if length := open.End - open.Start; length > 0 && lastOfLength[length] > open.Start {

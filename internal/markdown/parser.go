@@ -68,7 +68,7 @@ func (p *parser) openContainers(matched int) (depth int, opened, item bool) {
 		if p.text[p.at] == '>' {
 			p.take(1)
 			p.indent = max(0, p.indent-1)
-		} else if mark := ListMark(p.rest()); mark > 0 && !IsRule(p.rest()) {
+		} else if mark := ListMark(p.rest()); mark > 0 && !IsRule(p.rest()) && (opened || p.mayStartList(matched, mark)) {
 			width = p.indent + mark
 			p.take(mark)
 			gap := p.indent
@@ -82,6 +82,11 @@ func (p *parser) openContainers(matched int) (depth int, opened, item bool) {
 		p.containers, opened = append(p.containers[:matched], width), true
 	}
 	return matched, opened, item
+}
+
+// mayStartList reports whether a list's mark is one here: within a paragraph, a wrapped line may start with any number but 1.
+func (p *parser) mayStartList(matched, mark int) bool {
+	return !p.open || p.last().Kind != Prose || matched < len(p.containers) || mark == 1 || p.rest()[:mark-1] == "1"
 }
 
 func (p *parser) line() {
@@ -117,7 +122,11 @@ func (p *parser) line() {
 		block.Kind, block.BodyStart = Heading, min(p.at+runLength(rest)+1, p.end)
 	case rest[0] == '|' && strings.HasSuffix(strings.TrimRight(rest, " "), "|"):
 		block.Kind = Row
-	case strings.HasPrefix(rest, "<!--") && p.comment(&block):
+	case inParagraph && continues && (rest[0] == '=' || rest[0] == '-') && strings.TrimSpace(rest[runLength(rest):]) == "":
+		p.extend() // an underline, which is the last line of its heading
+		p.open = false
+		return
+	case IsRule(rest), strings.HasPrefix(rest, "<!--") && p.comment(&block):
 		p.containers, p.blocks, p.open = p.containers[:depth], append(p.blocks, block), false
 		return
 	case inParagraph:
