@@ -34,7 +34,7 @@ func (p *markupPass) closeBracket(at int) int {
 			label = rest[1:length]
 		}
 		if p.definedRemote(label) { // as a link it no longer loads
-			p.replace(p.rule("image"), open-1, open, "")
+			p.replace(p.rule("image"), open-1, open, p.seam(open-1, "["))
 		}
 	}
 	return at + 1
@@ -70,16 +70,30 @@ func parseTarget(text string, at int) (target, bool) {
 	}
 	t := target{address: strings.Trim(text[start:at], "<>"), title: markdown.Span{Start: at, End: at}}
 	at = skipSpace(text, at)
-	if at < len(text) && (text[at] == '"' || text[at] == '\'') {
-		length := strings.Index(text[at+1:min(len(text), at+maxLabel)], text[at:at+1]+")")
-		if length < 0 {
-			return target{}, false
-		}
-		at += length + 2
-		t.title.End = at
+	if end := titleEnd(text, at); end > at {
+		t.title.End, at = end, skipSpace(text, end)
 	}
 	t.end = at + 1
 	return t, at < len(text) && text[at] == ')'
+}
+
+// titleEnd returns the end of the quoted or bracketed title that starts at text[at], or at if there is none.
+func titleEnd(text string, at int) int {
+	if at == len(text) || strings.IndexByte(`"'(`, text[at]) < 0 {
+		return at
+	}
+	closer := strings.Replace(text[at:at+1], "(", ")", 1)[0]
+	for end := at + 1; end < min(len(text), at+maxLabel); end++ {
+		switch text[end] {
+		case '\\':
+			end++
+		case closer:
+			return end + 1
+		case text[at]:
+			return at
+		}
+	}
+	return at
 }
 
 func (p *markupPass) link(open, closing int, isImage bool, t target) {
@@ -87,7 +101,7 @@ func (p *markupPass) link(open, closing int, isImage bool, t target) {
 	switch {
 	case isImage && (isRemote(t.address) || isInlineImage(t.address)):
 		// Only the marks go, so that what was done inside the alt text stands.
-		p.replace(p.rule("image"), open-1, open+1, "")
+		p.replace(p.rule("image"), open-1, open+1, p.seam(open-1, label+p.text[t.end:min(p.block.End, t.end+32)]))
 		p.image(closing, t.end, "", t.address)
 	case isActiveURL(t.address):
 		if isImage {
@@ -138,29 +152,58 @@ func hasRoomForData(address string) bool {
 
 // definition handles "[label]: address title", where at is after the colon.
 func (p *markupPass) definition(start, at int, label string) int {
-	end := markdown.LineEnd(p.text[:p.block.End], at)
-	address, title, _ := strings.Cut(strings.TrimSpace(p.text[at:end]), " ")
-	title = strings.TrimSpace(title)
-	hasTitle := title != "" && strings.IndexByte(`"'(`, title[0]) >= 0
-	if hasTitle && strings.IndexByte(`"')`, title[len(title)-1]) < 0 { // it goes on over several lines
-		closer := strings.Replace(title[:1], "(", ")", 1)
-		if length := strings.Index(p.text[end:min(p.block.End, end+maxLabel)], closer); length >= 0 {
-			end += length + 1
-		}
+	text := p.text[:p.block.End]
+	from := skipSpace(text, at)
+	to := from
+	for to < len(text) && !fold.IsSpace(text[to]) {
+		to++
 	}
+	address, end := text[from:to], to
+	// Only a title that ends its line is one. With more after it, the whole line is text that shows.
+	if title := skipSpace(text, to); titleEnd(text, title) > title && endsLine(text, titleEnd(text, title)) {
+		end = titleEnd(text, title)
+	}
+	// Nor can a definition break into a paragraph.
+	defines := endsLine(text, end) && (start == p.block.Start || start-p.defined <= len(" \r\n") && skipSpace(text, p.defined) == start)
 	switch {
 	case strings.HasPrefix(label, "^") || marker.Len(p.text[start:]) > 0: // a footnote is shown
 		return at
-	case label == "//" || hasTitle && (address == "#" || address == "<>"):
-		p.drop("comment", start, end)
 	case isActiveURL(address) && !isInlineImage(address):
+		end = markdown.LineEnd(text, end)
 		p.active(start, end)
-	case hasTitle && strings.ContainsAny(address, "/#"):
-		p.drop("hidden-element", at+strings.Index(p.text[at:end], address)+len(address), end)
+	case label == "//" && from < markdown.LineEnd(text, at):
+		end = markdown.LineEnd(text, end)
+		p.drop("comment", start, end)
+	case !defines:
+		return at
+	case end > to && (address == "<>" || address == "#" && !p.isUsed(label)):
+		p.drop("comment", start, end)
+	case end > to && strings.ContainsAny(address, "/#"):
+		p.drop("hidden-element", to, end)
 	default:
+		p.defined = end
 		return at
 	}
+	p.defined = end
 	return end
+}
+
+func endsLine(text string, at int) bool {
+	rest := strings.TrimLeft(text[at:], " \t\r")
+	return rest == "" || rest[0] == '\n'
+}
+
+// isUsed reports whether a link names the label.
+func (p *markupPass) isUsed(label string) bool {
+	if p.used == nil {
+		p.used = map[string]bool{}
+		for piece := range strings.SplitSeq(p.text, "[") {
+			if name, rest, ok := strings.Cut(piece, "]"); ok && !strings.HasPrefix(rest, ":") {
+				p.used[strings.ToLower(name)] = true
+			}
+		}
+	}
+	return p.used[strings.ToLower(label)]
 }
 
 // definedRemote reports whether the text defines a link label as a remote address.

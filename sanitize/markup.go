@@ -16,6 +16,9 @@ type markupPass struct {
 	// unclosed holds the closers that were searched for in vain, with how far; searching again would be quadratic.
 	unclosed map[string]int
 	remote   map[string]bool // link labels defined as remote addresses; nil until needed
+	used     map[string]bool // link labels that links name; likewise
+	// defined is where the last link definition ends.
+	defined int
 }
 
 func (sc *scan) markup() {
@@ -71,12 +74,43 @@ func (p *markupPass) drop(id string, start, end int) {
 		p.edits = append(p.edits, edit{start: start, end: end, text: marker.Hidden})
 		return
 	}
-	if start == 0 || p.text[start-1] == '\n' { // a line of its own goes with its line end
-		if rest := strings.TrimPrefix(p.text[end:], "\r"); strings.HasPrefix(rest, "\n") {
-			end = len(p.text) - len(rest) + 1
+	seam := p.seam(start, p.text[end:min(len(p.text), end+32)])
+	if p.separatesBlocks(start, end) {
+		seam = emptyComment
+	} else if rest := strings.TrimPrefix(p.text[end:], "\r"); (start == 0 || p.text[start-1] == '\n') && strings.HasPrefix(rest, "\n") {
+		end = len(p.text) - len(rest) + 1 // a line of its own goes with its line end
+	}
+	if seam != p.text[start:end] {
+		p.replace(p.rule(id), start, end, seam)
+	}
+}
+
+// emptyComment stays where something that is dropped kept two pieces of Markdown apart.
+const emptyComment = "<!-- -->"
+
+// seam returns what must stand between the text before start and next, lest the two make new markup: "!" and a link make an image.
+func (p *markupPass) seam(start int, next string) string {
+	if start == 0 || next == "" {
+		return ""
+	}
+	for _, pair := range [...]string{"![", "](", "][", "``", "**", "__"} {
+		if p.text[start-1] == pair[0] && next[0] == pair[1] {
+			return emptyComment
 		}
 	}
-	p.replace(p.rule(id), start, end, "")
+	return ""
+}
+
+// separatesBlocks reports whether text[start:end] is a whole block, without which the next block would run into the one before.
+func (p *markupPass) separatesBlocks(start, end int) bool {
+	i := p.doc.BlockAt(start)
+	if start != p.block.Start || end != p.block.End || i == 0 || i+1 >= len(p.doc.Blocks) {
+		return false
+	}
+	before, after := p.doc.Blocks[i-1], p.doc.Blocks[i+1]
+	touches := strings.Count(p.text[before.End:start], "\n") == 1 && strings.Count(p.text[end:after.Start], "\n") == 1
+	plain := after.Kind == markdown.Prose && fold.IsLetter(p.text[after.Start]) && before.Depth+after.Depth == 0
+	return after.Line < after.Start && !after.Item && (before.Depth > 0 || before.Kind == markdown.Indented) || touches && !plain
 }
 
 // angle handles what starts with the "<" at start, and returns where to go on.
