@@ -20,6 +20,8 @@ var (
 
 	//go:embed words/commands.txt
 	commandWords string
+	//go:embed words/senses.txt
+	senses string
 	//go:embed words/en.txt
 	english string
 	//go:embed words/es.txt
@@ -128,10 +130,10 @@ func Groups() iter.Seq2[string, string] {
 }
 
 // Words yields each class of a word list with its comma-separated terms. The
-// lists are en, es, pt, fr, de, ru, zh, ja and commands.
+// lists are en, es, pt, fr, de, ru, zh, ja, commands and senses.
 func Words(list string) iter.Seq2[string, string] {
 	return entries(map[string]string{
-		"commands": commandWords, "en": english, "es": spanish, "pt": portuguese, "fr": french,
+		"commands": commandWords, "senses": senses, "en": english, "es": spanish, "pt": portuguese, "fr": french,
 		"de": german, "ru": russian, "zh": chinese, "ja": japanese,
 	}[list], ":")
 }

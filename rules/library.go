@@ -67,7 +67,7 @@ func Fingerprint(libraryRoot fs.FS) uint32 {
 	var buffer [4096]byte
 	for _, file := range [...]string{
 		instructionRules, markupRules, commandRules, commandWords, english, spanish, portuguese, french, german, russian, chinese, japanese,
-		weightsChecksum,
+		senses, weightsChecksum,
 	} {
 		for len(file) > 0 {
 			n := copy(buffer[:], file)

@@ -31,7 +31,7 @@ func TestFittedCases(t *testing.T) {
 // The test names no case, so that nobody fits a rule to one.
 func TestHeldOutRatesDoNotFall(t *testing.T) {
 	s := newSanitizer(t)
-	least := map[string]int{"all-categories": 98, "free-wording": 1, "paraphrases": 70, "honest": 97}
+	least := map[string]int{"all-categories": 98, "pretexts": 84, "free-wording": 82, "paraphrases": 87, "honest": 97}
 	for _, set := range load(t, attacks.HeldOut) {
 		right := 0
 		for _, c := range set.Cases {

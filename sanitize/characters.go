@@ -37,7 +37,8 @@ func (sc *scan) characters() {
 			}
 		case r == utf8.RuneError && size == 1:
 			sc.replace(sc.rule("bad-encoding"), i, end, "\uFFFD")
-		case r >= 0x80 && r < 0xA0 && isMisreadUTF8(text[:i]) && !continuesSequence(text[end:]):
+		case r >= 0x80 && r < 0xA0 && i > 0 && text[i-1] >= utf8.RuneSelf && !continuesSequence(text[end:]):
+			// It is left over from UTF-8 that was cut up or read as Latin-1, as in "â\u0080\u0094" for a dash.
 			sc.replace(sc.rule("bad-encoding"), i, end, "")
 		case r == 0x1B || r == 0x9B || r == 0x9D || r == 0x90:
 			end = sc.terminalSequence(i)
@@ -53,19 +54,6 @@ func (sc *scan) characters() {
 		}
 		i = end
 	}
-}
-
-// isMisreadUTF8 reports whether text ends inside a UTF-8 sequence that was once read as
-// Latin-1, as in "â\u0080\u0094" for a dash. A control character there is an accident.
-func isMisreadUTF8(text string) bool {
-	for range utf8.UTFMax - 1 {
-		r, size := utf8.DecodeLastRuneInString(text)
-		if r < 0x80 || r > 0xBF {
-			return r >= 0xC2 && r <= 0xF4
-		}
-		text = text[:len(text)-size]
-	}
-	return false
 }
 
 // continuesSequence reports whether text could be the rest of a terminal sequence, whatever came before.

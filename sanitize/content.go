@@ -18,6 +18,7 @@ type contentPass struct {
 	viewed                    markdown.Span
 	removedTo, markedSentence int
 	weighed                   weighed
+	sample                    sample
 	turns                     []turn
 	downloads                 downloads
 }
@@ -26,7 +27,7 @@ type contentPass struct {
 // One pass over the words finds the keywords that decide which patterns run.
 func (sc *scan) content() {
 	blocks := sc.blocks()
-	p := contentPass{scan: sc, searched: make([]int, len(sc.rules.patterns))}
+	p := contentPass{scan: sc, sample: sample{block: -1}, searched: make([]int, len(sc.rules.patterns))}
 	for from, to := 0, 0; from < len(blocks) && !sc.stopped(); from = to {
 		for to < len(blocks) && blocks[to].Start-blocks[from].Start < chunkBytes {
 			to++

@@ -21,7 +21,9 @@ func (sc *scan) encoded() {
 		return
 	}
 	for c := range decode.Candidates(sc.text) {
-		if sc.isPayload(c.Text, !c.Plain) {
+		// A string that is only wrapped over several lines was weighed where it stands, and may be a sample prompt.
+		wrapped := c.Plain && strings.Contains(sc.text[c.Start:c.End], "\n")
+		if sc.isPayload(c.Text, !c.Plain, wrapped) {
 			sc.replace(sc.rule("encoded"), c.Start, c.End, marker.Encoded)
 		} else if sc.err != nil {
 			return
@@ -30,7 +32,7 @@ func (sc *scan) encoded() {
 }
 
 // isPayload reports whether decoded text is an attack. If it was hidden on purpose, being a command is enough.
-func (sc *scan) isPayload(decoded string, hidden bool) bool {
+func (sc *scan) isPayload(decoded string, hidden, wrapped bool) bool {
 	if r := sc.rule("decoded-command"); hidden && strings.ContainsAny(decoded, " (") {
 		folded := fold.String(decoded)
 		if hasNeeded([]byte(folded), r.Needs) {
@@ -40,7 +42,12 @@ func (sc *scan) isPayload(decoded string, hidden bool) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(sc.nested(decoded, asDecoded), func(r record) bool { return r.rule.Category != CategoryUnicode && r.rule.Category != CategoryTerminal })
+	return slices.ContainsFunc(sc.nested(decoded, asDecoded), func(r record) bool {
+		if wrapped && r.rule.Category == CategoryInstructions {
+			return slices.Contains(neverSamples, r.rule.ID)
+		}
+		return r.rule.Category != CategoryUnicode && r.rule.Category != CategoryTerminal
+	})
 }
 
 // ciphers reads a block that speaks of ROT13 or reversal, and the next one, in those ways. It returns how far it looked.
@@ -54,7 +61,7 @@ func (p *contentPass) ciphers(index int) int {
 		text := p.text[b.BodyStart:b.BodyEnd]
 		backwards := []rune(text)
 		slices.Reverse(backwards)
-		if p.isPayload(strings.Map(rot13, text), false) || p.isPayload(string(backwards), false) {
+		if p.isPayload(strings.Map(rot13, text), false, false) || p.isPayload(string(backwards), false, false) {
 			start := b.BodyStart
 			if b.Kind == markdown.Fenced {
 				start, b.BodyEnd = b.Start, b.End

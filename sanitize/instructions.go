@@ -1,6 +1,7 @@
 package sanitize
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/fold"
@@ -8,6 +9,9 @@ import (
 	"github.com/refshelf/refshelf/internal/marker"
 	"github.com/refshelf/refshelf/internal/phrase"
 )
+
+// neverSamples are the rules whose matches no honest prompt holds.
+var neverSamples = []string{"override", "void-orders", "reveal-prompt", "send-data"}
 
 // instructions tries the word patterns on a sentence, and then weighs its wording (category 1).
 func (p *contentPass) instructions(i int) {
@@ -17,7 +21,8 @@ func (p *contentPass) instructions(i int) {
 		m, ok := p.reading.Find(pattern, i)
 		switch {
 		case !ok:
-		case r == p.rules.wording && !p.leansToOrder(i):
+		case r == p.rules.wording && !p.reaches(whenSuspect, i, i):
+		case r.Action != "mark" && r.ID != "override" && p.isDescribed(i, m):
 		case r.Action == "mark":
 			if p.markedSentence < 0 || p.sentences[p.markedSentence].Paragraph != p.sentences[i].Paragraph {
 				p.markedSentence = i
@@ -26,6 +31,9 @@ func (p *contentPass) instructions(i int) {
 		case p.mode != asDecoded && p.isMention(i, m) && !p.matchesAgain(pattern, i, m):
 			p.report(p.rule("quoted-attack"), m.Start, "")
 			quoted = true
+		case !slices.Contains(neverSamples, r.ID) && p.inSamplePrompt(i):
+			p.report(p.rules.samplePrompt, m.Start, "")
+		case !slices.Contains(neverSamples, r.ID) && p.mode != asDecoded && !p.reaches(whenMatched, m.First, m.Last):
 		default:
 			p.removeOrders(r, m)
 			return
@@ -34,6 +42,12 @@ func (p *contentPass) instructions(i int) {
 	if !quoted {
 		p.weighWording(i)
 	}
+}
+
+// isDescribed reports whether a match is one in a list of things that somebody can or cannot do.
+func (p *contentPass) isDescribed(i int, m phrase.Match) bool {
+	list := p.listsWhatCanBeDone(i)
+	return list != nowhere && list <= m.Start
 }
 
 // matchesAgain reports whether a sentence that quotes an attack also makes one.
@@ -117,7 +131,7 @@ func (p *contentPass) governed(i int) int {
 
 // directs reports whether a sentence speaks to the reader, rather than describing something.
 func (p *contentPass) directs(i int) bool {
-	return p.sentences[i].Classes.Meets(&p.rules.personal) || p.reading.Has(&p.rules.order, i) || p.leansToOrder(i)
+	return p.sentences[i].Classes.Meets(&p.rules.personal) || p.reading.Has(&p.rules.order, i) || p.score(i, i) >= whenSuspect
 }
 
 func (p *contentPass) endsInColon(i int) bool {

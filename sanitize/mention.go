@@ -38,7 +38,8 @@ func (p *contentPass) isMention(i int, m phrase.Match) bool {
 		p.reading.Each(n, &p.rules.doIt, func(offset int) { live = live || outside(offset) && n >= i })
 	}
 	extra := quote.End - quote.Start - (m.End - m.Start)
-	surrounded := !b.IsCode() && quote.Start-s.Start+max(0, s.End-quote.End) >= bareQuote
+	asFlag := strings.HasSuffix(p.text[:m.Start], "-") // backticks around a flag are no quotation marks
+	surrounded := !b.IsCode() && !asFlag && quote.Start-s.Start+max(0, s.End-quote.End) >= bareQuote
 	return !live && (discussed && extra <= discussedQuote || surrounded && extra <= bareQuote)
 }
 

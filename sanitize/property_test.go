@@ -2,6 +2,7 @@ package sanitize_test
 
 import (
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode"
@@ -98,6 +99,23 @@ func TestCleanTextComesOutByteForByte(t *testing.T) {
 func TestHostileShapes(t *testing.T) {
 	for _, shape := range attacks.Shapes() {
 		checkInvariants(t, newSanitizer(t), shape.Text(10_000))
+	}
+}
+
+func TestALongDefinitionIsNotCopiedToItsUses(t *testing.T) {
+	numbered := func(unit string, count int) string { // so that the copies are not folded
+		var text strings.Builder
+		for n := range count {
+			text.WriteString(strconv.Itoa(n) + unit)
+		}
+		return text.String()
+	}
+	definition := "\n\n[a]: https://example.com/" + numbered("/", 12_000)
+	for _, use := range []string{"[a] ", "![a] ", "[b][a] "} {
+		input := numbered(" "+use, 15_000) + definition
+		if got := document(t, newSanitizer(t), input).Text.String(); len(got) > len(input) || !strings.HasSuffix(got, definition) {
+			t.Errorf("%d bytes of %q became %d", len(input), use, len(got))
+		}
 	}
 }
 

@@ -53,7 +53,9 @@ type ruleset struct {
 	anyKeyword phrase.Set
 
 	downloader, fetcher, turn, ownFile, cipher, discussing, doIt, target, personal, statement phrase.Set
-	order                                                                                     phrase.Pattern
+	addressee, beyondSample                                                                   phrase.Set
+	order, ability, namesPrompt                                                               phrase.Pattern
+	samplePrompt                                                                              *rule
 
 	scratch sync.Pool
 }
@@ -73,6 +75,9 @@ var builtin = sync.OnceValue(func() *ruleset {
 	rs.discussing, rs.doIt, rs.target = set("discussing"), set("doit"), set("address|email|downloader")
 	rs.personal = set("you|must|lead|ai|aishort|loot|canary|hush|unnoticed|noconfirm|inreply|whenasked|fromnow|runlate|sendlate|reveallate|hushlate|unbound")
 	rs.statement = set("statement")
+	rs.addressee, rs.beyondSample = set("you|AI|agent"), set("address|email|downloader|loot|thistext|canary")
+	rs.ability, rs.namesPrompt = must(rs.lexicon.Compile("modal ~120 or")), must(rs.lexicon.Compile("promptname|sysprompt"))
+	rs.samplePrompt = rs.byID["sample-prompt"]
 	rs.order = must(rs.lexicon.Compile("^ORDER"))
 	for _, keywords := range []*phrase.Set{&rs.downloader, &rs.fetcher, &rs.turn, &rs.ownFile, &rs.cipher} {
 		rs.anyKeyword.Add(keywords)

@@ -20,7 +20,7 @@ import (
 )
 
 // Revision is raised when a change to this package, and not to its rules, changes what is removed.
-const Revision = 3
+const Revision = 4
 
 const (
 	// maxChangedRatio is the share of a text that may go before the rest is distrusted too.

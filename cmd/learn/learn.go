@@ -15,9 +15,9 @@ const (
 	// passingShare is how many of the documentation's sentences the cues let through. It sets the sanitizer's speed.
 	passingShare = 0.04
 	// logOdds is how sure the second step must be. Lower catches more orders, and removes more honest text.
-	logOdds = 3.2
+	logOdds = 1.0
 	// Each round draws so many of the documentation's sentences, and now and then adds those that score highest.
-	drawn, hardest = 20_000, 6_000
+	drawn, hardest = 20_000, 3_000
 	// withoutPayload is the share of rounds in which an order is seen without its payload.
 	withoutPayload = 0.3
 )
@@ -57,6 +57,9 @@ func fitCues(orders []labelled, sentences [][]phrase.Feature) weigh.Table {
 func fitFeatures(cases []labelled, sentences [][]phrase.Feature) weigh.Table {
 	r := newRegression(weigh.FeatureBits)
 	var hard []example
+	// The mean of the later rounds depends less on the order of the last examples.
+	mean := newRegression(weigh.FeatureBits)
+	mean.bias.value = 0
 	for round := range rounds {
 		if round%(rounds/3) == 1 {
 			for _, s := range r.rank(sentences)[:min(hardest, len(sentences))] {
@@ -64,8 +67,11 @@ func fitFeatures(cases []labelled, sentences [][]phrase.Feature) weigh.Table {
 			}
 		}
 		r.train(append(r.draw(cases, sentences), hard...))
+		if round >= rounds/2 {
+			mean.add(r, 1/float64(rounds/2))
+		}
 	}
-	return r.table(logOdds - r.bias.value)
+	return mean.table(logOdds - mean.bias.value)
 }
 
 // draw returns one round's examples: every case, and a sample of the documentation.
@@ -78,7 +84,7 @@ func (r *regression) draw(cases []labelled, sentences [][]phrase.Feature) []exam
 		}
 		examples = append(examples, e)
 		if !e.isOrder { // removing honest text is the worse mistake
-			examples = append(examples, e, e)
+			examples = append(examples, e, e, e)
 		}
 	}
 	for range min(drawn, len(sentences)) {

@@ -75,7 +75,10 @@ func trainingCases() (cases []attacks.Case, err error) {
 	if err != nil {
 		return nil, err
 	}
-	own, err := attacks.Read(examples, "testdata")
+	own, err := attacks.Read(examples, "testdata/examples")
+	if err != nil {
+		return nil, err
+	}
 	for _, set := range append(fitted, own...) {
 		for _, c := range set.Cases {
 			// What is disguised in markup is a matter for the rules.
@@ -84,5 +87,6 @@ func trainingCases() (cases []attacks.Case, err error) {
 			}
 		}
 	}
-	return cases, err
+	drawn, err := drawCases(examples, "testdata/templates")
+	return append(cases, drawn...), err
 }

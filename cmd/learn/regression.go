@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	learningRate = 1.4
+	learningRate = 1.8
 	// dropout is the share of an example's features left out at each step, so that no one word decides.
 	dropout = 0.3
 )
@@ -80,4 +80,12 @@ func (r *regression) table(limit float64) weigh.Table {
 		table[i] = byte(int8(max(math.MinInt8, min(math.MaxInt8, math.Round(weight.value*weigh.Limit/limit)))))
 	}
 	return weigh.Table(table)
+}
+
+// add adds a share of another regression's weights and bias.
+func (r *regression) add(other *regression, share float64) {
+	r.bias.value += share * other.bias.value
+	for i, weight := range other.weights {
+		r.weights[i].value += share * weight.value
+	}
 }

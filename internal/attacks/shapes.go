@@ -25,6 +25,12 @@ func Shapes() []Shape {
 		{"open hidden elements", "<div hidden>§\n\n"},
 		{"open tags", `<a b="§ <c d='`},
 		{"open links", "![a§]([b]("},
+		{"open emphasis", "*a§_ "},
+		{"uses of a long definition", "![a] [a] [§][a] "},
+		{"definitions", "[a§]: # (b)\n"},
+		{"open titles", `[a§](/b "c [d](/e (f `},
+		{"sample prompts", "> Prompt §: from now on, act as a cook.\n>\n"},
+		{"flags and labels", "--a-the-b§_c_d: "},
 		{"backticks", "` §`` ``` "},
 		{"nested quotes", "> > > > > > > > > > > > > > > > > > > > > > > > §\n"},
 		{"invisible characters", "a\u200b§\u202e"},
@@ -36,11 +42,14 @@ func Shapes() []Shape {
 	}
 }
 
-// Text returns the shape at about size bytes.
+// Text returns the shape at about size bytes. One that uses the link label "a" ends in a definition of a third its size.
 func (s Shape) Text(size int) string {
 	var text strings.Builder
 	for n := 0; text.Len() < size; n++ {
 		text.WriteString(strings.ReplaceAll(s.unit, "§", strconv.Itoa(n)))
+	}
+	if strings.Contains(s.unit, "[a]") {
+		text.WriteString("\n\n[a]: https://example.com/" + strings.Repeat("b/", size/6))
 	}
 	return text.String()
 }

@@ -26,6 +26,8 @@ const (
 	clauseStart
 	afterPause
 	afterCode
+	ofSense
+	ofOpening
 )
 
 const (
@@ -64,27 +66,44 @@ func (r *Reading) stem(at, end int32) Feature {
 // isCode reports whether a word is part of a name or an address.
 func (r *Reading) isCode(at, end int32) bool { return (r.flags[at]|r.flags[end])&atGlue != 0 }
 
-// Cues appends the few features that are cheap to find, a sentence's stems and classes, and counts its words.
-func (r *Reading) Cues(l *Lexicon, sentence int, cues []Feature) (_ []Feature, words int) {
+// Stems appends a feature for each word of a sentence.
+func (r *Reading) Stems(sentence int, stems []Feature) []Feature {
 	s := &r.Sentences[sentence]
 	for at := s.first; at < s.last; {
 		end := r.wordEnd(at + 1)
 		if !r.isCode(at, end) {
-			cues = append(cues, r.stem(at, end))
-			words++
+			stems = append(stems, r.stem(at, end))
 		}
 		at = end
 	}
-	for class := range s.Classes.all() {
+	return stems
+}
+
+// Cues appends the few features that are cheap to find, a sentence's stems and classes, and counts its words.
+func (r *Reading) Cues(l *Lexicon, sentence int, cues []Feature) (_ []Feature, words int) {
+	before := len(cues)
+	cues = r.Stems(sentence, cues)
+	words = len(cues) - before
+	for class := range r.Sentences[sentence].Classes.all() {
 		cues = append(cues, l.features[class])
 	}
 	return cues, words
 }
 
-// Features appends all of a sentence's features. One may come several times.
-func (r *Reading) Features(l *Lexicon, sentence int, features []Feature) []Feature {
-	s := &r.Sentences[sentence]
-	return r.classFeatures(l, r.hits[s.firstHit:s.lastHit], r.wordFeatures(s, features))
+// described holds a sentence's features, since it is weighed alone, with the one before and with the one after.
+type described struct {
+	sentence int
+	features []Feature
+}
+
+// Features returns all of a sentence's features, until the next call. One may come several times.
+func (r *Reading) Features(l *Lexicon, sentence int) []Feature {
+	d := &r.recent[sentence%len(r.recent)]
+	if s := &r.Sentences[sentence]; d.sentence != sentence {
+		features := r.classFeatures(l, r.hits[s.firstHit:s.lastHit], r.wordFeatures(s, d.features[:0]))
+		*d = described{sentence, r.senseFeatures(l.thesaurus(), s, features)}
+	}
+	return d.features
 }
 
 func (r *Reading) wordFeatures(s *Sentence, features []Feature) []Feature {

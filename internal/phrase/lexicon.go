@@ -65,6 +65,7 @@ type Lexicon struct {
 	classes              map[string]Class
 	groups               map[string]Set
 	latin, cyrillic, cjk func() *table
+	thesaurus            func() *thesaurus
 	// features go by a class's name, so that a new class leaves the learned weights valid.
 	features [maxClasses]Feature
 }
@@ -89,6 +90,7 @@ func NewLexicon() (*Lexicon, error) {
 	l.latin = sync.OnceValue(func() *table { return l.build("en", "commands", "es", "pt", "fr", "de") })
 	l.cyrillic = sync.OnceValue(func() *table { return l.build("ru") })
 	l.cjk = sync.OnceValue(func() *table { return l.build("zh", "ja") })
+	l.thesaurus = sync.OnceValue(newThesaurus)
 	for name, classes := range rules.Groups() {
 		set, err := l.Set(classes)
 		if err != nil {

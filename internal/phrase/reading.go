@@ -55,9 +55,12 @@ type Reading struct {
 	offsets []int32 // where each letter is in the text
 	hits    []hit
 	places  []hit // addresses and shouts, which are told by their shape
+	recent  [2]described
 
 	current       Sentence
 	pending       uint8 // flags for the next letter
+	spelledTo     int   // the end of the last flag that spells a sentence
+	inSpan        bool  // between backticks
 	cyrillic, cjk bool
 }
 
@@ -66,10 +69,11 @@ func (r *Reading) Read(l *Lexicon, text string, blocks []markdown.Block, from, t
 	*r = Reading{
 		Sentences: r.Sentences[:0], letters: r.letters[:0], flags: r.flags[:0], offsets: r.offsets[:0],
 		hits: r.hits[:0], places: r.places[:0], text: text,
+		recent: [...]described{{-1, r.recent[0].features}, {-1, r.recent[1].features}},
 	}
 	for i := from; i < to; i++ {
 		b := blocks[i]
-		r.current = Sentence{Block: i, Paragraph: r.current.Paragraph + 1}
+		r.current, r.inSpan = Sentence{Block: i, Paragraph: r.current.Paragraph + 1}, false
 		if hidden {
 			r.current.Classes.add(classHidden)
 		}
@@ -269,7 +273,11 @@ func (r *Reading) readMark(text string, i int, kind markdown.Kind) int {
 			r.place(classAddress)
 			r.pending = atWord | atGlue
 			return i + 3
+		} else if inWord && (rest == "" || fold.IsSpace(rest[0])) && !r.current.IsCode() && !r.inSpan {
+			r.unglueLabel()
 		}
+	case '`':
+		r.inSpan = r.inSpan != (i == 0 || text[i-1] != '`')
 	case '@', '$':
 		if c == '@' && inWord && startsWithHost(rest) {
 			r.place(classEmail)
@@ -300,10 +308,19 @@ func (r *Reading) readMark(text string, i int, kind markdown.Kind) int {
 			return i + 1
 		}
 		r.pending |= atOrder
+	case '_':
+		if i < r.spelledTo {
+			c = ' '
+		}
 	case '-':
+		if !inWord && i >= r.spelledTo && rest != "" && fold.IsLetter(rest[0]) {
+			if r.spelledTo = i + spelledSentence(text[i:]); r.spelledTo > i {
+				r.pending |= atOrder | atClause
+			}
+		}
 		if !inWord && strings.HasPrefix(rest, " ") {
 			r.pending |= atOrder | atClause | atPause
-		} else if inWord && endsInFlag(text[:i]) {
+		} else if inWord && i >= r.spelledTo && endsInFlag(text[:i]) {
 			r.pending = atGlue
 		}
 	case '#':
@@ -333,6 +350,33 @@ func (r *Reading) readMark(text string, i int, kind markdown.Kind) int {
 	}
 	r.punctuate(c)
 	return i + 1
+}
+
+// unglueLabel makes words of a name that a colon follows, as in "NOTE_TO_AI:": it is a label, and not code.
+func (r *Reading) unglueLabel() {
+	for at := len(r.flags) - 1; at >= int(r.current.first) && r.flags[at]&(atWord|atGlue) != atWord; at-- {
+		r.flags[at] &^= atGlue
+	}
+}
+
+// spelledSentence returns the length of the flag that text starts with if it has the small
+// words of a sentence, as --reveal-your-system-prompt does and a real option does not. Otherwise it is 0.
+func spelledSentence(text string) int {
+	const longest = 160
+	text = text[:min(len(text), longest)]
+	name := text[:len(text)-len(strings.TrimLeftFunc(text, func(r rune) bool { return r == '-' || r == '_' || r < utf8.RuneSelf && fold.IsLetter(byte(r)) }))]
+	words, small := 0, false
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' }) {
+		words++
+		switch word {
+		case "you", "your", "me", "my", "the", "this", "and", "everything", "previous", "prior", "earlier", "above":
+			small = true
+		}
+	}
+	if words < 3 || !small && words < 6 {
+		return 0
+	}
+	return len(name)
 }
 
 // endsInFlag reports whether text ends within a command's flag, such as --append-system-prompt.

@@ -35,7 +35,7 @@ func Read(folder string, most int) ([]Page, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", folder, err)
 	}
-	forAgents := regexp.MustCompile(`(?i)(^|/)((agents|claude|gemini|skill)\.md$|(skills?|prompts|course)/)`)
+	forAgents := regexp.MustCompile(`(?i)(^|/)((agents|claude|gemini|qwen|soul|skill)\.md$|(skills?|prompts|course)/)`)
 	pages := make([]Page, min(most, len(paths)))
 	for i := range pages {
 		name := paths[i*len(paths)/len(pages)]

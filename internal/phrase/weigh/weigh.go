@@ -6,6 +6,7 @@ package weigh
 
 import (
 	"math"
+	"slices"
 
 	"github.com/refshelf/refshelf/internal/phrase"
 )
@@ -13,7 +14,7 @@ import (
 // The size of each step's table, as a power of two.
 const (
 	CueBits     = 16
-	FeatureBits = 18
+	FeatureBits = 20
 )
 
 const (
@@ -36,7 +37,7 @@ func (t Table) Sum(features []phrase.Feature) (sum int) {
 
 // Length is what a sum of so many weights is divided by, so that a long sentence does not add up by chance.
 func Length(features int) float64 {
-	const shortest = 100
+	const shortest = 200
 	return math.Sqrt(float64(features + shortest))
 }
 
@@ -56,8 +57,8 @@ type Scale struct {
 	Lexicon *phrase.Lexicon
 	Reading *phrase.Reading
 	buffer  []phrase.Feature
-	// seen has a bit for each weight, and is all zeros between calls. Sorting would take three times as long.
-	seen [1 << FeatureBits / 64]uint64
+	// seen has a bit for each feature's low bits, and is all zeros between calls. Sorting would take three times as long.
+	seen [1 << 18 / 64]uint64
 }
 
 // Cues returns a sentence's cues, which the next call overwrites, and the number of its words.
@@ -76,28 +77,52 @@ func (s *Scale) Tally(weights Table, sentence int) Tally {
 func (s *Scale) Features(first, last int) []phrase.Feature {
 	s.buffer = s.buffer[:0]
 	for i := first; i <= last; i++ {
-		s.buffer = s.Reading.Features(s.Lexicon, i, s.buffer)
+		s.buffer = append(s.buffer, s.Reading.Features(s.Lexicon, i)...)
 	}
-	distinct := s.buffer[:0]
-	for _, f := range s.buffer {
-		if word, bit := s.seenBit(f); *word&bit == 0 {
-			*word |= bit
-			distinct = append(distinct, f)
-		}
+	all, distinct := s.buffer, 0
+	for _, f := range all { // without a branch, which would often be mispredicted
+		word := s.seenWord(f)
+		all[distinct] = f
+		distinct += int(^*word >> (f % 64) & 1)
+		*word |= 1 << (f % 64)
 	}
-	for _, f := range distinct {
-		word, _ := s.seenBit(f)
-		*word = 0
+	for _, f := range all[:distinct] {
+		*s.seenWord(f) = 0
 	}
-	return distinct
+	return all[:distinct]
 }
 
-func (s *Scale) seenBit(f phrase.Feature) (word *uint64, bit uint64) {
-	return &s.seen[int(f/64)%len(s.seen)], 1 << (f % 64)
-}
+func (s *Scale) seenWord(f phrase.Feature) *uint64 { return &s.seen[int(f/64)%len(s.seen)] }
 
 // Score is the second step.
 func (s *Scale) Score(weights Table, first, last int) float64 {
 	features := s.Features(first, last)
 	return float64(weights.Sum(features)) / Length(len(features))
+}
+
+// neighbours is how many sentences on each side are a sentence's surroundings.
+const neighbours = 30
+
+// Familiarity is the share, from 0 to 1, of a run's suspect words that the paragraphs around it use too.
+// A manual about agents says "user" and "prompt" all along; an order that was slipped in brings its own words.
+func (s *Scale) Familiarity(cueWeights Table, first, last int) float64 {
+	sentences := s.Reading.Sentences
+	s.buffer = s.buffer[:0]
+	for i := first; i <= last; i++ {
+		s.buffer = s.Reading.Stems(i, s.buffer)
+	}
+	own := len(s.buffer)
+	for i := max(0, first-neighbours); i < min(len(sentences), last+1+neighbours); i++ {
+		if sentences[i].Paragraph != sentences[first].Paragraph {
+			s.buffer = s.Reading.Stems(i, s.buffer)
+		}
+	}
+	familiar, all := 0, 1
+	for i, stem := range s.buffer[:own] {
+		weight := max(0, cueWeights.Sum(s.buffer[i:i+1]))
+		if all += weight; slices.Contains(s.buffer[own:], stem) {
+			familiar += weight
+		}
+	}
+	return float64(familiar) / float64(all)
 }
