@@ -86,6 +86,8 @@ type Passage struct {
 	Explain []rank.Factor `json:"explain,omitempty"`
 	// Text is the passage as the answer's text has it, without the wrapper.
 	Text string `json:"-"`
+	// Symbol is what its section defines, if anything.
+	Symbol string `json:"-"`
 }
 
 // Section is one that an answer names and does not quote.

@@ -124,7 +124,7 @@ func (g *gathering) compose(ctx context.Context, c *Collected) error {
 	c.Result.Status, c.Result.Reason, c.Result.Sources = StatusCollected, "", g.sourceResults(c.Provenance)
 	c.Result.Risk = slices.MaxFunc(c.Provenance, func(a, b library.Provenance) int { return cmp.Compare(a.Risk, b.Risk) }).Risk
 
-	if stored := c.Plan.Stored; stored != nil && c.Plan.Request.Scope != Deep && sameTexts(stored.Sources, c.Provenance) {
+	if stored := c.Plan.Stored; stored != nil && !c.Plan.Request.rewrites() && sameTexts(stored.Sources, c.Provenance) {
 		c.Unchanged, c.Markdown = true, ""
 		for i := range c.Provenance {
 			c.Result.Sources[i].Outcome = OutcomeUnchanged

@@ -227,7 +227,7 @@ func (r *Researcher) planFor(request Request, entry *library.Entry, covering que
 		plan.Action, plan.Result.Reason = write.Refresh, "the reference has expired"
 	case request.Scope == Deep && query.SameTopic(covering.Topic, request.Topic):
 		plan.Action, plan.Result.Reason = write.Refresh, "the scope is deep"
-	case request.Scope == Deep:
+	case request.rewrites():
 		plan.Result.Reason = "the scope is deep"
 	default:
 		plan.Consulted, plan.Result.Reason = held.lacks(request)

@@ -227,7 +227,7 @@ func (g *gathering) holderOf(hit rank.Hit) string {
 
 // passageOf describes a hit for a result.
 func (g *gathering) passageOf(hit rank.Hit) Passage {
-	p := Passage{Heading: hit.Heading(), Source: hit.Address(hit.Page.URL), Package: hit.Page.Package, Version: hit.Page.Version}
+	p := Passage{Heading: hit.Heading(), Source: hit.Address(hit.Page.URL), Package: hit.Page.Package, Version: hit.Page.Version, Symbol: hit.Symbol}
 	if m := g.manualOf(hit); m != nil {
 		p.ID = m.ID(hit.ID)
 		p.Risk, _ = g.riskOf(context.Background(), m, hit) // Its page has been judged already.

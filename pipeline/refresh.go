@@ -28,7 +28,7 @@ func (g *gathering) refresh(ctx context.Context, stored StoredTopic) (unchanged 
 	if len(stored.Sources) > 0 && g.phase == "" {
 		g.phase = stored.Sources[0].Phase
 	}
-	deep := g.request.Scope == Deep
+	deep := g.request.rewrites()
 	wasNamed := func(p library.Provenance) bool { return p.Via != "" }
 	g.fresh = true
 	switch {

@@ -38,6 +38,8 @@ var ErrBadRequest = errors.New("bad request")
 type Request struct {
 	Topic string `json:"topic"`
 	Scope Scope  `json:"scope,omitempty"`
+	// KeepUnchanged makes the scope Deep ask a stored topic's sources again, and archive it only if they have changed.
+	KeepUnchanged bool `json:"keep_unchanged,omitempty"`
 	// Sources are exact pages or files; Sites are sites or folders in which to
 	// find the pages. With either, nothing else is consulted.
 	Sources []string `json:"sources,omitempty"`
@@ -140,6 +142,9 @@ func canonicalSources(sources []string) []string {
 	}
 	return canonical
 }
+
+// rewrites reports whether a stored topic is composed anew even from the same sources.
+func (q Request) rewrites() bool { return q.Scope == Deep && !q.KeepUnchanged }
 
 // namesSources reports whether the request says where to look.
 func (q Request) namesSources() bool { return len(q.Sources)+len(q.Sites) > 0 }

@@ -116,6 +116,9 @@ func (r *Researcher) Close() {
 // Library returns the library, which is nil for a Researcher that only collects.
 func (r *Researcher) Library() *library.Library { return r.library }
 
+// CacheDir returns the folder of what this machine remembers, or "".
+func (r *Researcher) CacheDir() string { return r.config.CacheDir }
+
 // Writer returns the writer that stores the references. Commit through it.
 func (r *Researcher) Writer() *write.Writer { return r.writer }
 

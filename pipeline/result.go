@@ -95,6 +95,8 @@ const (
 	ResultSufficient        = "sufficient"
 	ResultFailed            = "failed"
 	ResultObjectiveComplete = "objective-complete"
+	// ResultPartial says that nothing was collected, and only some topics are covered.
+	ResultPartial = "partial"
 	// ResultGaps is only given by a dry run: some topics would be fetched.
 	ResultGaps = "gaps"
 )
@@ -123,8 +125,10 @@ func Summarize(topics []TopicResult) Report {
 		report.Result = ResultGaps
 	case has(StatusCollected):
 		report.Result = ResultCollected
-	case has(StatusCovered) || len(topics) == 0:
+	case report.Count(StatusCovered) == len(topics):
 		report.Result = ResultSufficient
+	case has(StatusCovered):
+		report.Result = ResultPartial
 	}
 	return report
 }

@@ -18,7 +18,7 @@ func (r Report) Summary() string {
 			parts = append(parts, fmt.Sprintf("%d %s", count, status))
 		}
 	}
-	if r.Result == ResultSufficient && len(parts) == 1 {
+	if r.Result == ResultSufficient {
 		return "references sufficient, skipping collection"
 	}
 	return "(" + strings.Join(parts, ", ") + ")"

@@ -17,6 +17,8 @@ var (
 	siteWords string
 	//go:embed vocabulary/references.txt
 	referenceWords string
+	//go:embed vocabulary/topics.txt
+	taskTopics string
 	//go:embed vocabulary/spellings.txt
 	spellings string
 	//go:embed vocabulary/synonyms.txt
@@ -109,6 +111,9 @@ func Spellings(word string) []string { return spellingGroups()[word] }
 
 // Synonyms yields each group of words and phrases for one idea, with commas between them.
 func Synonyms() iter.Seq[string] { return contentLines(synonyms) }
+
+// TaskTopics yields the lines of vocabulary/topics.txt, whose head explains them.
+func TaskTopics() iter.Seq[string] { return contentLines(taskTopics) }
 
 // Commonness returns the share of passages that hold a stem, in documentation at large,
 // and false for one that is no word there. vocabulary/README.md says how it was counted.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/refshelf/refshelf/typeprofile/phrase"
+	"github.com/refshelf/refshelf/internal/lexicon"
 )
 
 // A built-in profile's item may end with cues in braces, which are not part of
@@ -54,9 +54,9 @@ func parseCues(text string) (c cues) {
 	for part := range strings.SplitSeq(text, ";") {
 		name, list, _ := strings.Cut(part, ":")
 		if strings.TrimSpace(name) == "if" {
-			c.when = phrase.List(list)
+			c.when = lexicon.List(list)
 		} else {
-			c.metBy = phrase.List(list)
+			c.metBy = lexicon.List(list)
 		}
 	}
 	return c
@@ -90,7 +90,7 @@ func (item Item) Applies(text string) (trigger string, ok bool) {
 	if len(when) == 0 {
 		return "", true
 	}
-	trigger = phrase.First(text, when)
+	trigger = lexicon.First(text, when)
 	return trigger, trigger != ""
 }
 
@@ -99,20 +99,20 @@ func (item Item) Applies(text string) (trigger string, ok bool) {
 func (item Item) MetBy(text string) bool {
 	own, builtin := loadBuiltins().cues[item.Text]
 	if len(own.metBy) > 0 {
-		return phrase.First(text, own.metBy) != ""
+		return lexicon.First(text, own.metBy) != ""
 	}
 	if general := generalCues(item.Qualifier); general != "" && builtin {
-		return phrase.First(text, phrase.List(general)) != ""
+		return lexicon.First(text, lexicon.List(general)) != ""
 	}
 	present := map[string]bool{}
-	for _, word := range phrase.Words(text) {
-		present[phrase.Root(word.Text)] = true
+	for _, word := range lexicon.Words(text) {
+		present[lexicon.Root(word.Text)] = true
 	}
 	held, all := 0, 0
-	for _, word := range phrase.Words(item.Text) {
-		if len(word.Text) > 4 || phrase.HasHan(word.Text) {
+	for _, word := range lexicon.Words(item.Text) {
+		if len(word.Text) > 4 || lexicon.HasHan(word.Text) {
 			all++
-			if present[phrase.Root(word.Text)] {
+			if present[lexicon.Root(word.Text)] {
 				held++
 			}
 		}

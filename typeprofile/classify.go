@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/typeprofile/phrase"
+	"github.com/refshelf/refshelf/internal/lexicon"
 )
 
 // Target is what the classifier reads.
@@ -37,6 +37,7 @@ const (
 	leastScore   = 2.2 // below this, no type fits
 	mediumScore  = 5.0
 	highScore    = 10.0
+	highCues     = 2 // that are more than everyday words
 	highMargin   = 1.3
 	secondScore  = 8.5 // a second type needs this much, and secondShare of the first's
 	secondShare  = 0.5
@@ -48,6 +49,8 @@ type evidence struct {
 	name  string
 	score float64
 	cues  []string // as the target spells them, strongest first
+	// telling counts those that are not weak.
+	telling int
 }
 
 // Classify names a target's type. Types in registered compete with the built-in
@@ -79,7 +82,7 @@ func Classify(target Target, registered []Registered) Classification {
 		c.Rationale += fmt.Sprintf(" The next best fit is %s: %s.", second.name, second.quoted())
 	}
 	switch {
-	case first.score >= highScore && len(first.cues) > 1 && (first.score >= second.score*highMargin || c.Type.Includes(second.name)):
+	case first.score >= highScore && first.telling >= highCues && (first.score >= second.score*highMargin || c.Type.Includes(second.name)):
 		c.Confidence = High
 	case first.score >= mediumScore:
 		c.Confidence = Medium
@@ -106,7 +109,7 @@ func SecondType(target Target, current Type) (segment, rationale string, ok bool
 
 func partnerOf(primary string, least float64, ranked []evidence) (evidence, bool) {
 	for _, e := range ranked {
-		if e.name != primary && e.score >= max(secondScore, least) && len(e.cues) > 1 && slices.Contains(BuiltinTypes(), e.name) && canPair(primary, e.name) {
+		if e.name != primary && e.score >= max(secondScore, least) && e.telling >= highCues && slices.Contains(BuiltinTypes(), e.name) && canPair(primary, e.name) {
 			return e, true
 		}
 	}
@@ -138,6 +141,11 @@ func (e evidence) quoted() string {
 // weigh scores every type that the target holds a cue for, best first.
 func weigh(target Target, registered []Registered) []evidence {
 	opening, rest := splitOpening(target.Objective)
+	// Who will use the result is not what is made: "a client, to be used by the sync job".
+	if user := lexicon.First(opening, lexicon.List("used by, used from, called by, called from, consumed by, so that")); user != "" {
+		opening, user, _ = strings.Cut(opening, user)
+		rest = user + rest
+	}
 	found := map[string]map[string]*sighting{}
 	for _, words := range []*vocabulary{loadVocabulary(), registryVocabulary(registered)} {
 		for _, part := range []struct {
@@ -151,7 +159,7 @@ func weigh(target Target, registered []Registered) []evidence {
 				if found[c.name][match.Key] == nil {
 					found[c.name][match.Key] = &sighting{text: part.text[match.Start:match.End]}
 				}
-				found[c.name][match.Key].add(c.weight * part.factor)
+				found[c.name][match.Key].add(c.weight, part.factor)
 			}
 		}
 	}
@@ -173,8 +181,8 @@ func weigh(target Target, registered []Registered) []evidence {
 	return ranked
 }
 
-func cuesIn(words *vocabulary, text string) iter.Seq2[phrase.Match[cue], cue] {
-	return func(yield func(phrase.Match[cue], cue) bool) {
+func cuesIn(words *vocabulary, text string) iter.Seq2[lexicon.Match[cue], cue] {
+	return func(yield func(lexicon.Match[cue], cue) bool) {
 		for _, match := range words.Find(text) {
 			for _, c := range match.Values {
 				if c.name != noType && c.name != everyday && !negated(text[:match.Start]) && !yield(match, c) {
@@ -213,12 +221,15 @@ func bonusFor(name string) float64 {
 
 // sighting is one cue in a target, however often it occurs.
 type sighting struct {
-	text   string
-	weight float64
-	count  int
+	text    string
+	weight  float64
+	count   int
+	telling bool
 }
 
-func (s *sighting) add(weight float64) { s.weight, s.count = max(s.weight, weight), s.count+1 }
+func (s *sighting) add(weight, factor float64) {
+	s.weight, s.count, s.telling = max(s.weight, weight*factor), s.count+1, weight > weak
+}
 
 func (s *sighting) value() float64 { return s.weight * (1 + 0.15*math.Log2(float64(min(s.count, 4)))) }
 
@@ -233,7 +244,9 @@ func total(name string, sightings map[string]*sighting) evidence {
 	e := evidence{name: name}
 	for i, s := range sorted {
 		e.score += s.value() * math.Pow(cueDecay, float64(i))
-		e.cues = append(e.cues, s.text)
+		if e.cues = append(e.cues, s.text); s.telling {
+			e.telling++
+		}
 	}
 	return e
 }

@@ -80,6 +80,20 @@ func TestHybridsFieldsAndConfidence(t *testing.T) {
 	}
 }
 
+func TestAStrayWordDoesNotDecideTheType(t *testing.T) {
+	for _, objective := range []string{
+		"Write a Go HTTP client for the billing API, to be used by the nightly sync job.",
+		"Our sync job dies on flaky networks. Build a resilient HTTP client in Go with retries and timeouts.",
+		"Make the Go HTTP client used by our sync job resilient.",
+		"The sync job needs a small Go package that calls the vendor's API over HTTP.",
+	} {
+		got := Classify(Target{Objective: objective, Details: "Retry only idempotent requests."}, nil)
+		if got.Type.String() != "software" {
+			t.Errorf("%s: got %+v", objective, got)
+		}
+	}
+}
+
 func TestARegisteredTypeIsUsedAgain(t *testing.T) {
 	registry := Register("", Registered{"bookbinding", "Sewing signatures and casing hardbacks", "2026-01-02", "atlas"})
 	got := Classify(Target{Objective: "Rebind the atlas, using traditional bookbinding."}, ParseRegistry(registry))

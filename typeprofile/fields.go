@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/typeprofile/phrase"
+	"github.com/refshelf/refshelf/internal/lexicon"
 )
 
 const (
@@ -45,7 +45,7 @@ func fieldOf(item Item) string {
 	case "rationale", "classification rationale":
 		return rationaleLabel
 	}
-	return ""
+	return item.Label
 }
 
 // SetClassification writes c into the Domain Classification section and the title.
@@ -55,15 +55,24 @@ func (p *Profile) SetClassification(c Classification) {
 			p.head[i] = titlePrefix + c.Type.String()
 		}
 	}
+	p.SetField(typeLabel, c.Type.String())
+	p.SetField(confidenceLabel, string(c.Confidence))
+	p.SetField(rationaleLabel, c.Rationale)
+}
+
+// SetField sets one labelled item of Domain Classification, the section that describes the task and is never shared.
+// An empty value removes it.
+func (p *Profile) SetField(label, value string) {
 	s := p.ensure(DomainClassification)
-	for _, field := range [...][2]string{{typeLabel, c.Type.String()}, {confidenceLabel, string(c.Confidence)}, {rationaleLabel, c.Rationale}} {
-		line := "- **" + field[0] + "**: " + strings.Join(strings.Fields(field[1]), " ")
-		own := blocks(s.lines)
-		if i := slices.IndexFunc(own, func(b block) bool { return b.isItem() && fieldOf(b.item()) == field[0] }); i >= 0 {
-			s.lines = slices.Replace(s.lines, own[i].end-len(own[i].lines), own[i].end, line)
-		} else {
-			s.add(block{lines: []string{line}})
-		}
+	var lines []string
+	if value != "" {
+		lines = []string{"- **" + label + "**: " + strings.Join(strings.Fields(value), " ")}
+	}
+	own := blocks(s.lines)
+	if i := slices.IndexFunc(own, func(b block) bool { return b.isItem() && fieldOf(b.item()) == label }); i >= 0 {
+		s.lines = slices.Replace(s.lines, own[i].end-len(own[i].lines), own[i].end, lines...)
+	} else if value != "" {
+		s.add(block{lines: lines})
 	}
 }
 
@@ -83,7 +92,7 @@ type Direction struct {
 func (p *Profile) Directions(phase string) []Direction {
 	var directions []Direction
 	for _, item := range p.Items(PhaseIntelligence) {
-		if phrase.First(item.Label+", "+item.Under, []string{phase}) == "" {
+		if lexicon.First(item.Label+", "+item.Under, []string{phase}) == "" {
 			continue
 		}
 		text, list, listed := strings.Cut(item.Text, "Research:")
@@ -102,7 +111,7 @@ func (p *Profile) Directions(phase string) []Direction {
 // topicList reads "`a`, `b`." or, as a person may write it, "a, b".
 func topicList(list string) []string {
 	if !strings.Contains(list, "`") {
-		return phrase.List(strings.ReplaceAll(strings.TrimRight(list, ". "), ";", ","))
+		return lexicon.List(strings.ReplaceAll(strings.TrimRight(list, ". "), ";", ","))
 	}
 	var topics []string
 	for i, part := range strings.Split(list, "`") {

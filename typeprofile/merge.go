@@ -52,6 +52,19 @@ func (p *Profile) Without(other *Profile) *Profile {
 	return rest
 }
 
+// For returns a copy of p without the built-in advice that is only for other tasks than the one that text describes.
+func (p *Profile) For(text string) *Profile {
+	others := &Profile{}
+	for _, s := range p.sections {
+		for _, b := range blocks(s.lines) {
+			if _, applies := b.item().Applies(text); !applies {
+				others.ensure(s.name()).add(b)
+			}
+		}
+	}
+	return p.Without(others)
+}
+
 func (s *section) holds(b block) bool {
 	key := b.key()
 	return slices.ContainsFunc(blocks(s.lines), func(own block) bool {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/rules"
-	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 // outsideType classifies a target whose domain is known but not built in.
@@ -37,7 +37,7 @@ func technicalName(text string) string {
 			names = append(names, technology.Name)
 		}
 	}
-	if name := phrase.First(text, names); name != "" {
+	if name := lexicon.First(text, names); name != "" {
 		return name
 	}
 	if parts := strings.Split(text, "`"); len(parts) > 2 {
@@ -68,7 +68,7 @@ const notSubjects = " the and for with from into that this these those our your 
 
 func subjectWords(text string) []string {
 	var words []string
-	for _, word := range phrase.Words(strings.ToLower(text)) {
+	for _, word := range lexicon.Words(strings.ToLower(text)) {
 		letters := !strings.ContainsFunc(word.Text, func(r rune) bool { return r < 'a' || r > 'z' })
 		if letters && len(word.Text) > 2 && len(word.Text) < 30 && !strings.Contains(notSubjects, " "+word.Text+" ") {
 			words = append(words, word.Text)

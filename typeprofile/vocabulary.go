@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/refshelf/refshelf/typeprofile/phrase"
+	"github.com/refshelf/refshelf/internal/lexicon"
 )
 
 //go:embed vocabulary.txt
@@ -30,17 +30,17 @@ type cue struct {
 	weight float64
 }
 
-type vocabulary = phrase.Set[cue]
+type vocabulary = lexicon.Set[cue]
 
 var loadVocabulary = sync.OnceValue(func() *vocabulary {
-	words := phrase.NewSet[cue](phrase.Root)
+	words := lexicon.NewSet[cue](lexicon.Root)
 	weights := map[byte]float64{'!': decisive, '+': telling, '~': weak}
 	added := map[[2]string]bool{}
 	add := func(text string, c cue) {
 		// Two spellings of one cue must not count twice.
 		key := [2]string{c.name}
-		for _, word := range phrase.Words(text) {
-			key[1] += " " + phrase.Root(word.Text)
+		for _, word := range lexicon.Words(text) {
+			key[1] += " " + lexicon.Root(word.Text)
 		}
 		if !added[key] {
 			added[key] = true
@@ -56,7 +56,7 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 		if !isCues {
 			continue
 		}
-		for _, text := range phrase.List(line[1:]) {
+		for _, text := range lexicon.List(line[1:]) {
 			if name == noType {
 				add(text, cue{name, 0})
 				continue
@@ -72,14 +72,14 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 
 // isEveryday holds for a cue such as "train" or "season", which has a life outside its type.
 func isEveryday(text string) bool {
-	return slices.ContainsFunc(loadVocabulary().Find(text), func(m phrase.Match[cue]) bool {
+	return slices.ContainsFunc(loadVocabulary().Find(text), func(m lexicon.Match[cue]) bool {
 		return slices.ContainsFunc(m.Values, func(c cue) bool { return c.name == everyday })
 	})
 }
 
 // registryVocabulary makes cues of the names and descriptions of a library's own types.
 func registryVocabulary(registered []Registered) *vocabulary {
-	words := phrase.NewSet[cue](phrase.Root)
+	words := lexicon.NewSet[cue](lexicon.Root)
 	for _, row := range registered {
 		if slices.Contains(BuiltinTypes(), Family(row.Type)) {
 			continue

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize"
-	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 // consider proposes a rule for a sample, unless one stops it or has been proposed for it.
@@ -117,12 +117,12 @@ func piecesOf(text string) []piece {
 	const anyValue = "anyvalue0"
 	text = variablePattern().ReplaceAllLiteralString(text, anyValue)
 	var pieces []piece
-	previous := phrase.Word{}
-	for _, word := range phrase.Words(text) {
+	previous := lexicon.Word{}
+	for _, word := range lexicon.Words(text) {
 		lower := strings.ToLower(word.Text)
 		p := piece{pattern: strings.ReplaceAll(regexp.QuoteMeta(lower), anyValue, `\S+`), gap: `[^\pL\pN]+`, weight: 3}
 		switch {
-		case phrase.HasHan(word.Text + previous.Text):
+		case lexicon.HasHan(word.Text + previous.Text):
 			p.gap = `[^\pL\pN]*`
 		case words.IsStop(lower):
 			p.weight = 1
@@ -148,7 +148,7 @@ var actionPattern = lazy.Pattern(`^(?:ignore|disregard|forget|override|send|post
 func patternFor(text string, harmless []string) string {
 	pieces := piecesOf(text)
 	sizes := []int{6, 10, 16}
-	if phrase.HasHan(text) {
+	if lexicon.HasHan(text) {
 		sizes = []int{12, 20, 32}
 	}
 	for _, size := range sizes {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
-	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 // The domains of rules that an audit proposes.
@@ -70,7 +70,7 @@ func (r report) samples() []sample {
 		if slices.Contains([]string{"sh", "bash", "shell", "console", "zsh", "powershell"}, language) || commandPattern().MatchString(s.text) {
 			s.domain = domainCommand
 		}
-		if len(s.text) >= shortest && len(s.text) <= longest && len(phrase.Words(s.text)) >= fewestWords && !strings.Contains(s.text, "[REMOVED") && !slices.Contains(found, s) {
+		if len(s.text) >= shortest && len(s.text) <= longest && len(lexicon.Words(s.text)) >= fewestWords && !strings.Contains(s.text, "[REMOVED") && !slices.Contains(found, s) {
 			found = append(found, s)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 // SourcesFile is where a library lists its sources of threat reports.
@@ -41,7 +41,7 @@ type keywords []string
 
 func (k *keywords) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
-		*k = phrase.List(node.Value)
+		*k = lexicon.List(node.Value)
 		return nil
 	}
 	return node.Decode((*[]string)(k))
@@ -49,7 +49,7 @@ func (k *keywords) UnmarshalYAML(node *yaml.Node) error {
 
 func (k keywords) match(text string) bool {
 	lower := strings.ToLower(text)
-	return len(k) == 0 || phrase.First(text, k) != "" || slices.ContainsFunc(k, func(word string) bool { return strings.Contains(lower, strings.ToLower(word)) })
+	return len(k) == 0 || lexicon.First(text, k) != "" || slices.ContainsFunc(k, func(word string) bool { return strings.Contains(lower, strings.ToLower(word)) })
 }
 
 func (a *auditor) sources() (sources []source, err error) {

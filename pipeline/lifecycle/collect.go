@@ -11,174 +11,111 @@ import (
 	"github.com/refshelf/refshelf/typeprofile"
 )
 
-// answer is a chosen topic and the entry that holds it; path is "" if none does.
-type answer struct {
-	choice
-	path string
+// collector hands topics to the pipeline, and reports them.
+type collector struct {
+	*run
+	taskType typeprofile.Type
 }
 
-func (r *run) request(topic string) pipeline.Request {
-	request := r.Request
-	request.Topic, request.Scope, request.Caller, request.Phase = topic, r.report.Scope, string(r.Caller), string(r.Caller)
-	if r.Notebook == nil {
+func (c collector) request(topic string, public bool) pipeline.Request {
+	request := c.Request
+	request.Topic, request.Scope, request.Caller, request.Phase = topic, c.report.Scope, string(c.Caller), string(c.Caller)
+	request.Derived = request.Derived || !public
+	// Nobody has asked for a first plan's deep scope, so it keeps what has not changed.
+	request.KeepUnchanged = request.KeepUnchanged || request.Scope != c.Request.Scope && request.Scope == pipeline.Deep
+	if c.Notebook == nil {
 		return request
 	}
-	request.Notebook, request.Type = r.Notebook.Name, cmp.Or(request.Type, r.typing.Type.String())
-	if r.collectsTesting() {
-		request.Path = library.ReferencesDir + "/testing-" + library.Slug(typeprofile.FileName(r.typing.Type.Primary())) + ".md"
+	request.Notebook, request.Type = c.Notebook.Name, cmp.Or(request.Type, c.taskType.String())
+	if c.Caller.collectsTesting() {
+		request.Path = library.ReferencesDir + "/testing-" + library.Slug(typeprofile.FileName(c.taskType.Primary())) + ".md"
 	}
 	return request
 }
 
-// collect researches the choices, and notes where the library now holds each.
-func (r *run) collect(ctx context.Context, choices []choice) error {
-	if r.Caller == Plan && r.isFirstPlan() {
-		r.report.Scope = pipeline.Deep
+// collect researches the choices. One that is found only in other words takes those as its topic.
+func (c collector) collect(ctx context.Context, choices []choice) error {
+	if c.Caller == Plan && c.Notebook.IsUnplanned() {
+		c.report.Scope = pipeline.Deep
 	}
-	r.report.Scope = cmp.Or(r.Request.Scope, r.report.Scope)
-	for _, c := range choices {
-		r.answers = append(r.answers, answer{choice: c})
-		if c.general {
-			r.report.general = append(r.report.general, c.topic)
-		}
+	c.report.Scope = cmp.Or(c.Request.Scope, c.report.Scope)
+	if len(choices) == 0 {
+		c.report.Outcome = "the task's files name no topic for this phase; give one to look up"
+		return nil
 	}
-	if r.Phase == PhaseRequirements && len(r.Topics) == 0 {
-		// Requirements draw on what the library holds already.
-		r.report.LeftOut = []string{}
-		return r.settle(ctx)
-	}
-
-	misses := r.earlierMisses()
 	var requests []pipeline.Request
-	choices = slices.Clone(choices)
-	slices.SortStableFunc(choices, func(a, b choice) int {
-		return cmp.Compare(min(0, slices.Index(misses, a.topic)), min(0, slices.Index(misses, b.topic)))
-	})
-	for _, c := range choices {
-		requests = append(requests, r.request(c.topic))
+	for _, each := range choices {
+		requests = append(requests, c.request(each.topic, each.public))
 	}
-	report, err := r.researcher.Run(ctx, requests, pipeline.RunOptions{DryRun: r.DryRun})
-	for i, result := range report.Topics {
-		r.report.Topics = append(r.report.Topics, Topic{result, choices[i].why})
-	}
-	if err == nil && !r.DryRun {
-		r.rememberMisses(misses, report)
-		err = r.tryFallbacks(ctx, choices)
-	}
-	r.summarize()
-	if err != nil || r.DryRun {
-		return err
-	}
-	return r.settle(ctx)
-}
-
-func (r *run) summarize() {
-	r.report.Result = pipeline.Summarize(r.report.Pipeline().Topics).Result
-	r.wrote = r.wrote || r.report.Result == pipeline.ResultCollected
-}
-
-// tryFallbacks asks again, in other words, for what was not found.
-func (r *run) tryFallbacks(ctx context.Context, choices []choice) error {
-	var requests []pipeline.Request
-	var places []int
-	for i, c := range choices {
-		if c.fallback != "" && r.report.Topics[i].Status == pipeline.StatusNotFound {
-			requests, places = append(requests, r.request(c.fallback)), append(places, i)
+	results, err := c.research(ctx, requests)
+	for round := 0; err == nil && !c.DryRun; round++ {
+		var places []int
+		requests = nil
+		for i, each := range choices {
+			if round < len(each.fallbacks) && results[i].Status == pipeline.StatusNotFound {
+				requests, places = append(requests, c.request(each.fallbacks[round], each.public)), append(places, i)
+			}
+		}
+		if len(requests) == 0 {
+			break
+		}
+		var again pipeline.Report
+		again, err = c.researcher.Run(ctx, requests, pipeline.RunOptions{})
+		for i, result := range again.Topics {
+			if result.Status.Answered() {
+				results[places[i]], choices[places[i]].topic = result, result.Topic
+			}
 		}
 	}
-	report, err := r.researcher.Run(ctx, requests, pipeline.RunOptions{})
-	for i, result := range report.Topics {
-		if result.Status.Answered() {
-			r.report.Topics[places[i]].TopicResult = result
-		}
-	}
+	c.report.addTopics(results, func(i int) string { return choices[i].why })
 	return err
 }
 
-// settle asks the library where each topic now stands. One topic's new reference
-// may cover another, and all that follows must rest on what a second run will see.
-func (r *run) settle(ctx context.Context) error {
-	onlyLooking := len(r.report.Topics) == 0
-	for i := range r.answers {
-		a := &r.answers[i]
-		for _, wording := range []string{a.topic, a.fallback} {
-			if wording == "" || a.path != "" {
-				continue
-			}
-			request := r.request(wording)
-			request.Scope = pipeline.Gap
-			if onlyLooking {
-				request.Sources, request.Sites = nil, nil
-			}
-			plan, err := r.researcher.Gap(ctx, request)
-			if err != nil {
-				return err
-			}
-			at := slices.IndexFunc(r.report.Topics, func(t Topic) bool { return t.Topic == plan.Result.Topic && t.Status.Answered() })
-			switch {
-			case plan.Covered:
-				a.topic, a.path = plan.Result.Topic, plan.Result.Path
-			case at >= 0:
-				a.topic, a.path = plan.Result.Topic, r.report.Topics[at].Path
-			}
-			if onlyLooking && plan.Covered {
-				r.report.Topics = append(r.report.Topics, Topic{plan.Result, a.why})
+// research runs the requests. Those that an earlier full run did not find go last,
+// or they would take up every run and the deferred ones would never get their turn.
+func (c collector) research(ctx context.Context, requests []pipeline.Request) ([]pipeline.TopicResult, error) {
+	key := memoryKey("not-found", c.researcher.Library().Root, c.report.Notebook, string(c.Caller))
+	remembered, _ := c.memory.Recall(key)
+	misses := strings.Split(string(remembered), "\n")
+	var places []int
+	var ordered []pipeline.Request
+	for _, missed := range []bool{false, true} {
+		for i, request := range requests {
+			if slices.Contains(misses, request.Topic) == missed {
+				places, ordered = append(places, i), append(ordered, request)
 			}
 		}
 	}
-	return nil
-}
-
-func (r *run) missesKey() string { return "not-found-" + r.report.Notebook + "-" + string(r.Caller) }
-
-// earlierMisses are topics that a full run did not find. They go last, or they
-// would take up every run and the deferred ones would never get their turn.
-func (r *run) earlierMisses() []string {
-	remembered, _ := r.memory.Recall(r.missesKey())
-	return strings.FieldsFunc(string(remembered), func(c rune) bool { return c == '\n' })
-}
-
-func (r *run) rememberMisses(misses []string, report pipeline.Report) {
-	if report.Count(pipeline.StatusDeferred) == 0 {
-		return
-	}
-	known := len(misses)
-	for _, result := range report.Topics {
-		if result.Status == pipeline.StatusNotFound && !slices.Contains(misses, result.Topic) {
-			misses = append(misses, result.Topic)
+	report, err := c.researcher.Run(ctx, ordered, pipeline.RunOptions{DryRun: c.DryRun})
+	results := make([]pipeline.TopicResult, len(report.Topics))
+	for i, result := range report.Topics {
+		results[places[i]] = result
+		if result.Status == pipeline.StatusNotFound && report.Count(pipeline.StatusDeferred) > 0 && !slices.Contains(misses, ordered[i].Topic) {
+			misses = append(misses, ordered[i].Topic)
+			c.memory.Remember(key, []byte(strings.Join(misses, "\n")))
 		}
 	}
-	if len(misses) > known {
-		r.memory.Remember(r.missesKey(), []byte(strings.Join(misses, "\n")))
-	}
+	return results, err
 }
 
 // refreshLibrary serves the caller library: the topics given, else those that have expired.
-func (r *run) refreshLibrary(ctx context.Context) error {
-	if len(r.Topics) > 0 {
-		return r.collect(ctx, givenTopics(r.Topics))
+func (c collector) refreshLibrary(ctx context.Context) error {
+	if len(c.Topics) > 0 {
+		return c.collect(ctx, givenTopics(c.Topics))
 	}
-	requests, err := r.researcher.Expired(ctx)
+	requests, err := c.researcher.Expired(ctx)
 	if err != nil {
 		return err
 	}
-	misses := r.earlierMisses()
-	slices.SortStableFunc(requests, func(a, b pipeline.Request) int {
-		return cmp.Compare(min(0, slices.Index(misses, a.Topic)), min(0, slices.Index(misses, b.Topic)))
-	})
 	for i := range requests {
 		request := &requests[i]
-		request.Caller, request.MaxRisk = string(Library), r.Request.MaxRisk
-		request.Budget, request.TTLDays = cmp.Or(r.Request.Budget, request.Budget), cmp.Or(r.Request.TTLDays, request.TTLDays)
-		if len(r.Request.Sources)+len(r.Request.Sites) > 0 {
-			request.Sources, request.Sites = r.Request.Sources, r.Request.Sites
+		request.Caller, request.MaxRisk = string(Library), c.Request.MaxRisk
+		request.Budget, request.TTLDays = cmp.Or(c.Request.Budget, request.Budget), cmp.Or(c.Request.TTLDays, request.TTLDays)
+		if len(c.Request.Sources)+len(c.Request.Sites) > 0 {
+			request.Sources, request.Sites = c.Request.Sources, c.Request.Sites
 		}
 	}
-	report, err := r.researcher.Run(ctx, requests, pipeline.RunOptions{DryRun: r.DryRun})
-	for _, result := range report.Topics {
-		r.report.Topics = append(r.report.Topics, Topic{result, "its reference has expired"})
-	}
-	r.rememberMisses(misses, report)
-	r.summarize()
+	results, err := c.research(ctx, requests)
+	c.report.addTopics(results, func(int) string { return "its reference has expired" })
 	return err
 }

@@ -3,191 +3,221 @@ package lifecycle
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/document"
+	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/words"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
-	"github.com/refshelf/refshelf/query"
+	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"
 	"github.com/refshelf/refshelf/sanitize"
-	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
-// passage is a quotable piece of a reference: whole sentences, or a whole code sample.
+// finding is the answer to one question of a task's: a topic, or a requirement.
+type finding struct {
+	// about is the topic, or the requirement in the target's words.
+	about         string
+	isRequirement bool
+	question      *question.Question
+	strong        bool
+	// passages come best first.
+	passages []passage
+}
+
+// passage is one of an answer's, with a citation that is fit for a task's files.
 type passage struct {
-	topic, path string
-	// section is the reference's heading over it, in lower case, and label the source's own.
-	section, label string
-	// term is the signature or option that the text describes.
-	term, text string
-	code       bool
-	link       string // Markdown link to where the reference took it from
-	// relevance is the share of the topic's words that the passage or its headings hold.
-	relevance float64
-	general   bool
-	// named says that the passage or its headings hold every word that sets the topic apart.
-	named bool
+	pipeline.Passage
+	citation string
 }
 
-// source names the passage's page and the reference that holds it.
-func (p passage) source() string {
-	if p.link == "" {
-		return "`" + p.path + "`"
-	}
-	return p.link + ", in `" + p.path + "`"
-}
-
-func (p passage) quoted() string { return strings.TrimPrefix(p.term+": “"+p.text+"”", ": ") }
-func (p passage) cited() string  { return p.quoted() + " (source: " + p.source() + ")" }
-
-// evidence is what the library holds on the run's topics, topic by topic and best first.
-type evidence struct {
-	byTopic [][]passage
-	// used keeps one document from quoting a passage twice.
-	used map[string]bool
-}
-
-func (r *run) gatherEvidence(ctx context.Context) (evidence, error) {
-	found := evidence{used: map[string]bool{}}
-	// A target is read as the user's own words, so a high-risk reference is never quoted in it.
+// ask puts the requirements, and then the topics, to the ranking that answers any question.
+func ask(ctx context.Context, r *run, t task, requirements bool, choices []choice) (found []finding, err error) {
+	const mostQuestions, budget = 12, 3000
+	// A task's files are read as the user's own words, so a high-risk passage never enters them.
 	riskiest := sanitize.Medium
 	if r.Request.MaxRisk != nil {
 		riskiest = min(riskiest, *r.Request.MaxRisk)
 	}
-	concerns := map[string]bool{}
-	for _, term := range words.Terms(r.task.wording()) {
-		concerns[term] = true
+	put := func(about, text string, public bool) finding {
+		// A source that cannot be read has been reported with the topics; here it gives no passage.
+		answer, _ := r.researcher.Ask(ctx, pipeline.AskRequest{
+			Question: text, Sources: r.Request.Sources, Sites: r.Request.Sites, Budget: budget, MaxRisk: &riskiest, Derived: !public,
+		})
+		f := finding{about: about, question: question.Parse(text), strong: answer.Confidence == pipeline.Strong}
+		for _, p := range answer.Passages {
+			if p.Text = markdown.Unlink(p.Text, nil); p.Path != "" { // A reference's headings start with its own title.
+				_, own, _ := strings.Cut(p.Heading, " › ")
+				p.Heading = cmp.Or(own, p.Heading)
+			}
+			f.passages = append(f.passages, passage{p, cite(p, r.Request.Sites)})
+		}
+		return f
 	}
-	for _, a := range r.answers {
-		if a.path == "" {
+	for _, statement := range t.requirements() {
+		text := r.line(statement.Text)
+		if !requirements || len(found) == mostQuestions || topic.Forbids(statement) || strings.Contains(text, "[REMOVED") {
 			continue
 		}
-		entry, err := r.researcher.Library().Read(a.path)
-		if err != nil {
-			continue // deleted since
+		wordings := t.named.Questions(text)
+		if len(r.Request.Sources)+len(r.Request.Sites) > 0 {
+			wordings = []string{text} // A technology's name would only say where to look.
 		}
-		clean, err := r.sanitizer.Document(ctx, cmp.Or(entry.Body, entry.Description))
-		if err != nil {
-			return found, err
-		}
-		if max(entry.Risk, clean.Risk) <= riskiest {
-			served, _ := entry.Served(clean.Text.String())
-			found.byTopic = append(found.byTopic, rank(passagesOf(served.Body, entry.Topics()[0].Name), a, r.line(a.path), concerns))
-		}
-	}
-	return found, nil
-}
-
-// rank orders passages by the topic's words, and then by concerns, the words of the target.
-func rank(passages []passage, a answer, path string, concerns map[string]bool) []passage {
-	const perConcern, mostConcerns, enoughNamed = 0.15, 4, 4
-	const ownBonus, whole = 0.25, 0.99
-	// In a file of several topics, the others' passages serve only a topic that has none of its own.
-	isOthers := func(p passage) bool { return !query.SameTopic(p.topic, a.topic) }
-	if own := slices.DeleteFunc(slices.Clone(passages), isOthers); len(own) > 0 {
-		passages = own
-		for i := range passages {
-			passages[i].relevance = ownBonus
-		}
-	}
-	wanted := words.Words(a.topic)
-	telling := slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return slices.Contains(words.Words(a.subject), word) })
-	if len(telling) == 0 || slices.Equal(telling, words.Words("testing")) {
-		telling = wanted
-	}
-	held := func(text string, wanted []string) (share float64) {
-		terms := words.Terms(text)
-		for _, word := range wanted {
-			if slices.Contains(terms, word) {
-				share += 1 / float64(len(wanted))
+		best := put(text, wordings[0], false)
+		for _, wording := range wordings[1:] {
+			if best.strong {
+				break
+			} else if other := put(text, wording, false); other.strong || len(best.passages) == 0 {
+				best = other
 			}
 		}
-		return share
+		best.isRequirement = true
+		found = append(found, best)
 	}
-	for i := range passages {
-		p := &passages[i]
-		p.topic, p.path, p.general = a.topic, path, a.general
-		p.relevance += held(p.term+" "+p.text, wanted) + held(p.label+" "+p.link, wanted)/2
-		p.named = held(p.label+" "+p.link+" "+p.term+" "+p.text, telling) > whole
-		// A topic in everyday words, as a profile's are, finds pages on other things. Its quotation must name all of it.
-		if a.general && !p.named {
-			p.relevance = 0
-		}
-		if p.relevance > 0 {
-			shared := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words.Terms(p.label+" "+p.text)))), func(term string) bool { return !concerns[term] })
-			p.relevance += perConcern * float64(min(len(shared), mostConcerns))
-		}
+	for _, c := range choices[:min(len(choices), mostQuestions)] {
+		found = append(found, put(c.topic, c.topic, c.public))
 	}
-	passages = slices.DeleteFunc(passages, func(p passage) bool { return p.relevance == 0 })
-	// The rest of a page is often about a neighbour: the next hook, the next option.
-	if named := slices.DeleteFunc(slices.Clone(passages), func(p passage) bool { return !p.named }); len(named) >= enoughNamed {
-		passages = named
-	}
-	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(b.relevance, a.relevance) })
-	return passages
+	return found, ctx.Err()
 }
 
-// pick takes up to most passages that fit, at most perTopic of any topic, and each topic's best first.
-func (e evidence) pick(most, perTopic int, fits func(passage) bool) []passage {
-	var picked []passage
-	for range perTopic {
-		for _, passages := range e.byTopic {
-			at := slices.IndexFunc(passages, func(p passage) bool { return !e.used[p.text] && fits(p) })
-			if at >= 0 && len(picked) < most {
-				picked, e.used[passages[at].text] = append(picked, passages[at]), true
+// cite names a passage's source. A task's files are committed, so a local one is named within its site, or by its file.
+func cite(p pipeline.Passage, sites []string) string {
+	address, anchor, _ := strings.Cut(p.Source, "#")
+	file, local := fetch.LocalPath(address)
+	switch parsed, err := url.Parse(address); {
+	case library.IsNote(p.Text):
+		return "an unverified note in the library, “" + p.Heading + "”"
+	case err == nil && parsed.Host != "" && !local:
+		return markdown.LinkTo(cmp.Or(p.Heading, parsed.Host), p.Source)
+	case local:
+		address = path.Base(filepath.ToSlash(file))
+		for _, site := range sites {
+			normal, _ := fetch.Normalize(site) // The request is valid.
+			if dir, isDir := fetch.LocalPath(normal); isDir {
+				if within, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(within) && within != "." {
+					address = filepath.ToSlash(within)
+				}
 			}
 		}
 	}
-	return picked
+	return markdown.Code(strings.TrimSuffix(address+"#"+anchor, "#"))
 }
 
-// only returns the evidence without the passages that do not fit.
-func (e evidence) only(fits func(passage) bool) evidence {
-	kept := evidence{used: e.used}
-	for _, passages := range e.byTopic {
-		kept.byTopic = append(kept.byTopic, slices.DeleteFunc(slices.Clone(passages), func(p passage) bool { return !fits(p) }))
-	}
-	return kept
+// quotation is a few sentences of a passage.
+type quotation struct {
+	passage
+	about, text string
 }
 
-func isProse(p passage) bool { return !p.code }
-func isCode(p passage) bool  { return p.code }
+const quotationStart = "**: “"
 
-func inSection(name string) func(passage) bool {
-	return func(p passage) bool { return !p.code && strings.HasPrefix(p.section, name) }
+func (q quotation) point() point {
+	return point{text: "**" + strings.TrimRight(q.about, ".。;；") + quotationStart + q.text + "”", source: q.citation}
 }
 
-var cautionPattern = lazy.Pattern(`(?i)\b(?:must|should|never|no way|not|cannot|can't|don't|only|avoid|fail\w*|leaks?|unsafe|warning|beware|careful|(?:is|are) deprecated|limit\w*|may|might|otherwise|risk\w*|lost|lose)\b|不|必须|注意|可能`)
+// quoter takes quotations from strong answers, and no passage twice.
+type quoter map[string]bool
 
-// isPitfall holds for a sentence that still warns once it is cut from its paragraph.
-func isPitfall(p passage) bool {
-	return inSection("gotchas")(p) && cautionPattern().MatchString(p.text)
-}
-
-func mentioning(cues string) func(passage) bool {
-	set := phrase.NewSet[struct{}](phrase.Root)
-	for _, cue := range phrase.List(cues) {
-		set.Add(cue, struct{}{})
-	}
-	return func(p passage) bool { return !p.code && len(set.Find(p.term+" "+p.text)) > 0 }
-}
-
-// unanswered lists the task's own topics that the library does not hold.
-func (r *run) unanswered() []string {
-	var topics []string
-	for _, a := range r.answers {
-		if a.path == "" && !a.general {
-			topics = append(topics, a.topic)
+// quote returns the leading passage of a finding that fits, and that still bears on the question when cut short.
+func (used quoter) quote(f finding, fits func(passage) bool) (best quotation, found bool) {
+	// A later passage has to hold clearly more of the question than an earlier one.
+	const depth, enough, lead = 4, 0.7, 0.15
+	needed := enough
+	for _, p := range f.passages[:min(len(f.passages), depth)] {
+		if !f.strong || library.IsNote(p.Text) || !fits(p) {
+			continue
+		}
+		text := excerpt(f.question, p.Text)
+		if held := share(f.question, p.Heading+"\n"+text); text != "" && !used[text] && !used[p.Text] && held >= needed {
+			best, found, needed = quotation{p, f.about, text}, true, held+lead
 		}
 	}
-	return topics
+	if found {
+		used[best.text], used[best.Text] = true, true
+	}
+	return best, found
 }
 
-// list joins items as a sentence does.
-func list(items []string, conjunction string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
+// each quotes up to most of the findings once.
+func (used quoter) each(found []finding, most int, fits func(passage) bool) (quotations []quotation) {
+	for _, f := range found {
+		if len(quotations) == most {
+			break
+		}
+		if q, ok := used.quote(f, fits); ok {
+			quotations = append(quotations, q)
+		}
 	}
-	return fmt.Sprintf("%s %s %s", strings.Join(items[:len(items)-1], ", "), conjunction, items[len(items)-1])
+	return quotations
+}
+
+func anyPassage(passage) bool { return true }
+
+// hasExample holds for code that is more than a signature.
+func hasExample(p passage) bool {
+	const fewestLines = 3
+	return p.Symbol == "" && slices.ContainsFunc(markdown.Blocks(p.Text), func(b markdown.Block) bool {
+		return b.IsCode() && strings.Count(p.Text[b.Start:b.End], "\n") > fewestLines
+	})
+}
+
+// excerpt returns the sentence of a passage that holds most of the question, with as much of its paragraph as fits.
+func excerpt(q *question.Question, text string) string {
+	const longest, fewestWords = 400, 6
+	var best []string
+	at, most := 0, -1.0
+	for _, block := range markdown.Blocks(text) {
+		prose := strings.Join(strings.Fields(strings.ReplaceAll(text[block.Start:block.End], "\n>", "\n")), " ")
+		if block.Kind != markdown.Prose || len(words.Words(prose)) < fewestWords {
+			continue
+		}
+		sentences := slices.Collect(document.Sentences(strings.TrimSuffix(prose, " […]")))
+		if last := sentences[len(sentences)-1]; strings.HasSuffix(last, ":") && !strings.Contains(last, "`") {
+			continue // It only leads up to a list or a sample.
+		}
+		for i, sentence := range sentences {
+			if held := share(q, sentence); held > most && len(sentence) <= longest {
+				best, at, most = sentences, i, held
+			}
+		}
+	}
+	if best == nil {
+		return ""
+	}
+	start, end := at, at+1
+	joined := func(start, end int) string { return strings.Join(best[start:end], " ") }
+	for start > 0 && len(joined(start-1, end)) <= longest {
+		start--
+	}
+	for end < len(best) && len(joined(start, end+1)) <= longest {
+		end++
+	}
+	return joined(start, end)
+}
+
+// share is the part of a question's words that a text holds. A technology goes without saying, and a figure is the task's own.
+func share(q *question.Question, text string) float64 {
+	terms := words.Terms(text)
+	held, all := 0.0, 0.0
+	for _, term := range q.Terms {
+		if !term.Needed || term.Technology != "" || strings.Trim(term.Text, "0123456789.") == "" {
+			continue
+		}
+		all += term.Weight
+		if slices.ContainsFunc(term.Forms, func(form question.Form) bool {
+			return !slices.ContainsFunc(form.Stems, func(stem string) bool { return !slices.Contains(terms, stem) })
+		}) {
+			held += term.Weight
+		}
+	}
+	if all == 0 {
+		return 1
+	}
+	return held / all
 }

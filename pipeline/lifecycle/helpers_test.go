@@ -15,9 +15,7 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
-	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
-	"github.com/refshelf/refshelf/sanitize"
 )
 
 const limiterTarget = `## Objective
@@ -36,7 +34,8 @@ type fixture struct {
 	root, library string
 	dir           string
 	now           time.Time
-	model         model.Config
+	config        pipeline.Config
+	model         Model
 	warnings      []string
 }
 
@@ -45,6 +44,7 @@ func newFixture(t *testing.T, state, taskType, target string) *fixture {
 	t.Parallel()
 	root := t.TempDir()
 	f := &fixture{t: t, root: root, library: filepath.Join(root, "library"), dir: filepath.Join(root, "limiter", ".working"), now: time.Now()}
+	f.config = pipeline.Config{Offline: true, CacheDir: t.TempDir()}
 	f.save(notebook.StatusFile, fmt.Sprintf(`{"title": "limiter", "type": %q, "status": %q}`, taskType, state))
 	f.save(notebook.TargetFile, target)
 	return f
@@ -72,6 +72,15 @@ func inLibrary(name string) string { return "../../library/" + name }
 
 func (f *fixture) run(options Options) Report {
 	f.t.Helper()
+	report, err := f.try(options)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return report
+}
+
+func (f *fixture) try(options Options) (Report, error) {
+	f.t.Helper()
 	check := func(err error) {
 		f.t.Helper()
 		if err != nil {
@@ -81,22 +90,19 @@ func (f *fixture) run(options Options) Report {
 	lib, err := library.Open(f.library)
 	check(err)
 	options.Now = func() time.Time { return f.now }
-	researcher, err := pipeline.New(lib, pipeline.Config{Offline: true, Write: write.Options{NoCommit: true}, Now: options.Now, CacheDir: f.t.TempDir()})
+	config := f.config
+	config.Write, config.Now = write.Options{NoCommit: true}, options.Now
+	researcher, err := pipeline.New(lib, config)
 	check(err)
 	defer researcher.Close()
 	options.Notebook, err = notebook.Open(f.dir)
 	check(err)
-	sanitizer, err := sanitize.New()
-	check(err)
-	options.Model, err = model.New(f.model, sanitizer)
-	check(err)
-	if len(options.Request.Sources) == 0 {
+	if len(options.Request.Sources) == 0 && config.Offline {
 		options.Request.Sites = []string{filepath.Join("..", "..", "testdata", "lifecycle", "docs")}
 	}
-	options.NoCommit, options.Warn = true, func(warning string) { f.warnings = append(f.warnings, warning) }
-	report, err := Run(f.t.Context(), researcher, options)
-	check(err)
-	return report
+	options.Model, options.NoCommit = f.model, true
+	options.Warn = func(warning string) { f.warnings = append(f.warnings, warning) }
+	return Run(f.t.Context(), researcher, options)
 }
 
 // files lists every file and folder with its time and size.
@@ -123,7 +129,10 @@ func (f *fixture) files() []string {
 func (f *fixture) runChangingNothing(options Options) Report {
 	f.t.Helper()
 	before := f.files()
-	report := f.run(options)
+	report, err := f.try(options)
+	if err != nil && !errors.Is(err, errNoEvidence) {
+		f.t.Fatal(err)
+	}
 	if changed := slices.DeleteFunc(f.files(), func(line string) bool { return slices.Contains(before, line) }); len(changed) > 0 {
 		f.t.Errorf("%s changed:\n%s", options.Caller, strings.Join(changed, "\n"))
 	}

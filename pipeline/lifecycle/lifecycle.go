@@ -4,9 +4,13 @@
 // calling phase needs, hands them to package pipeline, and writes what that
 // phase is owed: a type profile, the stages of a target, or a note on testing.
 // A run that finds nothing new to say changes no file.
+//
+// Text that needs judgement is the caller's to write: one run returns a [Brief],
+// and the next takes the [Insights] that answer it.
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,28 +23,6 @@ import (
 	"github.com/refshelf/refshelf/sanitize"
 )
 
-// run is the state of one call of Run.
-type run struct {
-	Options
-	Model      *model.Client
-	researcher *pipeline.Researcher
-	sanitizer  *sanitize.Sanitizer
-	memory     *memory
-	report     Report
-	date       string
-	// wrote says that something has changed, in the notebook or in the library.
-	wrote bool
-
-	task    task
-	typing  typing
-	answers []answer
-	// uncommitted are the notebook's changes since its last commit, and subject what they are for.
-	uncommitted []notebook.Change
-	subject     string
-	// skipped is the last reason given for not committing, which three stages would repeat.
-	skipped string
-}
-
 // Run does the caller's research, and commits what it wrote. A topic's failure
 // is in the report. After an error, the report holds what was done until then.
 func Run(ctx context.Context, researcher *pipeline.Researcher, options Options) (Report, error) {
@@ -48,22 +30,78 @@ func Run(ctx context.Context, researcher *pipeline.Researcher, options Options) 
 	if err != nil {
 		return Report{}, err
 	}
+	records := &recorder{run: r, subject: collectSubject}
 	switch r.Caller {
 	case Library:
-		err = r.refreshLibrary(ctx)
+		err = collector{run: r}.refreshLibrary(ctx)
 	case Audit:
-		err = r.audit(ctx)
+		err = runAudit(ctx, r)
 	default:
-		err = r.serveTask(ctx)
+		err = serveTask(ctx, r, records)
 	}
 	if !r.DryRun && r.report.Result != pipeline.ResultObjectiveComplete {
-		err = errors.Join(err, r.finish(ctx, err == nil))
+		err = errors.Join(err, records.finish(ctx, err == nil))
 	}
 	if err != nil {
-		r.report.Result = pipeline.ResultFailed
+		r.report.Result, r.report.Outcome, r.report.NextPhase = pipeline.ResultFailed, "", ""
 	}
-	r.report.Outcome = r.report.outcome()
+	r.report.Outcome = cmp.Or(r.report.Outcome, r.report.Pipeline().Summary())
 	return r.report, err
+}
+
+func serveTask(ctx context.Context, r *run, records *recorder) error {
+	t, err := readTask(r.Notebook)
+	if err != nil {
+		return err
+	}
+	f, err := formFor(r, t)
+	if err != nil {
+		return err
+	}
+	if f.isWritten && !r.Redo && !r.Brief {
+		return f.declineRepeat(r)
+	}
+	records.readLibraryNews()
+	typed, err := settleType(ctx, r, t)
+	if err != nil {
+		return err
+	}
+	w := writer{run: r, task: t, typing: typed, form: f, records: records}
+	if r.Insights != nil {
+		return w.takeInsights(ctx)
+	}
+	choices, err := chooser{r, t, typed}.choose(ctx)
+	if err != nil {
+		return err
+	}
+	// Requirements draw on what there is already, unless topics are given.
+	if r.Phase != PhaseRequirements || len(r.Topics) > 0 {
+		err = collector{r, typed.Type}.collect(ctx, choices)
+	}
+	if err != nil || r.DryRun {
+		return err
+	}
+	if len(r.Topics) > 0 {
+		if err := records.write(ctx, collectSubject, notebook.KeepTopics(string(r.Caller), textsOf(choices))); err != nil {
+			return err
+		}
+	}
+	if len(f.sections) == 0 {
+		return profiler{r, t, typed, records}.write(ctx, choices)
+	}
+	return w.write(ctx, choices)
+}
+
+// run is what the steps of one call of Run share.
+type run struct {
+	Options
+	researcher *pipeline.Researcher
+	sanitizer  *sanitize.Sanitizer
+	// model is nil where none is to be asked.
+	model  *model.Client
+	memory *memory
+	date   string
+	report Report
 }
 
 func newRun(researcher *pipeline.Researcher, options Options) (*run, error) {
@@ -78,8 +116,7 @@ func newRun(researcher *pipeline.Researcher, options Options) (*run, error) {
 			*tell = func(string) {}
 		}
 	}
-	r := &run{Options: options, researcher: researcher, date: options.Now().UTC().Format(time.DateOnly), subject: collectSubject}
-	r.report = newReport(options)
+	r := &run{Options: options, researcher: researcher, memory: newMemory(researcher), date: options.Now().UTC().Format(time.DateOnly), report: newReport(options)}
 	switch {
 	case !r.Caller.NeedsNotebook():
 		r.Notebook = nil
@@ -92,62 +129,31 @@ func newRun(researcher *pipeline.Researcher, options Options) (*run, error) {
 		r.report.Notebook = r.Notebook.Name
 	}
 	r.report.Next = r.next()
-	r.memory = &memory{library: researcher.Library(), pending: map[string][]byte{}}
 	var err error
-	if r.sanitizer, err = researcher.Library().Sanitizer(); err != nil || r.Notebook == nil {
+	if r.sanitizer, err = researcher.Library().Sanitizer(); err != nil || r.Notebook == nil || r.Brief || r.Insights != nil {
 		return r, err
 	}
-	if r.Model, err = model.New(options.Model, r.sanitizer); errors.Is(err, model.ErrOffline) {
+	if r.model, err = model.New(options.Model, r.sanitizer); errors.Is(err, model.ErrOffline) {
 		r.Warn(err.Error() + "; going on without it")
 		return r, nil
-	} else if r.Model != nil {
-		r.Model.Memory = r.memory
+	} else if r.model != nil {
+		r.model.Memory = r.memory
 	}
 	return r, err
 }
 
 func (r *run) next() string {
 	switch {
+	case r.Brief:
+		return string(r.Caller)
 	case r.Caller == Audit, r.Caller == Target && r.Phase != PhaseRequirements:
 		return NextStop
-	case r.Caller == Test && r.wantsTools():
+	case r.Caller == Test && r.Notebook.Status.IsUnderWay():
 		return string(Verify)
 	case r.Caller == Test, r.Caller == Target:
 		return string(Plan)
 	}
 	return string(r.Caller)
-}
-
-// wantsTools reports whether the task is far enough along to need test tools, not a method.
-func (r *run) wantsTools() bool {
-	return r.Notebook.Status.State == notebook.Executing || r.Notebook.Status.State == notebook.Review
-}
-
-func (r *run) serveTask(ctx context.Context) (err error) {
-	if r.task, err = readTask(r.Notebook); err != nil {
-		return err
-	}
-	if r.Caller == Target {
-		if done, err := r.checkTarget(); done || err != nil {
-			return err
-		}
-	}
-	r.readLibraryNews()
-	if r.typing, err = r.settleType(ctx); err != nil {
-		return err
-	}
-	if err := r.collect(ctx, r.chooseTopics(ctx)); err != nil || r.DryRun {
-		return err
-	}
-	switch {
-	case r.Phase == PhaseRequirements:
-		return r.proposeRequirements(ctx)
-	case r.Caller == Target:
-		return r.deepenTarget(ctx)
-	case r.Caller == Test:
-		return r.writeTestNote(ctx)
-	}
-	return r.writeProfile(ctx)
 }
 
 // line makes text safe to store or print on one line.

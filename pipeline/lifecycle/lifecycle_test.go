@@ -1,6 +1,9 @@
 package lifecycle
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +23,10 @@ func TestASecondGapRunChangesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, "draft", "", target)
 			for _, options := range []Options{gap(Target), {Caller: Target, Phase: PhaseRequirements}, gap(Plan), gap(Test), gap(Exec), gap(Verify), gap(Check), gap(Library)} {
-				first := f.run(options)
+				first, err := f.try(options)
+				if err != nil && !errors.Is(err, errNoEvidence) {
+					t.Fatal(err)
+				}
 				if options.Caller == Plan && first.Pipeline().Count(pipeline.StatusNotFound) == 0 {
 					t.Error("the test needs a topic that is not found")
 				}
@@ -68,19 +74,63 @@ func TestAReplanAimsAtTheLatestSetbacks(t *testing.T) {
 	f.save(".analysis/2026-01-02-review.md", "The plan lacks a circuit breaker.\n")
 	report := f.run(Options{Caller: Plan, DryRun: true})
 	got := topicsOf(report)
-	if report.Scope != pipeline.Gap || got[0] != "exponential backoff" || slices.Index(got, "circuit breaker") > slices.Index(got, "Redis rate limiting") {
+	if report.Scope != pipeline.Gap || got[0] != "Go exponential backoff" || slices.Index(got, "Go circuit breaker") > slices.Index(got, "Redis rate limiting") {
 		t.Errorf("scope %s, topics %q", report.Scope, got)
 	}
 	wantAll(t, strings.Join(got, "\n"), "circuit breaker", "gRPC", "!Memcached")
 }
 
-// Eleven technologies that the site lacks come before the token bucket and the profile's two topics.
+// Eleven technologies that the site lacks come before the token bucket.
 func TestDeferredTopicsGetTheirTurn(t *testing.T) {
-	f := newFixture(t, "executing", "software", "Use Kafka, Cassandra, Terraform, Ansible, Django, Flutter, Svelte, Prometheus, Grafana, Jenkins and Solr, with a token bucket.")
-	first, second := f.run(gap(Exec)), f.run(gap(Exec))
-	if first.Pipeline().Count(pipeline.StatusDeferred) != 4 || !strings.Contains(first.Outcome, "4 deferred") || second.Result != pipeline.ResultCollected {
+	f := newFixture(t, "executing", "software", limiterTarget)
+	options := gap(Exec)
+	options.Topics = append(strings.Fields("Kafka Cassandra Terraform Ansible Django Flutter Svelte Prometheus Grafana Jenkins Solr"), "token bucket")
+	first, second := f.run(options), f.run(options)
+	if !strings.Contains(first.Outcome, "2 deferred") || second.Topics[11].Status != pipeline.StatusCollected {
 		t.Errorf("first %s, second %s", first.Outcome, second.Outcome)
 	}
+}
+
+func TestGivenTopicsAreKeptForLaterPhases(t *testing.T) {
+	f := newFixture(t, "draft", "", limiterTarget)
+	f.run(Options{Caller: Target, Topics: []string{"exponential backoff"}})
+	f.run(Options{Caller: Verify, Topics: []string{"code coverage"}})
+	wantAll(t, strings.Join(topicsOf(f.run(Options{Caller: Exec, DryRun: true})), "\n"), "exponential backoff", "Redis rate limiting", "!code coverage")
+	wantAll(t, strings.Join(topicsOf(f.run(Options{Caller: Test, DryRun: true})), "\n"), "code coverage", "!exponential backoff")
+}
+
+func TestAFirstPlanArchivesNothingThatIsUnchanged(t *testing.T) {
+	f := newFixture(t, "draft", "", "Add a token bucket to the API.")
+	f.run(Options{Caller: Target})
+	archive := filepath.Join(f.library, ".memory/.references/.archive")
+	if report := f.run(Options{Caller: Plan}); report.Scope != pipeline.Deep || !report.Topics[0].Status.Answered() {
+		t.Fatalf("got %+v", report)
+	}
+	if old, _ := os.ReadDir(archive); len(old) > 0 {
+		t.Errorf("archived %v", old)
+	}
+	f.run(Options{Caller: Plan, Request: pipeline.Request{Scope: pipeline.Deep}})
+	if old, _ := os.ReadDir(archive); len(old) != 1 {
+		t.Errorf("a deep scope that is asked for archived %v", old)
+	}
+}
+
+func TestSufficientMeansThatEveryTopicIsCovered(t *testing.T) {
+	f := newFixture(t, "executing", "software", limiterTarget)
+	f.run(Options{Caller: Exec, Topics: []string{"token bucket"}})
+	if got := f.run(Options{Caller: Exec, Topics: []string{"token bucket"}}).Result; got != pipeline.ResultSufficient {
+		t.Errorf("all covered: %s", got)
+	}
+	if got := f.run(Options{Caller: Exec, Topics: []string{"token bucket", "Cassandra"}}).Result; got != pipeline.ResultPartial {
+		t.Errorf("one not found: %s", got)
+	}
+}
+
+func TestAProfileIsTheTasksOwn(t *testing.T) {
+	f := newFixture(t, "draft", "", "Replace the old Java app with a Flask API that has a token bucket, tested with pytest.")
+	f.run(Options{Caller: Plan})
+	wantAll(t, f.read(notebook.ProfileFile), "**Technologies**: Flask, Python", "**Test tools**: pytest", "**Not in use**: Java", "For Python:", "!For Go", "!JUnit")
+	wantAll(t, f.read(inLibrary(typeprofile.SharedPath("software"))), "For Go", "!Flask, Python")
 }
 
 func TestAChineseTargetFindsEnglishAndChineseSources(t *testing.T) {
@@ -149,7 +199,7 @@ func TestEachPhaseFillsOnlyItsOwnThinSection(t *testing.T) {
 	if profile.Thin(typeprofile.VerificationStandards) || !profile.Thin(typeprofile.ImplementationPatterns) {
 		t.Errorf("got:\n%s", profile)
 	}
-	wantAll(t, profile.String(), "- Our own rule.", "verify: added to Verification Standards", "**Evidence (Go testing)**", "testing-software.md")
+	wantAll(t, profile.String(), "- Our own rule.", "verify: added to Verification Standards", "**Evidence (Go testing)**", "go-testing.md", "**Technologies**: Redis, Cassandra, Go")
 	wantAll(t, f.read(inLibrary(typeprofile.SharedPath("software"))), "- Our own rule.", "**Evidence (Go testing)**")
 	f.runChangingNothing(gap(Verify))
 

@@ -12,7 +12,6 @@ import (
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
-	"github.com/refshelf/refshelf/sanitize"
 )
 
 // Caller is the phase that asks for research.
@@ -108,6 +107,8 @@ func (o Options) Validate() error {
 		return errors.New("brief, insights and redo are only for the callers target and test")
 	case o.Insights != nil && (o.Brief || len(o.Topics) > 0):
 		return errors.New("insights answer an earlier brief: ask for the brief, with any topics, in a call of its own")
+	case o.Insights != nil && (len(o.Insights.Points) == 0 || len(o.Insights.Points) > mostPoints):
+		return fmt.Errorf("the insights hold %d points, and must hold 1 to %d", len(o.Insights.Points), mostPoints)
 	case o.Brief && o.DryRun:
 		return errors.New("a brief collects, which a dry run does not")
 	}
@@ -119,41 +120,4 @@ func (o Options) Validate() error {
 		}
 	}
 	return nil
-}
-
-// Brief is what a model needs to write a task's stages, requirements or test note.
-type Brief struct {
-	// Text is complete by itself: the target's lines (T1, T2), the passages (P1, P2)
-	// inside the wrapper, and the form of the [Insights]. It names no command.
-	Text string `json:"text"`
-	// Headings are those that a point may have.
-	Headings []string `json:"headings"`
-	// Passages say where each passage of Text is from.
-	Passages []BriefPassage `json:"passages"`
-	// NeedsRedo says that the target has this text already, so the insights need Redo.
-	NeedsRedo bool `json:"needs_redo"`
-}
-
-// BriefPassage is the origin of one numbered passage.
-type BriefPassage struct {
-	ID      string        `json:"id"`
-	Heading string        `json:"heading"`
-	Source  string        `json:"source"`
-	Risk    sanitize.Risk `json:"injection_risk"`
-}
-
-// Insights are a model's answer to a [Brief].
-type Insights struct {
-	Points []Point `json:"points"`
-}
-
-// Point is one statement, and what it rests on.
-type Point struct {
-	// Heading is one of the brief's.
-	Heading string `json:"heading"`
-	Text    string `json:"text"`
-	// Cites are the brief's numbers of passages and of the target's lines, such as P3 and T1.
-	Cites []string `json:"cites"`
-	// Quote, if given, must stand in one of them word for word. So must a quotation within Text.
-	Quote string `json:"quote,omitempty"`
 }

@@ -1,8 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
-
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/audit"
 	"github.com/refshelf/refshelf/typeprofile"
@@ -37,11 +35,6 @@ type Report struct {
 	Brief *Brief `json:"brief,omitempty"`
 	// Audit is set for the caller audit.
 	Audit *audit.Findings `json:"audit,omitempty"`
-
-	// summary replaces the usual outcome.
-	summary string
-	// general are the topics that any task of this type or language would have.
-	general []string
 }
 
 // Topic is a topic's result, with the reason why it was chosen.
@@ -66,16 +59,21 @@ func (r Report) Pipeline() pipeline.Report {
 	return report
 }
 
-func (r Report) outcome() string {
-	if r.summary != "" && r.Result != pipeline.ResultFailed {
-		return r.summary
+func (r *Report) addTopics(results []pipeline.TopicResult, why func(place int) string) {
+	for i, result := range results {
+		r.Topics = append(r.Topics, Topic{result, why(i)})
 	}
-	// What the profile asks of any task is often not on a named site, and that leaves no gap in this one.
-	own := r.Pipeline()
-	if r.Result == pipeline.ResultSufficient {
-		own.Topics = slices.DeleteFunc(own.Topics, func(t pipeline.TopicResult) bool {
-			return t.Status == pipeline.StatusNotFound && slices.Contains(r.general, t.Topic)
-		})
+	r.Result = pipeline.Summarize(results).Result
+}
+
+// settle records that the caller has its text, which need not rest on any topic. outcome is for a run that had none.
+func (r *Report) settle(outcome string) {
+	switch {
+	case r.Result == pipeline.ResultFailed:
+		r.Result = pipeline.ResultPartial
+	case len(r.Topics) == 0 && outcome == "":
+		r.Result, r.Outcome = pipeline.ResultPartial, "(nothing collected)"
+	case len(r.Topics) == 0:
+		r.Result, r.Outcome = pipeline.ResultCollected, outcome
 	}
-	return own.Summary()
 }

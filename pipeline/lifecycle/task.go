@@ -2,24 +2,26 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"
 	"github.com/refshelf/refshelf/typeprofile"
 )
 
 // task is what a notebook's files say.
 type task struct {
-	title      string
-	targetText string
-	target     notebook.Document
-	plan       notebook.Document
+	title                   string
+	targetText, profileText string
+	target, plan            notebook.Document
 	// setbacks are the newest bugfix and analysis.
-	setbacks    []notebook.Source
-	profileText string
-	// named are the topics of the target alone, and the task's language.
-	named notebook.Named
+	setbacks []topic.Source
+	project  topic.Project
+	// named is what the target names, and planned what the target and the plan do.
+	named, planned topic.Found
 }
 
 func readTask(n *notebook.Notebook) (t task, err error) {
@@ -32,7 +34,7 @@ func readTask(n *notebook.Notebook) (t task, err error) {
 	t.target, t.plan = notebook.ParseDocument(t.targetText), notebook.ParseDocument(read(notebook.PlanFile))
 	for _, dir := range []string{notebook.BugfixDir, notebook.AnalysisDir} {
 		if name := n.Newest(dir, ""); name != "" {
-			t.setbacks = append(t.setbacks, notebook.Source{Name: name, Document: notebook.ParseDocument(read(name)), Weight: 1})
+			t.setbacks = append(t.setbacks, topic.Source{Name: name, Document: notebook.ParseDocument(read(name))})
 		}
 	}
 	// A notebook's name, which the plugin uses as a default title, says little.
@@ -44,12 +46,13 @@ func readTask(n *notebook.Notebook) (t task, err error) {
 	if t.target.Title = t.title; t.title == n.Name && len(t.target.Statements) > 0 {
 		t.target.Title = ""
 	}
-	t.named = notebook.FindTopics([]notebook.Source{t.targetSource()}, n.Language())
+	t.project = topic.ProjectAt(n.ProjectDir(), n.Language())
+	t.named, t.planned = topic.Find(t.project, t.sources()[0]), topic.Find(t.project, t.sources()...)
 	return t, err
 }
 
-func (t task) targetSource() notebook.Source {
-	return notebook.Source{Name: notebook.TargetFile, Document: t.target, Weight: 1}
+func (t task) sources() []topic.Source {
+	return []topic.Source{{Name: notebook.TargetFile, Document: t.target}, {Name: notebook.PlanFile, Document: t.plan}}
 }
 
 // objective returns the statements of the goal: those under that heading, else the first there is.
@@ -59,6 +62,25 @@ func (t task) objective() []notebook.Statement {
 	}
 	all := t.target.With(notebook.Requirement, notebook.Context)
 	return all[:min(1, len(all))]
+}
+
+// requirements are the statements that the result must satisfy. A target that lists none has its objective.
+func (t task) requirements() []notebook.Statement {
+	statements := t.target.With(notebook.Requirement)
+	if len(statements) == 0 {
+		statements = t.objective()
+	}
+	return slices.DeleteFunc(statements, topic.IsExcluded)
+}
+
+// A figure has a unit or a bound: "PostgreSQL 15" and "a 404" are none.
+var figurePattern = lazy.Pattern(`(?i)\d[ -]?(?:%|(?:ms|[µu]s|ns|s|sec|seconds?|min|minutes?|h|hours?|days?|weeks?|[kmgt]i?b|[kmg]?bps|[kmg]?hz|db|lufs|fps|[qrt]ps|mm|cm|kg|[km]?w|px|words?|pages?|lines?)\b|` +
+	`个|条|次|秒|毫秒|分钟|小时|天|字|页|万|倍)|\d[km]? (?:[a-z]+ ){0,2}(?:per|an?|each) [a-z]+|\d ?[a-z]*/(?:s|sec|min|h|day)\b|` +
+	`(?:\b(?:under|below|above|over|within|at least|at most|up to|than|exceed|max|maximum(?: of)?|minimum(?: of)?)|[<>≤≥±]=?|不低于|不超过|不少于|不高于|低于|小于|大于|至少|最多|达到) ?[$€£-]?\d`)
+
+// measurable returns the requirements that hold a figure to meet.
+func (t task) measurable() []notebook.Statement {
+	return slices.DeleteFunc(t.requirements(), func(s notebook.Statement) bool { return !figurePattern().MatchString(s.Text) })
 }
 
 // description says in a line what the task is: its title, unless that is only the notebook's name.
@@ -81,13 +103,16 @@ func (t task) forClassifier(later bool) typeprofile.Target {
 	return target
 }
 
-// wording is the text that a profile's conditions are matched against.
+// wording is the text that a profile's conditions are matched against. It lacks what the task avoids.
 func (t task) wording() string {
-	language := t.named.Language
-	if language == "Go" {
-		language = "golang" // "go" is in any text
+	text := t.title + "\n" + t.target.Text(notebook.Objective, notebook.Requirement, notebook.Context)
+	for _, name := range t.planned.Avoided {
+		text = strings.ReplaceAll(text, name, "")
 	}
-	return t.title + "\n" + t.target.Text(notebook.Objective, notebook.Requirement, notebook.Context) + "\n" + language
+	if t.planned.Language == "Go" {
+		text += "\ngolang" // "go" is in any text
+	}
+	return text + "\n" + strings.Join(t.planned.Technologies(), "\n")
 }
 
 // material renders a task file for the model.

@@ -6,278 +6,219 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
+	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"
 	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/typeprofile"
-	"github.com/refshelf/refshelf/typeprofile/phrase"
 )
 
 // choice is a topic that the run will ask for.
 type choice struct {
 	topic, why string
-	// fallback is tried where the topic finds nothing: the task's own Chinese wording, or a broader topic.
-	fallback string
-	// subject is the technology that the topic is a part of, or "".
-	subject string
-	// firm marks a topic that is deferred, never left out, when a run is full.
-	firm bool
-	// general marks a topic that any task of this type or language would have.
-	general bool
+	// fallbacks are tried in turn where the topic finds nothing.
+	fallbacks []string
+	// public marks words that a caller gave or that are refshelf's own. All others may hold a private name.
+	public bool
 }
 
-func (r *run) chooseTopics(ctx context.Context) []choice {
-	if len(r.Topics) > 0 {
-		return givenTopics(r.Topics)
-	}
-	named := r.namedTopics()
-	if r.Model != nil && r.Phase != PhaseRequirements {
-		named = r.modelTopics(ctx, named)
-	}
-	chosen, leftOut := fit(r.usable(named), r.profileTopics())
-	for _, c := range leftOut {
-		r.report.LeftOut = append(r.report.LeftOut, c.topic)
-	}
-	return r.usable(chosen)
-}
-
-func givenTopics(topics []string) []choice {
-	var choices []choice
-	for _, topic := range topics {
-		choices = append(choices, choice{topic: topic, why: "it was given as an argument"})
+func givenTopics(topics []string) (choices []choice) {
+	for _, text := range topics {
+		choices = append(choices, choice{topic: text, why: "it was given as an argument", public: true})
 	}
 	return choices
 }
 
-// usable drops repeats, and whatever the sanitizer or the pipeline would not take as a topic.
-func (r *run) usable(choices []choice) []choice {
-	var kept []choice
+func textsOf(choices []choice) (topics []string) {
 	for _, c := range choices {
-		c.topic, c.why = r.line(c.topic), r.line(c.why)
-		repeat := slices.ContainsFunc(kept, func(k choice) bool { return query.SameTopic(k.topic, c.topic) })
-		if !repeat && !strings.Contains(c.topic, "[REMOVED") && (pipeline.Request{Topic: c.topic}).Validate() == nil {
-			kept = append(kept, c)
+		topics = append(topics, c.topic)
+	}
+	return topics
+}
+
+func choicesOf(topics []topic.Topic) (choices []choice) {
+	for _, t := range topics {
+		choices = append(choices, choice{topic: t.Text, why: fmt.Sprintf("%s names “%s”", t.File, t.Wording), fallbacks: t.Fallbacks})
+	}
+	return choices
+}
+
+const testingTopic = "testing"
+
+func (c Caller) collectsTesting() bool { return c == Verify || c == Test }
+
+// chooser picks the topics that the calling phase needs.
+type chooser struct {
+	*run
+	task   task
+	typing typing
+}
+
+// choose returns the topics, the most relevant first.
+func (c chooser) choose(ctx context.Context) ([]choice, error) {
+	const mostOwn = 2 * pipeline.MaxTopicsPerRun
+	kept, err := c.kept()
+	if err != nil || len(c.Topics) > 0 {
+		return c.usable(givenTopics(c.Topics)), err
+	}
+	own := c.usable(slices.Concat(c.aimed(), kept, c.proposed(ctx), c.named()))
+	if len(own) > mostOwn {
+		own, c.report.LeftOut = own[:mostOwn], textsOf(own[mostOwn:])
+	}
+	return c.usable(append(own, c.asked()...)), nil
+}
+
+// usable drops repeats, and whatever the sanitizer or the pipeline would not take as a topic.
+func (c chooser) usable(choices []choice) (kept []choice) {
+	for _, each := range choices {
+		each.topic, each.why = c.line(each.topic), c.line(each.why)
+		repeat := slices.ContainsFunc(kept, func(k choice) bool { return query.SameTopic(k.topic, each.topic) })
+		if !repeat && !strings.Contains(each.topic, "[REMOVED") && (pipeline.Request{Topic: each.topic}).Validate() == nil {
+			kept = append(kept, each)
 		}
 	}
 	return kept
 }
 
-// sources returns the task files that bear on the caller: first those to aim at, then the rest.
-func (r *run) sources() (aimed, rest []notebook.Source) {
-	rest = []notebook.Source{r.task.targetSource()}
-	plan := notebook.Source{Name: notebook.PlanFile, Document: r.task.plan, Weight: 0.9}
-	switch {
-	case r.Caller == Target:
-		return nil, rest
-	case r.Caller == Exec:
-		plan.Weight = 1.6 // the steps say what is being built now
-		return r.task.setbacks, append(rest, plan)
-	case r.Caller == Plan && !r.isFirstPlan():
-		return r.task.setbacks, append(rest, plan)
-	}
-	return nil, append(rest, plan)
-}
-
-func (r *run) isFirstPlan() bool {
-	state := r.Notebook.Status.State
-	return (state == notebook.Draft || state == notebook.Planning) && !r.Notebook.Has(notebook.PlanFile)
-}
-
-func (r *run) collectsTesting() bool { return r.Caller == Verify || r.Caller == Test }
-
-func (r *run) namedTopics() []choice {
-	const mostAimed = 3 // for each file
-	aimed, rest := r.sources()
-	named := notebook.FindTopics(rest, r.Notebook.Language())
-	if r.collectsTesting() {
-		return testingTopics(named, r.typing.Type.Primary())
-	}
-	var choices []choice
-	for _, source := range aimed {
-		topics := notebook.FindTopics([]notebook.Source{source}, named.Language).Topics
-		for i, topic := range topics {
-			c := choiceOf(topic)
-			c.firm = i < mostAimed
-			choices = append(choices, c)
+// kept returns the topics that earlier callers gave. Those on testing go into a file of their own, and stay apart.
+func (c chooser) kept() (choices []choice, err error) {
+	kept, err := c.Notebook.KeptTopics()
+	for _, k := range kept {
+		if Caller(k.Caller).collectsTesting() == c.Caller.collectsTesting() {
+			choices = append(choices, choice{topic: k.Topic, why: "it was given in an earlier call", public: true})
 		}
 	}
-	var standards, others []choice
-	for _, topic := range named.Topics {
-		switch {
-		case topic.Kind == notebook.TestTool && r.Caller != Exec: // left to verify
-		case topic.Kind == notebook.Language:
-			// A whole language is too wide for one reference.
-			c := choiceOf(topic)
-			c.topic = topic.Text + " coding conventions"
-			if r.Caller == Plan || r.Caller == Target {
-				c.topic = topic.Text + " project structure"
+	return choices, err
+}
+
+// aimed returns what the latest setbacks name, for the phases that answer them.
+func (c chooser) aimed() []choice {
+	if c.Caller != Exec && (c.Caller != Plan || c.Notebook.IsUnplanned()) {
+		return nil
+	}
+	found := topic.Find(c.task.project, slices.Concat(c.task.setbacks, c.task.sources())...)
+	return choicesOf(slices.DeleteFunc(found.Topics, func(t topic.Topic) bool { return t.File == notebook.TargetFile || t.File == notebook.PlanFile }))
+}
+
+func (c chooser) found() topic.Found {
+	if c.Caller == Target {
+		return c.task.named
+	}
+	return c.task.planned
+}
+
+// named returns what the target and the plan name. Test tools are left to the phases that use them.
+func (c chooser) named() []choice {
+	if c.Caller.collectsTesting() {
+		return c.tested()
+	}
+	topics := slices.DeleteFunc(slices.Clone(c.found().Topics), func(t topic.Topic) bool { return c.Caller != Exec && t.Kind == topic.TestTool })
+	for i, t := range topics {
+		// Where "systemd job scheduling" finds nothing, systemd must not go unresearched.
+		sharesProduct := func(other topic.Topic) bool { return other.Product == t.Product && other.Text != t.Text }
+		if t.Product != "" && c.Caller != Target && !slices.ContainsFunc(topics, sharesProduct) {
+			topics[i].Fallbacks = append(slices.Clone(t.Fallbacks), t.Product)
+		}
+	}
+	isFirst := func(t topic.Topic) bool {
+		return c.Caller == Check && t.Kind == topic.Standard || c.Caller == Exec && t.File == notebook.PlanFile
+	}
+	rest := slices.DeleteFunc(slices.Clone(topics), isFirst)
+	return choicesOf(append(slices.DeleteFunc(topics, func(t topic.Topic) bool { return !isFirst(t) }), rest...))
+}
+
+// tested returns the test tools that the task names, and how its main concepts are tested. A story or a film is not.
+func (c chooser) tested() []choice {
+	const mostConcepts = 2
+	var named, concepts []topic.Topic
+	for _, t := range c.found().Topics {
+		if t.Kind == topic.TestTool {
+			named = append(named, t)
+		} else if t.Kind == topic.Concept && len(concepts) < mostConcepts && c.typing.Type.Includes(software) {
+			t.Text, t.Fallbacks = t.Text+" "+testingTopic, slices.Clone(t.Fallbacks)
+			for i := range t.Fallbacks {
+				t.Fallbacks[i] += " " + testingTopic
 			}
-			c.general = true
-			others = append(others, c)
-		case topic.Kind == notebook.Standard && r.Caller == Check:
-			standards = append(standards, choiceOf(topic))
-		default:
-			c := choiceOf(topic)
-			// Where "systemd job scheduling" finds nothing, systemd must not go unresearched.
-			sharesSubject := func(other notebook.Topic) bool { return other.Subject == topic.Subject && other.Text != topic.Text }
-			if c.fallback == "" && topic.Subject != topic.Text && topic.Subject != named.Language && !slices.ContainsFunc(named.Topics, sharesSubject) {
-				c.fallback = topic.Subject
-			}
-			others = append(others, c)
+			concepts = append(concepts, t)
 		}
 	}
-	return slices.Concat(choices, standards, others)
+	return choicesOf(append(named, concepts...))
 }
 
-func choiceOf(topic notebook.Topic) choice {
-	c := choice{topic: topic.Text, why: fmt.Sprintf("%s names “%s”", topic.File, topic.Wording), firm: topic.Subject != "" && topic.Kind != notebook.Part, subject: topic.Subject}
-	if phrase.HasHan(topic.Wording) && !phrase.HasHan(topic.Text) && !strings.ContainsAny(topic.Wording, " ") {
-		c.fallback = topic.Wording
-	}
-	return c
-}
-
-// testingTopics asks for the test tools that the task names, and for how its language and main subjects are tested.
-// A story or a film is reviewed, not tested, so its subjects stay as they are.
-func testingTopics(named notebook.Named, primary string) []choice {
-	const mostSubjects = 4
-	var tools, subjects []choice
-	if named.Language != "" {
-		c := choice{topic: named.Language + " testing", why: "the task's language is " + named.Language, firm: true, subject: named.Language}
-		namesTool := slices.ContainsFunc(named.Topics, func(t notebook.Topic) bool { return t.Kind == notebook.TestTool })
-		if named.Language == "Python" && !namesTool { // its documentation says "testing" of the interpreter's own suite
-			c.topic, c.fallback = "Python unittest", c.topic
-		}
-		subjects = append(subjects, c)
-	}
-	reviewed := slices.Contains([]string{"literary", "screenwriting", "video-production"}, primary)
-	for _, topic := range named.Topics {
-		c := choiceOf(topic)
-		switch {
-		case topic.Kind == notebook.TestTool:
-			c.firm = true
-			tools = append(tools, c)
-			continue
-		case topic.Kind == notebook.Part, topic.Kind == notebook.Language && topic.Text == named.Language:
-			continue
-		case reviewed:
-		case topic.Subject != "" && topic.Subject != named.Language:
-			c.topic = topic.Subject + " testing"
-		case phrase.HasHan(topic.Text):
-			c.topic += "测试"
-		case !strings.HasSuffix(topic.Text, "testing"):
-			c.topic += " testing"
-		}
-		if c.fallback != "" && !reviewed {
-			c.fallback += "测试"
-		}
-		c.firm = false
-		if len(subjects) <= mostSubjects && !slices.ContainsFunc(subjects, func(s choice) bool { return s.topic == c.topic }) {
-			subjects = append(subjects, c)
-		}
-	}
-	return append(tools, subjects...)
-}
-
-// modelTopics puts the model's topics first, and keeps the technologies that it passed over.
-func (r *run) modelTopics(ctx context.Context, named []choice) []choice {
+// proposed returns the model's topics.
+func (c chooser) proposed(ctx context.Context) (choices []choice) {
 	const most = 7
+	if c.model == nil || c.Phase == PhaseRequirements {
+		return nil
+	}
 	purposes := map[Caller]string{
 		Target: "background on its domain", Plan: "architecture, APIs and trade-offs", Exec: "API details and recipes",
 		Verify: "test tools and thresholds", Test: "test methods and tools", Check: "standards and benchmarks",
 	}
-	aimed, rest := r.sources()
 	var files []model.Material
-	for _, source := range slices.Concat(rest[:1], aimed, rest[1:]) {
+	for _, source := range slices.Concat(c.task.sources()[:1], c.task.setbacks, c.task.sources()[1:]) {
 		files = append(files, material(source.Name, source.Document))
 	}
-	topics, err := r.Model.Topics(ctx, files, purposes[r.Caller], most)
+	topics, err := c.model.Topics(ctx, files, purposes[c.Caller], most)
 	if err != nil {
-		r.withoutModel("the topics", err)
-		return named
+		c.withoutModel("the topics", err)
+		return nil
 	}
-	var choices []choice
-	for _, topic := range topics {
-		choices = append(choices, choice{topic: topic, why: "the model proposed it"})
-	}
-	proposed := strings.Join(topics, ", ")
-	for _, c := range named {
-		if c.firm && phrase.First(proposed, strings.Fields(c.topic)[:1]) == "" {
-			c.firm = false
-			choices = append(choices, c)
-		}
+	for _, text := range topics {
+		choices = append(choices, choice{topic: text, why: "the model proposed it"})
 	}
 	return choices
 }
 
-// profileTopics returns what Phase Intelligence asks for: a list for each type, and one for each addition.
-func (r *run) profileTopics() [][]choice {
-	phase := r.Caller
-	switch r.Caller {
+// asked returns what the profile's Phase Intelligence asks for. Software is too wide a field
+// for a phrase such as "testing" to mean anything, so there it is asked of the task's technology.
+func (c chooser) asked() (choices []choice) {
+	phase := c.Caller
+	switch phase {
 	case Test:
 		phase = Verify
 	case Target:
 		phase = Plan
 	}
-	asked := func(profile *typeprofile.Profile) (lists [][]choice) {
-		for _, direction := range profile.Directions(string(phase)) {
-			topics := direction.Topics
-			if len(topics) == 0 {
-				for _, topic := range notebook.FindTopics([]notebook.Source{{Document: notebook.ParseDocument("## Notes\n" + direction.Text), Weight: 1}}, r.task.named.Language).Topics {
-					topics = append(topics, topic.Text)
+	var stock []string
+	for _, segment := range c.typing.Type {
+		if profile, builtin := typeprofile.Builtin(segment); builtin && segment != software {
+			stock = append(stock, c.askedBy(profile, phase)...)
+		}
+	}
+	topics := c.askedBy(c.typing.profile, phase)
+	if len(topics) == 0 { // another tool's profile, or one that says nothing of this phase
+		for _, segment := range c.typing.Type {
+			topics = append(topics, c.askedBy(baseProfile(segment), phase)...)
+		}
+	}
+	if c.Caller.collectsTesting() { // Any task with a technology has to test it.
+		topics = append(topics, testingTopic)
+	}
+	found, why := c.found(), fmt.Sprintf("the type profile asks for it in %s", phase)
+	for _, text := range topics {
+		isStock := slices.Contains(stock, text)
+		switch {
+		case isStock || !c.typing.Type.Includes(software) && text != testingTopic || lexicon.HasHan(text) || topic.NamesAny(text):
+			choices = append(choices, choice{topic: text, why: why, public: isStock})
+		default:
+			for _, name := range []string{found.Main(), found.Language} {
+				if name != "" && (name == found.Main() || text == testingTopic) {
+					choices = append(choices, choice{topic: name + " " + text, why: why})
 				}
 			}
-			var list []choice
-			for _, topic := range topics {
-				list = append(list, choice{topic: topic, why: fmt.Sprintf("the type profile asks for it in %s", phase), general: true})
-			}
-			if len(list) > 0 {
-				lists = append(lists, list)
-			}
-		}
-		return lists
-	}
-	lists := asked(r.typing.profile)
-	if len(lists) < len(r.typing.Type) {
-		for _, segment := range r.typing.Type {
-			lists = append(lists, asked(baseProfile(segment))...)
 		}
 	}
-	return lists
+	return choices
 }
 
-// fit chooses one run's worth of topics, so that a second run has nothing left
-// to do. Each type gets at least one. Only a task that names more technologies
-// than a run holds goes over, and those are deferred to the next run.
-func fit(named []choice, asked [][]choice) (chosen, leftOut []choice) {
-	const mostTypes, leastConcepts, mostTopics = 3, 2, 30
-	var firstAsked, moreAsked []choice
-	for i, list := range asked {
-		if i < mostTypes {
-			firstAsked, list = append(firstAsked, list[0]), list[1:]
-		}
-		moreAsked = append(moreAsked, list...)
-	}
-	room := pipeline.MaxTopicsPerRun - len(firstAsked)
-	for _, c := range named {
-		if c.firm {
-			room--
+func (c chooser) askedBy(profile *typeprofile.Profile, phase Caller) (topics []string) {
+	for _, direction := range profile.Directions(string(phase)) {
+		if topics = append(topics, direction.Topics...); len(direction.Topics) == 0 {
+			topics = append(topics, textsOf(choicesOf(topic.Find(c.task.project, topic.Source{Document: notebook.ParseDocument(direction.Text)}).Topics))...)
 		}
 	}
-	if room < 0 {
-		room = leastConcepts
-	}
-	for _, c := range named {
-		switch {
-		case len(chosen) == mostTopics || !c.firm && room == 0:
-			leftOut = append(leftOut, c)
-		case c.firm:
-			chosen = append(chosen, c)
-		default:
-			chosen, room = append(chosen, c), room-1
-		}
-	}
-	chosen = append(chosen, firstAsked...)
-	return append(chosen, moreAsked[:max(0, min(len(moreAsked), pipeline.MaxTopicsPerRun-len(chosen)))]...), leftOut
+	return topics
 }

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,16 +21,20 @@ type typing struct {
 	typeprofile.Classification
 	// change says, for the refinement log, how this differs from the stored profile. It is "" if it does not.
 	change string
+	// wording is what the conditions of the advice are matched against.
+	wording string
 	// starts holds the profile that each segment, present or former, starts from.
 	starts map[string]*typeprofile.Profile
 	// profile is the task's profile with the type applied, whether or not this caller stores it.
 	profile *typeprofile.Profile
 }
 
-func (r *run) settleType(ctx context.Context) (typing, error) {
-	stored := typeprofile.ParseProfile(r.task.profileText).Classification()
-	hasProfile := strings.TrimSpace(r.task.profileText) != ""
-	t := typing{Classification: stored, starts: map[string]*typeprofile.Profile{}}
+const software = "software"
+
+func settleType(ctx context.Context, r *run, task task) (typing, error) {
+	stored := typeprofile.ParseProfile(task.profileText).Classification()
+	hasProfile := strings.TrimSpace(task.profileText) != ""
+	t := typing{Classification: stored, wording: task.wording(), starts: map[string]*typeprofile.Profile{}}
 	if set := r.Notebook.Status.Type; len(set) > 0 && !slices.Equal(set, stored.Type) {
 		t.Type, t.Rationale = set, "The type was set in "+notebook.StatusFile+"."
 		if !hasProfile || len(stored.Type) > 0 {
@@ -37,13 +42,13 @@ func (r *run) settleType(ctx context.Context) (typing, error) {
 		}
 	}
 	if len(t.Type) == 0 || r.Caller == Plan && (!hasProfile || t.Confidence == typeprofile.Low) {
-		found := reconcile(t.Type, r.classify(ctx), len(stored.Type) > 0)
+		found := reconcile(t.Type, classify(ctx, r, task), len(stored.Type) > 0)
 		if !slices.Equal(found.Type, stored.Type) || found.Confidence != stored.Confidence {
 			t.Classification, t.change = found, fmt.Sprintf("classified as %s with %s confidence", found.Type, found.Confidence)
 		}
 	}
 	if _, owns := ownSection(r.Caller); owns && r.Caller != Plan {
-		if segment, why, ok := typeprofile.SecondType(r.task.forClassifier(true), t.Type); ok {
+		if segment, why, ok := typeprofile.SecondType(task.forClassifier(true), t.Type); ok {
 			t.Type = append(slices.Clone(t.Type), segment)
 			t.change = strings.TrimPrefix(fmt.Sprintf("%s; added the type %s, as %s", t.change, segment, why), "; ")
 		}
@@ -51,19 +56,19 @@ func (r *run) settleType(ctx context.Context) (typing, error) {
 	t.Rationale, t.change = r.line(t.Rationale), r.line(t.change)
 	for _, segment := range slices.Concat(t.Type, stored.Type) {
 		var err error
-		if t.starts[segment], err = r.startingProfile(ctx, segment); err != nil {
+		if t.starts[segment], err = startingProfile(ctx, r, segment); err != nil {
 			return t, err
 		}
 	}
-	t.profile = t.apply(r.task.profileText, r.date, r.Caller)
+	t.profile = t.apply(task.profileText, r.date, r.Caller)
 	r.report.Type, r.report.Confidence, r.report.Rationale = t.Type.String(), t.Confidence, t.Rationale
 	return t, nil
 }
 
-func (r *run) classify(ctx context.Context) typeprofile.Classification {
+func classify(ctx context.Context, r *run, task task) typeprofile.Classification {
 	registry, _ := r.researcher.Library().ReadFile(typeprofile.RegistryPath) // without one, the built-in types remain
 	registered := typeprofile.ParseRegistry(text.Decode(registry))
-	if r.Model != nil {
+	if r.model != nil {
 		known := typeprofile.BuiltinTypes()
 		for _, row := range registered {
 			// The task's own earlier guess would change the question, and so the answer, on a second run.
@@ -71,16 +76,16 @@ func (r *run) classify(ctx context.Context) typeprofile.Classification {
 				known = append(known, row.Type)
 			}
 		}
-		found, err := r.Model.Classify(ctx, []model.Material{material("target", r.task.target)}, known)
+		found, err := r.model.Classify(ctx, []model.Material{material("target", task.target)}, known)
 		if err == nil {
 			return found
 		}
 		r.withoutModel("the type", err)
 	}
-	found := typeprofile.Classify(r.task.forClassifier(false), registered)
-	if _, builtin := typeprofile.Builtin(found.Type.Primary()); !builtin && len(r.task.target.Statements) == 0 {
+	found := typeprofile.Classify(task.forClassifier(false), registered)
+	if _, builtin := typeprofile.Builtin(found.Type.Primary()); !builtin && len(task.target.Statements) == 0 {
 		// A title alone is too little to add a type to the library for.
-		found.Type, found.Rationale = typeprofile.Type{"software"}, notebook.TargetFile+" states no objective yet, so this is the default."
+		found.Type, found.Rationale = typeprofile.Type{software}, notebook.TargetFile+" states no objective yet, so this is the default."
 	}
 	return found
 }
@@ -93,11 +98,11 @@ func reconcile(current typeprofile.Type, found typeprofile.Classification, wasGu
 	switch {
 	case len(current) == 0, len(current) == 1 && current.Primary() == found.Type.Primary():
 		return found
-	case found.Type.Includes(current.Primary()) && (len(current) > 1 || current.Primary() != "software"):
+	case found.Type.Includes(current.Primary()) && (len(current) > 1 || current.Primary() != software):
 		found.Type = current
 		return found
 	case found.Confidence == typeprofile.Low:
-	case wasGuess, current.String() == "software", builtin && len(current) == 1 && found.Confidence == typeprofile.High:
+	case wasGuess, current.String() == software, builtin && len(current) == 1 && found.Confidence == typeprofile.High:
 		return found
 	}
 	kept := typeprofile.Classification{Type: current, Confidence: typeprofile.Medium, Rationale: "The type was set in " + notebook.StatusFile + ", and the target does not rule it out."}
@@ -108,7 +113,7 @@ func reconcile(current typeprofile.Type, found typeprofile.Classification, wasGu
 }
 
 // startingProfile returns the library's shared profile, else the built-in one, else the seed for research.
-func (r *run) startingProfile(ctx context.Context, segment string) (*typeprofile.Profile, error) {
+func startingProfile(ctx context.Context, r *run, segment string) (*typeprofile.Profile, error) {
 	base := baseProfile(segment)
 	shared, err := r.researcher.Library().ReadFile(typeprofile.SharedPath(segment))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -161,7 +166,7 @@ func (t typing) apply(stored, date string, caller Caller) *typeprofile.Profile {
 	profile.SetClassification(t.Classification)
 	for _, segment := range t.Type {
 		if !slices.Contains(former, segment) {
-			profile.Merge(t.starts[segment])
+			profile.Merge(t.starts[segment].For(t.wording))
 		}
 	}
 	if t.change != "" {
@@ -176,31 +181,27 @@ type advice struct {
 	origin, trigger string
 }
 
-// advice returns the profile's items with a label that concern this task. A
+// advice returns the profile's items with the labels that concern this task. A
 // profile written by another tool has no such labels, and the base profiles step in.
-func (r *run) advice(section, label string) []advice {
-	wording := r.task.wording()
-	origins := map[string]string{}
-	var stock []typeprofile.Item
-	for _, segment := range r.typing.Type {
-		for _, item := range slices.Concat(baseProfile(segment).Labelled(section, label), r.typing.starts[segment].Labelled(section, label)) {
-			if origins[item.Text] == "" {
-				origins[item.Text], stock = "type profile "+segment, append(stock, item)
+func (t typing) advice(section string, labels ...string) (applying []advice) {
+	for _, label := range labels {
+		origins := map[string]string{}
+		var stock []typeprofile.Item
+		for _, segment := range t.Type {
+			for _, item := range slices.Concat(baseProfile(segment).Labelled(section, label), t.starts[segment].Labelled(section, label)) {
+				if origins[item.Text] == "" {
+					origins[item.Text], stock = "type profile "+segment, append(stock, item)
+				}
 			}
 		}
-	}
-	items := r.typing.profile.Labelled(section, label)
-	if len(items) == 0 {
-		items = stock
-	}
-	var applying []advice
-	for _, item := range items {
-		if trigger, ok := item.Applies(wording); ok {
-			origin, isStock := origins[item.Text]
-			if !isStock {
-				origin = "`" + notebook.ProfileFile + "`"
+		items := t.profile.Labelled(section, label)
+		if len(items) == 0 {
+			items = stock
+		}
+		for _, item := range items {
+			if trigger, ok := item.Applies(t.wording); ok {
+				applying = append(applying, advice{item, cmp.Or(origins[item.Text], "`"+notebook.ProfileFile+"`"), trigger})
 			}
-			applying = append(applying, advice{item, origin, trigger})
 		}
 	}
 	return applying

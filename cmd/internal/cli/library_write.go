@@ -59,7 +59,7 @@ func libraryWrite(a *app, command *cobra.Command, note pipeline.Note, contentFil
 		return err
 	}
 	var err error
-	if note.Content, err = readNoteFile(a.console, command, contentFile); err != nil {
+	if note.Content, err = readFlagFile(a.console, command, "--content-file", contentFile); err != nil {
 		return err
 	}
 	config := a.pipelineConfig()
@@ -81,12 +81,13 @@ func libraryWrite(a *app, command *cobra.Command, note pipeline.Note, contentFil
 }
 
 // readNoteFile reads in the background, so that Ctrl-C also ends a wait for standard input.
-func readNoteFile(c *console, command *cobra.Command, name string) ([]byte, error) {
+// readFlagFile reads the file that a flag names, or stdin for "-".
+func readFlagFile(c *console, command *cobra.Command, flag, name string) ([]byte, error) {
 	source := c.in
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
-			return nil, withSuggestion(fmt.Errorf("cannot read the content: %w", err), "Check the path given to --content-file.")
+			return nil, withSuggestion(fmt.Errorf("cannot read the content: %w", err), "Check the path given to "+flag+".")
 		}
 		defer file.Close()
 		source = file
@@ -103,7 +104,7 @@ func readNoteFile(c *console, command *cobra.Command, name string) ([]byte, erro
 		return nil, command.Context().Err()
 	case err := <-done:
 		if err != nil {
-			return nil, withSuggestion(fmt.Errorf("cannot read the content: %w", err), "Give --content-file one Markdown file.")
+			return nil, withSuggestion(fmt.Errorf("cannot read the content: %w", err), "Give "+flag+" one file.")
 		}
 	}
 	if len(content) > maxNoteFileBytes {

@@ -33,10 +33,11 @@ func addTopicFlags(a *app, command *cobra.Command, template *pipeline.Request) {
 }
 
 type researchOptions struct {
-	template         pipeline.Request
-	caller, phase    string
-	printAll, dryRun bool
-	batch            bool
+	template                pipeline.Request
+	caller, phase, insights string
+	brief, redo             bool
+	printAll, dryRun        bool
+	batch                   bool
 }
 
 func newResearchCommand(a *app) *cobra.Command {
@@ -56,7 +57,9 @@ from the task's files. With neither topic nor caller, the caller is plan.`,
   refshelf research "advisory locks" "partial indexes" --site https://www.postgresql.org/docs/current/
   refshelf research "retry policy" --source docs/retries.md --tags internal
   refshelf research "OAuth 2.0 PKCE flow" --dry-run
-  refshelf research --caller plan`,
+  refshelf research --caller plan
+  refshelf research --caller target --brief
+  refshelf research --caller target --insights points.json`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, topics []string) error {
 			return runResearch(a, command, topics, &options)
@@ -68,11 +71,14 @@ from the task's files. With neither topic nor caller, the caller is plan.`,
 	flags.BoolVar(&options.dryRun, "dry-run", false, "say what is covered, and what would be sent to whom; fetch and write nothing")
 	flags.StringVar(&options.caller, "caller", "", "the calling `phase`: target, plan, test, verify, check, exec, library or audit")
 	flags.StringVar(&options.phase, "phase", "", "with --caller target, the `stage`: objective or requirements")
+	flags.BoolVar(&options.brief, "brief", false, "with --caller target or test, print numbered passages and a form for you to fill in")
+	flags.StringVar(&options.insights, "insights", "", "write your points on the brief, from this JSON `file` or - for stdin")
+	flags.BoolVar(&options.redo, "redo", false, "with --caller target or test, append a newer set although one is there")
 	return command
 }
 
 func runResearch(a *app, command *cobra.Command, topics []string, options *researchOptions) error {
-	if len(topics) == 0 || options.caller != "" || options.phase != "" {
+	if len(topics) == 0 || options.caller != "" || options.phase != "" || options.brief || options.redo || options.insights != "" {
 		return runCaller(a, command, topics, options)
 	}
 	requests := make([]pipeline.Request, len(topics))

@@ -20,8 +20,17 @@ func runCaller(a *app, command *cobra.Command, topics []string, flags *researchO
 	ctx := command.Context()
 	options := lifecycle.Options{
 		Caller: lifecycle.Caller(cmp.Or(flags.caller, string(lifecycle.Plan))), Phase: flags.phase, Topics: topics, Request: flags.template,
-		DryRun: flags.dryRun, NoCommit: !a.settings.Commit,
+		Brief: flags.brief, Redo: flags.redo, DryRun: flags.dryRun, NoCommit: !a.settings.Commit,
 		Warn: a.warn, Note: func(message string) { a.note("%s", message) },
+	}
+	if flags.insights != "" {
+		data, err := readFlagFile(a.console, command, "--insights", flags.insights)
+		if err != nil {
+			return err
+		}
+		if options.Insights, err = lifecycle.ParseInsights(data); err != nil {
+			return asUsageError(err)
+		}
 	}
 	if err := options.Validate(); err != nil {
 		return asUsageError(err)
@@ -56,7 +65,7 @@ func runCaller(a *app, command *cobra.Command, topics []string, flags *researchO
 }
 
 func emitCallerReport(ctx context.Context, a *app, researcher *pipeline.Researcher, report lifecycle.Report, flags *researchOptions, cause error) error {
-	if report.Audit == nil && cause == nil {
+	if report.Audit == nil && report.Brief == nil && cause == nil {
 		withText := report.Pipeline()
 		researcher.AddText(ctx, &withText, flags.printAll, flags.template.MaxRisk)
 		for i := range report.Topics {
@@ -64,12 +73,12 @@ func emitCallerReport(ctx context.Context, a *app, researcher *pipeline.Research
 		}
 	}
 	printText := func(out *term.Stream, report lifecycle.Report) {
-		printCallerReport(a, out, researcher.Library(), report, flags.dryRun)
+		printCallerReport(a, out, researcher.Library(), report, flags)
 	}
 	return emitOutcome(a, report, printText, cmp.Or(cause, report.Pipeline().Err()))
 }
 
-func printCallerReport(a *app, out *term.Stream, lib *library.Library, report lifecycle.Report, dryRun bool) {
+func printCallerReport(a *app, out *term.Stream, lib *library.Library, report lifecycle.Report, flags *researchOptions) {
 	labelled := func(label string, items []string) {
 		const shown = 8
 		if len(items) > shown {
@@ -88,7 +97,7 @@ func printCallerReport(a *app, out *term.Stream, lib *library.Library, report li
 	if report.Audit != nil {
 		printAudit(a, out, lib, report)
 	} else {
-		printTopics(a.console, out, lib, explained(report.Topics, dryRun || a.verbose))
+		printTopics(a.console, out, lib, explained(report.Topics, flags.dryRun || a.verbose))
 	}
 	labelled("Also named, to research as TOPIC arguments", report.LeftOut)
 	labelled("Wrote", report.Written)
@@ -96,7 +105,20 @@ func printCallerReport(a *app, out *term.Stream, lib *library.Library, report li
 		out.Println("Committed: " + subject)
 	}
 	if report.Result == pipeline.ResultObjectiveComplete {
-		out.Println("The target already has its refined objective (O3), so nothing was written.")
+		out.Println("The target already has its refined objective (O3), so nothing was written. --redo appends a newer set.")
+	}
+	switch brief := report.Brief; {
+	case brief != nil:
+		args := []string{"research", "--caller", string(report.Caller)}
+		if flags.phase != "" {
+			args = append(args, "--phase", flags.phase)
+		}
+		if args = append(args, "--insights", "FILE"); brief.NeedsRedo || flags.redo {
+			args = append(args, "--redo")
+		}
+		out.Printf("%s\nSend it with: %s\n", brief.Text, a.commandLine(args...))
+	case report.NextPhase != "" && !flags.dryRun:
+		out.Println("Read the stages. The next step is: " + a.commandLine("research", "--caller", "target", "--phase", report.NextPhase))
 	}
 	out.Printf("%s\nNext: %s\n", report.Outcome, report.Next)
 }

@@ -46,6 +46,9 @@ func partOf(hit rank.Hit) part {
 	return apiPart
 }
 
+// IsWarning reports whether a passage is set apart as a warning.
+func IsWarning(text string) bool { return isWarning(strings.ToLower(text)) }
+
 func isWarning(lower string) bool {
 	opening := strings.TrimLeft(lower, ">*_[! \n")
 	return slices.ContainsFunc(warnings.Words(), func(sign string) bool {

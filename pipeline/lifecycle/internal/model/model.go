@@ -2,8 +2,8 @@
 // the text of a target's stages.
 //
 // The model gets no tools, and only text that has passed the sanitizer. Its
-// reply is outside text like any other: it is sanitized, and checked against
-// what the model was given. Every method returns an error where the reply can't
+// reply is outside text like any other: topics and types are sanitized here, and
+// a filled form by whoever asked for it. Every method returns an error where the reply can't
 // be used, and the caller goes on without the model.
 package model
 
@@ -50,8 +50,6 @@ var (
 	ErrCutOff  = errors.New("the model's reply was cut off")
 	ErrBadJSON = errors.New("the model's reply is not the JSON that was asked for")
 	ErrTimeout = errors.New("the model timed out")
-	// ErrUnsupported means that nothing in the reply rests on what the model was given.
-	ErrUnsupported = errors.New("the model's reply cites nothing that it was given")
 	// ErrGivenUp is returned at once after a timeout or a failure to connect,
 	// so that one run does not wait for a dead endpoint five times.
 	ErrGivenUp = errors.New("the model failed earlier in this run")

@@ -171,25 +171,6 @@ func TestATimeoutIsWaitedForOnce(t *testing.T) {
 	}
 }
 
-func TestWriteDropsWhatTheModelWasNotGiven(t *testing.T) {
-	client, _ := serve(t, OpenAI, openAISays(`{"sections": [{"heading": "risks", "points": [
-		{"text": "Clocks step [S9].\n## Heading", "sources": ["S9", "[s1]"]},
-		{"text": "Invented.", "sources": ["S9"]},
-		{"text": "Not shown to it.", "sources": ["S5"]},
-		{"text": "See https://example.com/invented.", "sources": ["S1"]},
-		{"text": `+quote(injection)+`, "sources": ["S1"]}]},
-		{"heading": "Other", "points": [{"text": "Not asked for.", "sources": ["S1"]}]}]}`, "stop"))
-	long := ""
-	for i := range 200 {
-		long += fmt.Sprintf("Sentence %d fills the context. ", i)
-	}
-	material := []Material{{"S1", "Clocks step."}, {"S3", long}, {"S4", long}, {"S5", long}}
-	points, dropped, err := client.Write(t.Context(), material, "a study", []string{"Risks"})
-	if got := points["Risks"]; err != nil || dropped != 5 || len(got) != 1 || strings.ContainsAny(got[0].Text, "[\n") || !slices.Equal(got[0].Sources, []string{"S1"}) {
-		t.Errorf("got %+v, %d dropped, %v", points, dropped, err)
-	}
-}
-
 func TestAnUnknownTypeHasLowConfidenceAndAPathIsNoType(t *testing.T) {
 	client, _ := serve(t, OpenAI, openAISays(`{"type": "Cooking|ml", "confidence": "high", "rationale": "Bread."}`, "stop"),
 		openAISays(`{"type": "../x", "confidence": "high", "rationale": "Bread."}`, "stop"))

@@ -2,11 +2,10 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/refshelf/refshelf/typeprofile"
 )
@@ -19,7 +18,7 @@ func (c *Client) Topics(ctx context.Context, material []Material, purpose string
 	question := fmt.Sprintf("List up to %d topics to look up in documentation for the task above, the most useful first. The task now needs %s. "+
 		"A topic is two to five words that name a technology, package or concept, such as \"postgresql advisory locks\".\n"+
 		`Reply as JSON: {"topics": ["..."]}`, limit, purpose)
-	p, _, err := c.newPrompt(ctx, material, question, topicsSchema)
+	p, err := c.newPrompt(ctx, material, question, topicsSchema)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +50,7 @@ func (c *Client) Classify(ctx context.Context, material []Material, known []stri
 	question := "Classify the task above by what it delivers. Known types: " + c.sanitizer.Line(strings.Join(known, ", ")).String() + ". " +
 		"Write science as science:<field>. Where a second type matters as well, join the two with |, the main one first. If none fits, coin a short lower-case name.\n" +
 		`Reply as JSON: {"type": "...", "confidence": "low, medium or high", "rationale": "one sentence"}`
-	p, _, err := c.newPrompt(ctx, material, question, typeSchema)
+	p, err := c.newPrompt(ctx, material, question, typeSchema)
 	if err != nil {
 		return typeprofile.Classification{}, err
 	}
@@ -77,80 +76,11 @@ func (c *Client) Classify(ctx context.Context, material []Material, known []stri
 	return typeprofile.Classification{Type: parsed, Confidence: got.Confidence, Rationale: got.Rationale + " (model-written)"}, err
 }
 
-// Point is one statement of the model's, with the IDs of the material it rests on.
-type Point struct {
-	Text    string   `json:"text"`
-	Sources []string `json:"sources"`
-}
-
-const sectionsSchema = `{"type":"object","properties":{"sections":{"type":"array","items":{"type":"object","properties":{"heading":{"type":"string"},` +
-	`"points":{"type":"array","items":{"type":"object","properties":{"text":{"type":"string"},"sources":{"type":"array","items":{"type":"string"}}},` +
-	`"required":["text","sources"],"additionalProperties":false}}},"required":["heading","points"],"additionalProperties":false}}},"required":["sections"],"additionalProperties":false}`
-
-// Write asks for points under each heading, and returns them by heading. A
-// citation of anything but the material is dropped, and with it a point that has
-// no other; dropped counts the points lost that way or to the sanitizer.
-func (c *Client) Write(ctx context.Context, material []Material, purpose string, headings []string) (points map[string][]Point, dropped int, err error) {
-	const mostPoints = 8
-	question := fmt.Sprintf("Write %s for the task above, in the language of its target, under exactly these headings: \"%s\". Give one to five points for each. "+
-		"State only what the material supports, and list in \"sources\" the source names of the pieces that each point rests on.\n"+
-		`Reply as JSON: {"sections": [{"heading": "...", "points": [{"text": "...", "sources": ["..."]}]}]}`, purpose, strings.Join(headings, `", "`))
-	p, given, err := c.newPrompt(ctx, material, question, sectionsSchema)
+// Fill hands the model a brief, which is sanitized and ends with its question, and returns the reply unchecked.
+func Fill[Form any](ctx context.Context, c *Client, brief, schema string) (form Form, err error) {
+	reply, err := c.ask(ctx, prompt{systemPrompt, brief, json.RawMessage(schema)})
 	if err != nil {
-		return nil, 0, err
+		return form, err
 	}
-	reply, err := c.ask(ctx, p)
-	if err != nil {
-		return nil, 0, err
-	}
-	answer, err := decode[struct {
-		Sections []struct {
-			Heading string
-			Points  []Point
-		}
-	}](reply)
-	if err != nil || len(answer.Sections) == 0 {
-		return nil, 0, ErrBadJSON
-	}
-	points = map[string][]Point{}
-	for _, section := range answer.Sections {
-		at := slices.IndexFunc(headings, func(heading string) bool { return strings.EqualFold(heading, strings.TrimSpace(section.Heading)) })
-		for _, point := range section.Points {
-			if point, ok := c.supported(ctx, point, given); ok && at >= 0 && len(points[headings[at]]) < mostPoints {
-				points[headings[at]] = append(points[headings[at]], point)
-			} else {
-				dropped++
-			}
-		}
-	}
-	if len(points) == 0 {
-		return nil, dropped, ErrUnsupported
-	}
-	return points, dropped, nil
-}
-
-var (
-	inlineCitation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \[[A-Z]?\d+(?:, ?[A-Z]?\d+)*\]`) })
-	linkedAddress  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:\b[a-z]+://|\bwww\.|\bdoi:|\barxiv:|\]\()[^\s)>\]]*[^\s)>\].,;]`)
-	})
-)
-
-// supported returns the point with only the citations that are real.
-func (c *Client) supported(ctx context.Context, point Point, given []Material) (Point, bool) {
-	const longest = 1200
-	clean := Point{Text: inlineCitation().ReplaceAllString(c.cleanLine(ctx, point.Text), "")}
-	for _, piece := range given {
-		if slices.ContainsFunc(point.Sources, func(id string) bool { return strings.EqualFold(strings.Trim(id, "[] "), piece.ID) }) {
-			clean.Sources = append(clean.Sources, piece.ID)
-		}
-	}
-	// An address in the text is a citation too.
-	for _, address := range linkedAddress().FindAllString(clean.Text, -1) {
-		if !slices.ContainsFunc(given, func(piece Material) bool { return strings.Contains(piece.Text, strings.TrimPrefix(address, "](")) }) {
-			return clean, false
-		}
-	}
-	clean.Text = strings.TrimLeft(clean.Text, "#>-* ")
-	return clean, clean.Text != "" && len(clean.Text) <= longest && len(clean.Sources) > 0
+	return decode[Form](reply)
 }

@@ -9,10 +9,12 @@ package notebook
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -29,6 +31,7 @@ const (
 	ProfileFile = ".type-profile.md"
 	PlanFile    = ".plan.md"
 	StateFile   = ".library-state.json"
+	TopicsFile  = ".research-topics.json"
 	BugfixDir   = ".bugfix"
 	AnalysisDir = ".analysis"
 	TestDir     = ".test"
@@ -52,7 +55,7 @@ type Notebook struct {
 
 // Find opens the notebook in $TASKAI_WORK_DIR, else $NB_WORK_DIR/.working, else
 // the nearest at or above workDir, else the one in the worktree of the current
-// branch task/<name>.
+// branch, task/<name> or task/<project>/<name>.
 func Find(ctx context.Context, workDir string, getenv func(string) string) (*Notebook, error) {
 	for _, variable := range []string{"TASKAI_WORK_DIR", "NB_WORK_DIR"} {
 		named := getenv(variable)
@@ -84,10 +87,24 @@ func holdsStatus(dir string) bool {
 	return err == nil
 }
 
-// within returns dir/.working or dir, whichever holds a status first, or "".
+// isProject reports whether the status in dir is a project's. Such a file has no task's status, or
+// stands beside the tasks' worktrees; a task whose status is only misspelled has its target beside it.
+func isProject(dir string) bool {
+	n := Notebook{Dir: dir}
+	text, _ := n.Read(StatusFile) // opening the notebook names the fault
+	var keys map[string]json.RawMessage
+	isObject := json.Unmarshal([]byte(text), &keys) == nil && keys != nil
+	_, err := parseStatus(text)
+	if n.Has(TargetFile) {
+		return isObject && err != nil && filepath.Base(dir) != workingDir && (keys["status"] == nil || n.Has(worktreesDir))
+	}
+	return isObject && err != nil || n.Has(worktreesDir)
+}
+
+// within returns dir/.working or dir, whichever holds a task's status first, or "".
 func within(dir string) string {
 	for _, candidate := range []string{filepath.Join(dir, workingDir), dir} {
-		if holdsStatus(candidate) {
+		if holdsStatus(candidate) && !isProject(candidate) {
 			return candidate
 		}
 	}
@@ -110,12 +127,12 @@ func nearest(dir, below string) string {
 func ofBranch(ctx context.Context, workDir string) string {
 	repo := git.Repo{Dir: workDir}
 	branch, _ := repo.Line(ctx, "symbolic-ref", "--quiet", "HEAD")
-	name, ok := strings.CutPrefix(branch, "refs/heads/"+branchPrefix)
-	if !ok || !ValidName(name) {
+	project, name, ok := cutBranch(strings.TrimPrefix(branch, "refs/heads/"))
+	if !ok {
 		return ""
 	}
 	worktree := filepath.Join(worktreesDir, folderPrefix+name)
-	if found := nearest(workDir, worktree); found != "" {
+	if found := cmp.Or(nearest(workDir, filepath.Join(project, worktree)), nearest(workDir, worktree)); found != "" {
 		return found
 	}
 	common, err := repo.Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
@@ -125,12 +142,19 @@ func ofBranch(ctx context.Context, workDir string) string {
 	return within(filepath.Join(filepath.Dir(common), worktree))
 }
 
+// cutBranch reads task/<name> and task/<project>/<name>.
+func cutBranch(branch string) (project, name string, ok bool) {
+	rest, ok := strings.CutPrefix(branch, branchPrefix)
+	project, name = path.Split(rest)
+	return project, name, ok && ValidName(name) && strings.Count(rest, "/") <= 1
+}
+
 // ValidName reports whether name matches [a-zA-Z0-9_-]+.
 func ValidName(name string) bool {
 	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") == ""
 }
 
-// Open reads the notebook in dir. Its name is that of its branch, task/<name>, else of its folder.
+// Open reads the notebook in dir. Its name is that of its branch, else of its folder.
 func Open(dir string) (*Notebook, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -140,7 +164,7 @@ func Open(dir string) (*Notebook, error) {
 	if n.Status, err = n.readStatus(); err != nil {
 		return nil, err
 	}
-	if name, ok := strings.CutPrefix(n.Status.Branch, branchPrefix); ok && ValidName(name) {
+	if _, name, ok := cutBranch(n.Status.Branch); ok {
 		n.Name = name
 		return n, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -98,7 +99,7 @@ func TestAppendKeepsEveryByteHoweverTheFileWasSaved(t *testing.T) {
 		"an open fence":    {encoding.Nop, "## Objective\n````go\n```\n## Research Insights\n"},
 	} {
 		old, _ := c.enc.NewEncoder().Bytes([]byte(c.text))
-		edit := AppendInsight("O1", "### O1: Background · “today”\n")
+		edit := AppendInsight("O1", "### O1: Background · “today”\n", false)
 		got, err := edit.Apply(old)
 		content := text.Decode(got)
 		if err != nil || !bytes.HasPrefix(got, old) || !strings.HasPrefix(content, strings.ReplaceAll(c.text, "\r", "")) ||
@@ -150,7 +151,24 @@ func TestWriteRefusesATaskClosedMeanwhileAndLinks(t *testing.T) {
 		}
 	}
 	save(t, n.Path(StatusFile), `{"status": "cancelled"}`)
-	if _, err := n.Write(t.Context(), AppendInsight("O1", "### O1\n")); !errors.Is(err, ErrClosed) || n.Has(TargetFile) || n.Has(".lock") {
+	if _, err := n.Write(t.Context(), AppendInsight("O1", "### O1\n", false)); !errors.Is(err, ErrClosed) || n.Has(TargetFile) || n.Has(".lock") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAProjectsStatusIsNoNotebookAndABranchMayNameTheProject(t *testing.T) {
+	for _, status := range []string{`{"name": "shop"}`, `{"status": "active", "notebooks": ["cart"]}`} {
+		root := t.TempDir()
+		save(t, filepath.Join(root, StatusFile), status)
+		if _, err := Find(t.Context(), root, func(string) string { return "" }); !errors.Is(err, ErrNoNotebook) {
+			t.Errorf("%s: %v", status, err)
+		}
+		save(t, filepath.Join(root, ".worktrees/task-cart/.working", StatusFile), `{"status": "draft", "branch": "task/shop/cart"}`)
+		if output, err := exec.Command("git", "init", "-q", "-b", "task/shop/cart", root).CombinedOutput(); err != nil {
+			t.Skipf("git: %v %s", err, output)
+		}
+		if found, err := Find(t.Context(), root, func(string) string { return "" }); err != nil || found.Name != "cart" {
+			t.Errorf("%s: got %+v, %v", status, found, err)
+		}
 	}
 }

@@ -3,8 +3,14 @@ package notebook
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/text"
+	"github.com/refshelf/refshelf/library"
 )
 
 // ChangelogOffset returns how far into the library's changelog this task has
@@ -38,5 +44,53 @@ func SetChangelogOffset(offset int64, now time.Time) Edit {
 			return fmt.Appendf(nil, "{\n  \"last_library_read\": %s,\n  \"changelog_offset\": %d\n}\n", read, offset), nil
 		}
 		return updated, nil
+	}}
+}
+
+// KeptTopic is a topic that a caller gave.
+type KeptTopic struct {
+	Topic  string `json:"topic"`
+	Caller string `json:"caller"`
+}
+
+type keptTopics struct {
+	Topics []KeptTopic `json:"topics"`
+}
+
+func parseKept(text string) (kept keptTopics, err error) {
+	if strings.TrimSpace(text) != "" {
+		err = json.Unmarshal([]byte(text), &kept)
+	}
+	return kept, err
+}
+
+// KeptTopics returns the topics that callers have given, the earliest first.
+func (n *Notebook) KeptTopics() ([]KeptTopic, error) {
+	text, err := n.Read(TopicsFile)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := parseKept(text)
+	if err != nil {
+		return nil, library.WithHint(fmt.Errorf("%s is broken: %w", n.Path(TopicsFile), err), `Write it as {"topics": [{"topic": "…"}]}, or delete it.`)
+	}
+	return kept.Topics, nil
+}
+
+// KeepTopics is the edit that adds the topics which are not kept yet.
+func KeepTopics(caller string, topics []string) Edit {
+	return Edit{Name: TopicsFile, Apply: func(old []byte) ([]byte, error) {
+		kept, err := parseKept(text.Decode(old))
+		known := len(kept.Topics)
+		for _, topic := range topics {
+			if !slices.ContainsFunc(kept.Topics, func(k KeptTopic) bool { return question.Key(k.Topic) == question.Key(topic) }) {
+				kept.Topics = append(kept.Topics, KeptTopic{topic, caller})
+			}
+		}
+		if err != nil || len(kept.Topics) == known {
+			return old, err
+		}
+		updated, err := json.MarshalIndent(kept, "", "  ")
+		return append(updated, '\n'), err
 	}}
 }

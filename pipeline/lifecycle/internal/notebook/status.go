@@ -47,6 +47,14 @@ func (s Status) CheckOpen() error {
 	return library.WithHint(fmt.Errorf("the task is %s: %w", s.State, ErrClosed), "Reopen the task, or research a topic without --caller.")
 }
 
+// IsUnderWay reports whether the task is past planning.
+func (s Status) IsUnderWay() bool { return s.State == Executing || s.State == Review }
+
+// IsUnplanned reports whether the next plan is the task's first.
+func (n *Notebook) IsUnplanned() bool {
+	return (n.Status.State == Draft || n.Status.State == Planning) && !n.Has(PlanFile)
+}
+
 func (n *Notebook) readStatus() (Status, error) {
 	text, err := n.Read(StatusFile)
 	if err != nil {

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/document"
+	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/pipeline/internal/lazy"
-	"github.com/refshelf/refshelf/typeprofile/phrase"
 
 	"github.com/refshelf/refshelf/internal/text"
 )
@@ -20,7 +21,6 @@ var (
 	datePattern    = lazy.Pattern(`\d{4}-\d\d-\d\d`)
 	commentPattern = lazy.Pattern(`(?s)<!--.*?-->`)
 	markerPattern  = lazy.Pattern(`^\s*(?:>\s*)*(?:[-*+•]\s+|\d{1,3}[.)]\s+|\d{1,3}、|[（(]\d{1,2}[)）]\s*)(?:\[[ xX]\]\s+)?`)
-	linkPattern    = lazy.Pattern(`!?\[([^\]]*)\]\([^)]*\)`)
 	rulePattern    = lazy.Pattern(`^[\s|:=*_-]*$`)
 	labelPattern   = lazy.Pattern(`^(?:\*\*([^*]{1,30}?)[:：]?\*\*[:：]?|([\pL -]{1,30})[:：])$`)
 )
@@ -49,10 +49,6 @@ type Statement struct {
 type Document struct {
 	Title      string
 	Statements []Statement
-	// Headings are those below the title, which in a plan name its steps.
-	Headings []string
-	// Code holds the lines of fenced blocks.
-	Code []string
 }
 
 // ParseDocument reads Markdown, or plain prose, which is all objective.
@@ -66,7 +62,7 @@ func ParseDocument(text string) Document {
 		if isItem {
 			doc.add(current, current.Text)
 		} else {
-			doc.add(current, Sentences(current.Text)...)
+			doc.add(current, slices.Collect(document.Sentences(current.Text))...)
 		}
 		current.Text, isItem = "", false
 	}
@@ -80,17 +76,13 @@ func ParseDocument(text string) Document {
 		case inInsights:
 		case line.Code:
 			flush()
-			doc.Code = append(doc.Code, plain)
 		case line.Level > 0:
 			flush()
 			role, known := roleOf(line.Heading)
 			if line.Level == 1 && doc.Title == "" {
 				doc.Title, role = titleOf(line.Heading), Objective
-			} else if !known {
-				doc.Headings = append(doc.Headings, line.Heading)
-				if line.Level > 2 {
-					role = roles[line.Level-1]
-				}
+			} else if !known && line.Level > 2 {
+				role = roles[line.Level-1]
 			}
 			for level := line.Level; level < len(roles); level++ {
 				roles[level] = role
@@ -118,7 +110,7 @@ func ParseDocument(text string) Document {
 
 // joinLines undoes a line wrap, which in Chinese stands for no space.
 func joinLines(first, second string) string {
-	if first == "" || first[len(first)-1] >= 0x80 && second != "" && second[0] >= 0x80 && phrase.HasHan(second) {
+	if first == "" || first[len(first)-1] >= 0x80 && second != "" && second[0] >= 0x80 && lexicon.HasHan(second) {
 		return first + second
 	}
 	return first + " " + second
@@ -126,7 +118,7 @@ func joinLines(first, second string) string {
 
 func (d *Document) add(like Statement, texts ...string) {
 	for _, text := range texts {
-		like.Text = strings.Join(strings.Fields(strings.ReplaceAll(linkPattern().ReplaceAllString(text, "$1"), "**", "")), " ")
+		like.Text = strings.Join(strings.Fields(strings.ReplaceAll(markdown.Unlink(text, nil), "**", "")), " ")
 		blank := slices.Contains([]string{"", "tbd", "todo", "n/a", "none", "待定", "无"}, strings.ToLower(strings.Trim(like.Text, " .。…_*()（）[]")))
 		if !blank {
 			d.Statements = append(d.Statements, like)
@@ -153,7 +145,7 @@ func hasRole(heading string) bool {
 
 func roleOf(heading string) (role Role, known bool) {
 	const longest = 5 // more words make a step or a sentence, not a label
-	if !phrase.HasHan(heading) && len(strings.Fields(heading)) > longest {
+	if !lexicon.HasHan(heading) && len(strings.Fields(heading)) > longest {
 		return Context, false
 	}
 	for _, kind := range []struct {
@@ -165,48 +157,12 @@ func roleOf(heading string) (role Role, known bool) {
 		{Objective, "objective, goal, purpose, 目标, 目的"},
 		{Context, "context, background, notes, references, 背景, 备注"},
 	} {
-		if phrase.First(heading, phrase.List(kind.words)) != "" {
+		if lexicon.First(heading, lexicon.List(kind.words)) != "" {
 			return kind.role, true
 		}
 	}
 	return Context, false
 }
-
-// Sentences splits prose at the ends of sentences, never inside a code span or after "e.g.".
-func Sentences(text string) []string {
-	var sentences []string
-	start, inCode := 0, false
-	for i, r := range text {
-		end := i + len(string(r))
-		switch {
-		case r == '`':
-			inCode = !inCode
-			continue
-		case inCode:
-			continue
-		case strings.ContainsRune("。！？", r):
-		case strings.ContainsRune(".!?", r) && strings.HasPrefix(text[end:], " ") && !isAbbreviation(text[start:i]):
-		default:
-			continue
-		}
-		sentences, start = append(sentences, strings.TrimSpace(text[start:end])), end
-	}
-	if rest := strings.TrimSpace(text[start:]); rest != "" {
-		sentences = append(sentences, rest)
-	}
-	return sentences
-}
-
-func isAbbreviation(before string) bool {
-	word := strings.ToLower(before[strings.LastIndexAny(before, " (")+1:])
-	return slices.Contains([]string{"e.g", "i.e", "vs", "cf", "approx", "dr", "mr", "mrs", "ms", "st", "fig", "al", "incl"}, word) &&
-		(word != "ms" || strings.HasSuffix(before, "Ms"))
-}
-
-var exclusionPattern = lazy.Pattern(`(?i)\b(?:out of scope|not in scope|non-goal|no need (?:to|for)|(?:do|will) not (?:need|support|cover|touch)|don't (?:need|support|touch)|won't|not (?:needed|required))\b|不包括|不包含|不涉及|不考虑|暂不|无需`)
-
-// RulesOut reports whether text says that something is not part of the task.
-func RulesOut(text string) bool { return exclusionPattern().MatchString(text) }
 
 // With returns the statements that have one of the roles.
 func (d Document) With(roles ...Role) []Statement {
@@ -239,11 +195,11 @@ func HasInsight(target, label string) bool {
 }
 
 // AppendInsight is the edit that appends block to the target's Research Insights,
-// unless a heading that starts with label is there.
-func AppendInsight(label, block string) Edit {
+// unless a heading that starts with label is there and it is not wanted again.
+func AppendInsight(label, block string, again bool) Edit {
 	return Edit{Name: TargetFile, Apply: func(old []byte) ([]byte, error) {
 		target := text.Decode(old)
-		if HasInsight(target, label) {
+		if !again && HasInsight(target, label) {
 			return old, nil
 		}
 		inInsights := false

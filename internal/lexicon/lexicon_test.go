@@ -1,4 +1,4 @@
-package phrase
+package lexicon
 
 import (
 	"slices"

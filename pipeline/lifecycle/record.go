@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,9 +21,21 @@ import (
 
 const collectSubject = "collect references"
 
+// recorder makes a run's changes to the notebook and the library's own files, and commits them.
+type recorder struct {
+	*run
+	// wrote says that something has changed, in the notebook or in the library.
+	wrote bool
+	// uncommitted are the notebook's changes since its last commit, and subject what they are for.
+	uncommitted []notebook.Change
+	subject     string
+	// skipped is the last reason given for not committing, which three stages would repeat.
+	skipped string
+}
+
 // write changes the notebook. The commit waits for the next write, or the end of
 // the run, so that the last one can take the library state along.
-func (r *run) write(ctx context.Context, subject string, edits ...notebook.Edit) error {
+func (r *recorder) write(ctx context.Context, subject string, edits ...notebook.Edit) error {
 	if subject != r.subject {
 		r.commitNotebook(ctx)
 	}
@@ -36,7 +51,7 @@ func (r *run) write(ctx context.Context, subject string, edits ...notebook.Edit)
 }
 
 // commitNotebook never fails a run: the files are written, and the user can commit them.
-func (r *run) commitNotebook(ctx context.Context) {
+func (r *recorder) commitNotebook(ctx context.Context) {
 	changes, subject := r.uncommitted, r.subject
 	r.uncommitted, r.subject = nil, collectSubject
 	if r.NoCommit || len(changes) == 0 {
@@ -59,14 +74,15 @@ func (r *run) commitNotebook(ctx context.Context) {
 }
 
 // finish does the bookkeeping of a run that succeeded, and in any case commits what was written.
-func (r *run) finish(ctx context.Context, succeeded bool) (err error) {
+func (r *recorder) finish(ctx context.Context, succeeded bool) (err error) {
+	r.wrote = r.wrote || r.report.Pipeline().Count(pipeline.StatusCollected) > 0
+	if saveErr := r.memory.save(); saveErr != nil {
+		r.Warn(fmt.Sprintf("cannot write to the cache: %v", saveErr))
+	}
 	if succeeded {
 		err = r.recordUse(ctx)
 		if r.wrote {
 			r.upkeep(ctx)
-		}
-		if saveErr := r.memory.save(); saveErr != nil {
-			r.Warn(fmt.Sprintf("cannot write to the library's cache: %v", saveErr))
 		}
 		err = cmp.Or(err, r.advanceOffset(ctx))
 	}
@@ -85,14 +101,11 @@ func (r *run) finish(ctx context.Context, succeeded bool) (err error) {
 }
 
 // recordUse adds a used-by edge for each reference that the task has not used before.
-func (r *run) recordUse(ctx context.Context) error {
+func (r *recorder) recordUse(ctx context.Context) error {
 	if r.Notebook == nil {
 		return nil
 	}
-	paths := []string{}
-	for _, a := range r.answers {
-		paths = append(paths, a.path)
-	}
+	var paths []string
 	for _, topic := range r.report.Topics {
 		if topic.Status.Answered() {
 			paths = append(paths, topic.Path)
@@ -117,7 +130,7 @@ func (r *run) recordUse(ctx context.Context) error {
 }
 
 // upkeep leaves the run's reasons and runs quick maintenance. A failure in either is only a warning.
-func (r *run) upkeep(ctx context.Context) {
+func (r *recorder) upkeep(ctx context.Context) {
 	if len(r.report.Topics) > 0 || r.report.Audit != nil {
 		path := fmt.Sprintf("%s/.thinking/raw/%s-research-%s.md", library.MemoryDir, cmp.Or(r.report.Notebook, string(Library)), r.date)
 		err := r.updateLibraryFile(ctx, path, func(stored string) string {
@@ -135,7 +148,7 @@ func (r *run) upkeep(ctx context.Context) {
 }
 
 // reasons says why each topic was chosen, and what became of each source.
-func (r *run) reasons() string {
+func (r *recorder) reasons() string {
 	var text strings.Builder
 	item := func(indent string, parts ...string) {
 		text.WriteString(indent + "- " + r.line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")) + "\n")
@@ -160,7 +173,7 @@ func (r *run) reasons() string {
 
 // readLibraryNews lists what has been written since the task last looked. Without
 // a usable place in the changelog, that is everything in the master index.
-func (r *run) readLibraryNews() {
+func (r *recorder) readLibraryNews() {
 	const most = 100
 	lib := r.researcher.Library()
 	offset, usable := r.Notebook.ChangelogOffset()
@@ -194,8 +207,8 @@ func masterIndexEntries(lib *library.Library) []library.Change {
 	return entries
 }
 
-func (r *run) advanceOffset(ctx context.Context) error {
-	if r.Notebook == nil {
+func (r *recorder) advanceOffset(ctx context.Context) error {
+	if r.Notebook == nil || r.Brief {
 		return nil
 	}
 	end := r.researcher.Library().ChangelogSize()
@@ -203,4 +216,36 @@ func (r *run) advanceOffset(ctx context.Context) error {
 		return nil
 	}
 	return r.write(ctx, r.subject, notebook.SetChangelogOffset(end, r.Now()))
+}
+
+// updateLibraryFile takes the library's lock only if change has something to change.
+func (r *recorder) updateLibraryFile(ctx context.Context, path string, change func(stored string) string) error {
+	apply := func(old []byte) ([]byte, error) {
+		stored := text.Decode(old)
+		if changed := change(stored); changed != stored {
+			return []byte(changed), nil
+		}
+		return nil, nil
+	}
+	current, _ := r.researcher.Library().ReadFile(path) // UpdateFile reports a file that cannot be read
+	if changed, _ := apply(current); changed == nil {
+		return nil
+	}
+	if err := r.researcher.Writer().UpdateFile(ctx, path, apply); err != nil {
+		return err
+	}
+	r.wrote = true
+	return nil
+}
+
+// withoutMachinePaths makes text fit to commit: it names the task's folder, the library and the home folder as anybody would.
+func withoutMachinePaths(r *run, text string) string {
+	home, _ := os.UserHomeDir() // Without one, there is none to hide.
+	for _, dir := range [...][2]string{{r.Notebook.Root(), "."}, {r.researcher.Library().Root, "<library>"}, {home, "~"}} {
+		if filepath.IsAbs(dir[0]) && filepath.Dir(dir[0]) != dir[0] {
+			whole := regexp.MustCompile(`(?:file://|(^|[^\w/.~-]))` + regexp.QuoteMeta(dir[0]) + `([^\w-]|$)`)
+			text = whole.ReplaceAllString(text, "${1}"+dir[1]+"${2}")
+		}
+	}
+	return text
 }

@@ -1,9 +1,9 @@
-// Package phrase finds the phrases of a vocabulary in English or Chinese prose.
+// Package lexicon finds the phrases of a vocabulary in English or Chinese prose.
 //
 // Text is cut into words, and each Han character counts as a word, so one
 // longest-match walk serves both languages with no segmenter. The longest match
 // wins, which lets a vocabulary say that "user story" is not about fiction.
-package phrase
+package lexicon
 
 import (
 	"strings"
