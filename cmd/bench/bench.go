@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
 )
@@ -64,6 +65,12 @@ func (b *bench) target(what, figure, goal string, met bool) {
 		verdict = "MISSED"
 	}
 	b.out.Printf("%s: %s (target %s: %s)\n", what, figure, goal, verdict)
+}
+
+// ratio prints one time over another beside the most that it should be.
+func (b *bench) ratio(what string, figure, peer time.Duration, goal float64) {
+	share := float64(figure) / float64(peer)
+	b.target(what, fmt.Sprintf("%.2f, %s ms to %s", share, milliseconds(figure), milliseconds(peer)), fmt.Sprint("at most ", goal), share <= goal)
 }
 
 // siteFolders maps a documentation site's name to its folder.

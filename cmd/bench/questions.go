@@ -6,11 +6,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 )
@@ -69,11 +71,10 @@ func questionsSuite(flags *flag.FlagSet) suite {
 		if *files == "" {
 			return fmt.Errorf("%w: name the questions with -questions, and their sites with -site", errSkipped)
 		}
-		config := pipeline.Config{Offline: true, CacheDir: filepath.Join(b.workDir, "cache"), Embeddings: pipeline.Embeddings{URL: *embeddings}}
 		for file := range strings.SplitSeq(*files, ",") {
 			questions, err := readQuestions(b, file)
 			if err == nil {
-				err = measureAsking(ctx, b, filepath.Base(file), questions, config)
+				err = measureAsking(ctx, b, filepath.Base(file), questions, *embeddings)
 			}
 			if err == nil && *overHTTP {
 				err = measureResearching(ctx, b, questions)
@@ -95,13 +96,42 @@ func readQuestions(b *bench, file string) (questions []labelledQuestion, err err
 	return slices.DeleteFunc(questions, func(q labelledQuestion) bool { return q.Site != goSite && b.sites[q.Site] == "" }), err
 }
 
-func measureAsking(ctx context.Context, b *bench, name string, questions []labelledQuestion, config pipeline.Config) error {
+// measureAsking asks site by site, each with a cache of its own, from which the peer takes the same passages.
+func measureAsking(ctx context.Context, b *bench, name string, questions []labelledQuestion, embeddings string) error {
+	var ours, plain outcomes
+	for _, site := range append(b.sites.names(), goSite) {
+		asked := slices.DeleteFunc(slices.Clone(questions), func(q labelledQuestion) bool { return q.Site != site })
+		cache := filepath.Join(b.workDir, "cache-"+site)
+		if err := askAll(ctx, b, asked, pipeline.Config{Offline: true, CacheDir: cache, Embeddings: pipeline.Embeddings{URL: embeddings}}, &ours); err != nil {
+			return err
+		}
+		if _, err := exec.LookPath("sqlite3"); err != nil || len(asked) == 0 {
+			continue
+		}
+		table, err := newPassageTable(ctx, cache)
+		if err != nil {
+			return err
+		}
+		for _, q := range asked {
+			answer, err := table.answer(ctx, q.Question, pipeline.DefaultAskBudget*text.BytesPerToken)
+			if err != nil {
+				return fmt.Errorf("%q: %w", q.Question, err)
+			}
+			plain.count(q, answer, false)
+		}
+	}
+	b.out.Printf("%s: ask, on a folder, %d tokens\n", name, pipeline.DefaultAskBudget)
+	ours.report(b, "strong", 75, 40)
+	b.out.Printf("  answered by plain BM25: %d of %d\n", plain.answered, plain.asked)
+	return nil
+}
+
+func askAll(ctx context.Context, b *bench, questions []labelledQuestion, config pipeline.Config, t *outcomes) error {
 	researcher, err := pipeline.New(nil, config)
 	if err != nil {
 		return err
 	}
 	defer researcher.Close()
-	var t outcomes
 	for _, q := range questions {
 		request := pipeline.AskRequest{Question: q.Question}
 		if q.Site != goSite {
@@ -113,8 +143,6 @@ func measureAsking(ctx context.Context, b *bench, name string, questions []label
 		}
 		t.count(q, answer.Text, answer.Confidence == pipeline.Strong)
 	}
-	b.out.Printf("%s: ask, on a folder, %d tokens\n", name, pipeline.DefaultAskBudget)
-	t.report(b, "strong", 75, 40)
 	return nil
 }
 
@@ -146,7 +174,7 @@ func researchQuestion(ctx context.Context, b *bench, q labelledQuestion) (text s
 		return "", false, 0, err
 	}
 	request := pipeline.Request{Topic: q.Question}
-	config := pipeline.Config{Offline: true, CacheDir: filepath.Join(b.workDir, "cache")}
+	config := pipeline.Config{Offline: true, CacheDir: filepath.Join(b.workDir, "cache-"+goSite)}
 	site := serveSite(b.sites[q.Site], 0)
 	defer site.Close()
 	if q.Site != goSite {

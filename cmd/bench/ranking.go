@@ -14,9 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/query"
@@ -132,15 +130,11 @@ func (c judgedCollection) rankWithFTS5(ctx context.Context) (map[string][]string
 		fmt.Fprintf(&sql, "INSERT INTO docs VALUES(%s, %s, %s);\n", sqlString(doc.ID), sqlString(doc.Title), sqlString(doc.Text))
 	}
 	for _, q := range c.queries {
-		terms := strings.FieldsFunc(strings.ToLower(q.Text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		match := `"` + strings.Join(slices.DeleteFunc(terms, words.IsStop), `" OR "`) + `"`
-		fmt.Fprintf(&sql, "SELECT %s, id FROM docs WHERE docs MATCH %s ORDER BY rank LIMIT 10;\n", sqlString(q.ID), sqlString(match))
+		fmt.Fprintf(&sql, "SELECT %s, id FROM docs WHERE docs MATCH %s ORDER BY rank LIMIT 10;\n", sqlString(q.ID), anyWordOf(q.Text))
 	}
-	command := exec.CommandContext(ctx, "sqlite3", "-bail", ":memory:")
-	command.Stdin = strings.NewReader(sql.String())
-	output, err := command.Output()
+	output, err := runSQL(ctx, ":memory:", sql.String())
 	rankings := map[string][]string{}
-	for line := range strings.Lines(string(output)) {
+	for line := range strings.Lines(output) {
 		q, doc, _ := strings.Cut(strings.TrimSpace(line), "|")
 		rankings[q] = append(rankings[q], doc)
 	}

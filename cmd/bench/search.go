@@ -142,8 +142,6 @@ func measureSearch(ctx context.Context, b *bench, entries, runs int, rebuild boo
 	return figures, nil
 }
 
-func sqlString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
 func reportSearch(b *bench, results []searchFigures) {
 	var times, costs [][]string
 	for _, f := range results {
@@ -161,24 +159,20 @@ func reportSearch(b *bench, results []searchFigures) {
 	b.table([]string{"entries", "words", "refshelf", "--trust-index", "that, less --version", "sqlite3 FTS5", "bleve", "ripgrep"}, times)
 	b.table([]string{"entries", "search MB", "rebuild s", "rebuild MB"}, costs)
 
-	ratio := func(what string, figure, peer time.Duration, goal float64) {
-		share := float64(figure) / float64(peer)
-		b.target(what, fmt.Sprintf("%.2f", share), fmt.Sprint("at most ", goal), share <= goal)
-	}
 	for i, f := range results {
 		switch f.entries {
 		case 10_000:
-			ratio("10,000 entries, --trust-index, less start-up, over sqlite3", f.mean.net(), f.mean.sqlite, 0.5)
+			b.ratio("10,000 entries, --trust-index, less start-up, over sqlite3", f.mean.net(), f.mean.sqlite, 0.5)
 		case 100_000:
-			ratio("100,000 entries, --trust-index, whole process, over sqlite3", f.mean.refshelf, f.mean.sqlite, 0.5)
-			ratio("100,000 entries, --trust-index, less start-up, over bleve", f.mean.net(), f.mean.bleve, 1)
+			b.ratio("100,000 entries, --trust-index, whole process, over sqlite3", f.mean.refshelf, f.mean.sqlite, 0.5)
+			b.ratio("100,000 entries, --trust-index, less start-up, over bleve", f.mean.net(), f.mean.bleve, 1)
 			b.target("100,000 entries, memory of a search", fmt.Sprint(f.memory>>20, " MB"), "under 100", f.memory < 100<<20)
 			if f.rebuild > 0 {
 				b.target("100,000 entries, memory of a rebuild", fmt.Sprint(f.rebuildMemory>>20, " MB"), "under 1024", f.rebuildMemory < 1<<30)
 			}
 		}
 		if i > 0 && f.entries == 10*results[i-1].entries && f.rebuild > 0 && results[i-1].rebuild > 0 {
-			ratio(fmt.Sprintf("rebuild time, %d entries over %d", f.entries, results[i-1].entries), f.rebuild, results[i-1].rebuild, 12)
+			b.ratio(fmt.Sprintf("rebuild time, %d entries over %d", f.entries, results[i-1].entries), f.rebuild, results[i-1].rebuild, 12)
 		}
 	}
 }

@@ -8,6 +8,7 @@ func allSuites(flags *flag.FlagSet) []suite {
 	return []suite{
 		startupSuite(flags),
 		packagesSuite(flags),
+		manualSuite(flags),
 		searchSuite(flags),
 		pagesSuite(flags),
 		batchSuite(flags),
