@@ -88,7 +88,7 @@ func TestContextFindsSomethingSmallerWhenTheBestDoesNotFit(t *testing.T) {
 	filler, prose := numbered("- Matter %d is another.\n", 30), numbered(" So goes step %d.", 10)
 	for name, test := range map[string]struct{ body, want string }{
 		"prose before a large example": {"A token that is too long stops it.\n\n" + code, "A token that is too long stops it."},
-		"one item of a long list":      {"It fails when:\n\n" + filler + "- a token is too long\n  for the buffer\n" + filler, "It fails when:\n\n- a token is too long\n  for the buffer […]\n<"},
+		"one item of a long list":      {"A scanner fails when:\n\n" + filler + "- a token is too long\n  for the buffer\n" + filler, "A scanner fails when:\n\n- a token is too long\n  for the buffer […]\n<"},
 		"no declaration alone":         {"```go\ntype Token struct {\n}\n```\n\nIt is long." + prose + numbered(" Then comes turn %d.", 20) + "\n\n## Other\n\nScanner token: too long.", "too long."},
 		"a far weaker passage":         {"Like this:\n\n" + code + "\n\n## Other\n\nA scanner reads.", "A scanner reads."},
 		"the rare word's passage":      {numbered("Scanner %d gives a token, and the scanner gives the next token."+prose+"\n\n", 9) + "A scanner refuses a long line." + prose, "refuses a long line"},

@@ -100,7 +100,7 @@ func (r reading) shelf(hits []ranked) Shelf {
 		source := rank.Source{
 			Passages: passages.InMemory(document.Parse(document.Origin{URL: e.Source, Title: e.Title}, contentOf(text))),
 			Subject:  question.Subject(nil, e.Title, document.Host(e.Source)),
-			Standing: 1,
+			Standing: 1, Excerpts: e.Composed || e.Source == "",
 		}
 		for _, factor := range r.factors(hit.doc) {
 			source.Standing *= factor.value

@@ -136,7 +136,7 @@ type Analysis struct {
 	*document.Document
 	// Notes is kept beside the page for its owner, and never read here.
 	Notes string
-	// Uses count as links do: to the section of each anchor, and under "" to the page.
+	// Uses counts the code that uses what each anchor defines, and under "" the page's module.
 	Uses map[string]int
 
 	passages []bag

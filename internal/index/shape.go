@@ -18,7 +18,11 @@ const (
 	Ordinary  PageKind = iota
 	History            // release notes
 	Internals          // for those who work on the thing itself
+	Messages           // the error messages in a package's source
 )
+
+// MessagesTitle begins the title of a page of [Messages].
+const MessagesTitle = "Error messages of "
 
 // Asking returns the words with which a question asks for a page of this kind.
 func (k PageKind) Asking() rules.WordList { return kindWords[k].asking }
@@ -30,6 +34,9 @@ var kindWords = [...]struct{ pages, asking rules.WordList }{
 
 // kindOf goes by the first word of the page's own name and of each of the last folders above it.
 func kindOf(o document.Origin) PageKind {
+	if strings.HasPrefix(o.Title, MessagesTitle) {
+		return Messages
+	}
 	parts := strings.Split(strings.ToLower(PageKey(o.URL)), "/")
 	parts = append(parts[min(len(parts), max(3, len(parts)-2)):], strings.ToLower(o.Name()))
 	for i, part := range parts {
@@ -52,9 +59,9 @@ func kindOf(o document.Origin) PageKind {
 type (
 	PageRow struct {
 		FirstSection, Length int
-		// Links counts the other pages whose text links to it.
-		Links int
-		Kind  PageKind
+		// Links counts the other pages whose text links to it, and Uses the code that imports its module.
+		Links, Uses int
+		Kind        PageKind
 	}
 	SectionRow struct {
 		Page int
@@ -68,7 +75,7 @@ type (
 )
 
 const (
-	pageRowSize    = 4 + 4 + 2 + 1
+	pageRowSize    = 4 + 4 + 2 + 2 + 1
 	sectionRowSize = 4 + 4 + 4 + 4 + 2 + 1 + 1 + 1
 	passageRowSize = 4 + 2
 )
@@ -97,6 +104,7 @@ func (b *shapeBuilder) encode() []byte {
 	for _, p := range b.pages {
 		long(p.FirstSection, p.Length)
 		short(p.Links)
+		short(p.Uses)
 		out = append(out, byte(p.Kind))
 	}
 	for _, s := range b.sections {
@@ -142,7 +150,7 @@ func decodeShape(data []byte) (s Shape, ok bool) {
 // Page returns a page's row.
 func (s *Shape) Page(n int) PageRow {
 	row := s.pages[n*pageRowSize:]
-	return PageRow{FirstSection: long(row, 0), Length: long(row, 4), Links: short(row, 8), Kind: PageKind(row[10])}
+	return PageRow{FirstSection: long(row, 0), Length: long(row, 4), Links: short(row, 8), Uses: short(row, 10), Kind: PageKind(row[12])}
 }
 
 // Section returns a section's row.

@@ -29,7 +29,7 @@ const (
 )
 
 // Revision must rise with any change to the layout, or to how documents are cut and their words counted.
-const Revision = 1
+const Revision = 3
 
 const footerSize = 8 + 1
 
@@ -99,7 +99,7 @@ type writer struct {
 func (w *writer) layOut() {
 	for number, page := range w.pages {
 		firstSection, firstPassage := len(w.shape.sections), len(w.shape.passages)
-		row := PageRow{FirstSection: firstSection, Kind: kindOf(page.Origin), Links: page.Uses[""]}
+		row := PageRow{FirstSection: firstSection, Kind: kindOf(page.Origin), Uses: page.Uses[""]}
 		for i, s := range page.Sections {
 			section := SectionRow{Page: number, First: firstPassage + s.First, End: firstPassage + s.End, Below: firstSection + i + 1,
 				HeadingLength: page.headings[i].length, Defines: s.Defines}
@@ -212,15 +212,21 @@ func (w *writer) addPostings(dictionary *Dictionary) {
 	sections, passages := make([]Postings, len(terms)), make([]Postings, len(terms))
 	sectionNumber, passageNumber := 0, 0
 	namings := map[uint32]Naming{}
-	for _, page := range w.pages {
-		for _, bag := range page.passages {
+	copies := copiesIn(w.pages)
+	for number, page := range w.pages {
+		copied := copies[number]
+		for i, bag := range page.passages {
 			for _, o := range bag.terms {
-				passages[o.term].Add(passageNumber, []byte{byte(o.counts)})
+				if !copied[i] {
+					passages[o.term].Add(passageNumber, []byte{byte(o.counts)})
+				}
 			}
 			passageNumber++
 		}
-		for _, heading := range page.headings {
-			nameSection(namings, heading, w.linksTo[sectionNumber])
+		for i, heading := range page.headings {
+			if s := page.Sections[i]; s.First == s.End || slices.Contains(copied[s.First:s.End], false) {
+				nameSection(namings, heading, w.linksTo[sectionNumber])
+			}
 			for term, n := range namings {
 				flags := n.Context << 1
 				if n.Heading {
@@ -246,6 +252,34 @@ func (w *writer) addPostings(dictionary *Dictionary) {
 	}
 	add(sectionsKey, sections)
 	add(termKey, passages)
+}
+
+// copiesIn marks, for each page, the passages that a page less than half its size has too, as a
+// manual's one-page edition does. They can be read, and are not found.
+func copiesIn(pages []*Analysis) [][]bool {
+	smallest := map[string]int{}
+	for _, page := range pages {
+		for _, p := range page.Passages {
+			if size, known := smallest[p.Text]; !known || len(page.Markdown) < size {
+				smallest[p.Text] = len(page.Markdown)
+			}
+		}
+	}
+	copies := make([][]bool, len(pages))
+	for number, page := range pages {
+		copied := 0
+		for _, p := range page.Passages {
+			copies[number] = append(copies[number], 2*smallest[p.Text] < len(page.Markdown))
+			if copies[number][len(copies[number])-1] {
+				copied++
+			}
+		}
+		// Two commands may share an option's text, and each is still to be found by it.
+		if 2*copied < len(page.Passages) {
+			clear(copies[number])
+		}
+	}
+	return copies
 }
 
 func nameSection(namings map[uint32]Naming, heading bag, links []linkWords) {

@@ -37,6 +37,8 @@ const (
 	partsWeight = 0.6
 	// keywordWeight is that of a stop word that the question is about: "with statement".
 	keywordWeight = 0.7
+	// repeatedWeight is that of a word that is said again: "line by line".
+	repeatedWeight = 1.3
 	// valueWeight is that of a number, or of quoted data in a longer question.
 	valueWeight = 0.25
 )
@@ -91,6 +93,8 @@ func termsOf(q *Question) []Term {
 			term.Weight = keywordWeight
 		case askingWords.Has(word) && len(meant) > 2:
 			term.Weight, term.Needed = askingWeight, false
+		case isNumber(word) && (typed != word || token.Start > 0 && text[token.Start-1] == '+'): // a version: v4, C++17
+			term.Needed = false
 		case isNumber(word) && len(word) != 3: // a status code is a name
 			term.Weight, term.Needed = valueWeight, false
 		}
@@ -155,10 +159,12 @@ func quotationsOf(text string) (quoted []span) {
 	return quoted
 }
 
-// add returns the term's place. A repeated word is one term, at its highest weight.
+// add returns the term's place. A repeated word is one term.
 func (r *termReader) add(term Term, stem string) int {
 	at := slices.IndexFunc(r.terms, func(t Term) bool { return t.Forms[0].Stems[0] == stem })
 	switch {
+	case at >= 0 && term.Needed && r.terms[at].Needed:
+		r.terms[at].Weight = min(max(r.terms[at].Weight, term.Weight), 1) * repeatedWeight
 	case at >= 0:
 		r.terms[at].Weight, r.terms[at].Needed = max(r.terms[at].Weight, term.Weight), r.terms[at].Needed || term.Needed
 	case len(r.terms) < maxTerms:

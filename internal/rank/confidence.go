@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/words"
 )
@@ -39,7 +40,7 @@ func (r *Ranking) coverage(hit *Hit) float64 {
 	held, all := 0.0, 0.0
 	e := hit.evidence
 	for number, t := range r.terms {
-		if !t.Needed || t.implied[hit.Source] || r.goesUnsaid(t, hit) {
+		if !r.mustHold(t, hit) {
 			continue
 		}
 		weight := t.information()
@@ -60,6 +61,11 @@ func (r *Ranking) coverage(hit *Hit) float64 {
 	return held / max(all, 1e-9)
 }
 
+// mustHold reports whether a hit that answers the question would have a term.
+func (r *Ranking) mustHold(t weighted, hit *Hit) bool {
+	return t.Needed && !t.implied[hit.Source] && !r.goesUnsaid(t, hit)
+}
+
 // goesUnsaid reports whether a term names a technology that a hit's address names, or a
 // language, on a source that is not known to be about anything else.
 func (r *Ranking) goesUnsaid(t weighted, hit *Hit) bool {
@@ -76,87 +82,78 @@ func (r *Ranking) goesUnsaid(t weighted, hit *Hit) bool {
 func (r *Ranking) isElsewhere(hit *Hit) (elsewhere, unheardOf bool) {
 	for number, t := range r.terms {
 		isProduct := slices.ContainsFunc(r.Question.Technologies, func(m question.Mention) bool { return m.Name == t.Technology && m.Site != "" })
-		if isProduct && t.Needed && !t.implied[hit.Source] && !r.goesUnsaid(t, hit) && hit.evidence.onPage&(1<<number) == 0 {
+		if isProduct && r.mustHold(t, hit) && hit.evidence.onPage&(1<<number) == 0 {
 			elsewhere, unheardOf = true, unheardOf || !t.known
 		}
 	}
 	return elsewhere, unheardOf
 }
 
-// signs are what the best hits say of a ranking, each from 0 to about 1.
+// signs are what the best hits say of a ranking.
 type signs struct {
-	// covered is the best hit's coverage, and coveredToo the mean of the leaders'.
-	covered, coveredToo float64
-	// spelled is the share of the question that the best hit has in the same words, and named the share in its headings and links.
-	spelled, named float64
-	// focus is how much of its heading the question is, and phrase and phraseToo how far the leaders have the question's phrase.
-	focus, phrase, phraseToo float64
-	// strength is its score for each unit of what the question says, and together the share of the leaders on its page.
-	strength, together float64
-	// unknown is the share of the question that no source holds.
-	unknown float64
-	// brief is 1 for a question of one or two words, and falls to 0 at five.
-	brief  float64
-	single float64
-	titled float64
+	// score is the best hit's, and strength its share of what the question's words could earn.
+	score, strength float64
+	// covered is the leaders' mean coverage, and mostCovered their best.
+	covered, mostCovered float64
+	// depth is the twentieth score over the first: a subject that a manual treats has many passages.
+	depth float64
+	// words counts the question's needed terms.
+	words int
+	// headed is true if a leader's heading is the question and no more.
+	headed bool
+	// aside is true if the best hit is in release notes or the like.
+	aside bool
+	// inPassing is true for a short topic that no section is about: a word that a passage or two
+	// mention, or two words in the entry for something else, as "unit testing" is in matlab_add_unit_test.
+	inPassing bool
 }
 
 const leaders = 5
 
 func (r *Ranking) signs() (s signs) {
 	best := &r.Hits[0]
-	some := r.Hits[:min(leaders, len(r.Hits))]
-	for i := range some {
-		share := 1 / float64(min(leaders, r.passages))
-		s.coveredToo += share * r.coverage(&some[i])
-		s.phraseToo += share * some[i].evidence.phrase
-		if some[i].Page == best.Page {
-			s.together += share
+	worth := 1e-9
+	for _, t := range r.terms {
+		if r.mustHold(t, best) {
+			worth, s.words = worth+t.Weight*t.rarity, s.words+1
 		}
 	}
-	all, worth, count := 1e-9, 1e-9, 0.0
-	for number, t := range r.terms {
-		if !t.Needed || t.implied[best.Source] || r.goesUnsaid(t, best) {
-			continue
+	s.score, s.strength = best.Score*best.evidence.plainShare, min(1.2, best.evidence.own/worth/1.5)
+	s.depth = r.Hits[min(19, len(r.Hits)-1)].Score / best.Score
+	s.aside = best.kind != index.Ordinary && !best.evidence.literal
+	s.inPassing = s.words == 2 && best.Symbol != "" || s.words == 1 && len(r.Question.Symbols) == 0 && len(r.Hits) < leaders
+	for i := range r.Hits[:min(leaders, len(r.Hits))] {
+		hit := &r.Hits[i]
+		covered := r.coverage(hit)
+		s.covered, s.mostCovered = s.covered+covered/float64(min(leaders, r.passages)), max(s.mostCovered, covered)
+		named := r.isNamed(hit)
+		s.headed = s.headed || named && hit.evidence.focus >= 0.9
+		if hit.evidence.symbol || named && (hit.evidence.titled != 0 || s.words == 1) {
+			s.inPassing = false
 		}
-		weight, bit := t.information(), uint64(1)<<number
-		all, worth, count = all+weight, worth+t.Weight*t.rarity, count+1
-		if !t.known {
-			s.unknown += weight
-		}
-		if (best.evidence.exact|best.evidence.above)&bit != 0 {
-			s.spelled += weight
-		}
-		if best.evidence.titled&bit != 0 {
-			s.titled += weight
-		}
-		if (best.evidence.named|best.evidence.above)&bit != 0 {
-			s.named += weight
-		}
-	}
-	s.titled /= all
-	s.spelled, s.named, s.unknown = s.spelled/all, s.named/all, s.unknown/all
-	s.covered, s.focus, s.phrase = r.coverage(best), best.evidence.focus, best.evidence.phrase
-	s.strength, s.brief = min(1.2, best.evidence.own/worth/1.5), min(1, max(0, (5-count)/3))*min(1, math.Log(float64(r.passages))/9)
-	if count <= 1 {
-		s.single, s.phrase, s.phraseToo = 1, s.named, s.named
 	}
 	return s
 }
 
-func (r *Ranking) Features() []float64 {
-	if len(r.Hits) == 0 || r.Whole {
-		return nil
+// odds is a logistic regression: the logarithm of the odds that the answer is among the passages shown.
+// A high score says less for many words, in a large manual, and for a brief question there, which many passages fill.
+func (r *Ranking) odds(s signs) float64 {
+	size := math.Log(float64(r.passages))
+	brief := min(1, max(0, float64(5-s.words)/3)) * min(1, size/9)
+	odds := -8.8 + 3.4*math.Log(s.score) + 1.6*s.strength + 2.3*s.covered + 2.4*s.depth -
+		2*math.Log(1+float64(s.words)) - 1.5*brief - 0.1*(size-7) - 0.7*max(0, size-7) - 1.2*r.Sources[r.Hits[0].Source].Unread
+	if s.words <= 1 && !s.inPassing {
+		odds += 2.1
 	}
-	s, h := r.signs(), &r.Hits[0]
-	elsewhere, _ := r.isElsewhere(h)
-	b := func(x bool) float64 {
-		if x {
-			return 1
-		}
-		return 0
+	if s.aside {
+		odds--
 	}
-	return []float64{s.covered, s.coveredToo, s.spelled, s.named, s.focus, s.phrase, s.phraseToo, s.strength, s.together, s.unknown, s.brief, s.single, b(elsewhere), b(h.evidence.literal), b(h.evidence.symbol), s.titled}
+	if s.headed {
+		odds += 1.2
+	} else if s.inPassing {
+		odds -= 2
+	}
+	return odds
 }
 
 // judge decides the confidence, last, from the ranking.
@@ -170,17 +167,18 @@ func (r *Ranking) judge() {
 		}
 		return
 	}
-	s, best := r.signs(), &r.Hits[0]
-	odds := -2.8 + 1.1*s.coveredToo + 0.6*s.named + 3*s.phraseToo + 4.8*s.strength + 0.9*s.together - 0.9*s.unknown +
-		s.brief*(-4.5-1.3*s.named+2*s.titled+1.1*s.focus)
-	if best.evidence.symbol || best.evidence.literal {
-		odds += 2.2
-	}
+	s := r.signs()
+	odds := r.odds(s)
 	r.Support = 1 / (1 + math.Exp(-odds))
-	elsewhere, unheardOf := r.isElsewhere(best)
+	elsewhere, unheardOf := r.isElsewhere(&r.Hits[0])
+	// A manual is asked because it may know. A library is silent on most things.
+	least := -2.8
+	if r.Sources[r.Hits[0].Source].Excerpts {
+		least = -1.3
+	}
 	switch {
-	case unheardOf || odds < -3:
-	case odds >= 1.1 && s.covered >= 0.6 && !elsewhere && !r.isSlight():
+	case unheardOf || odds < least && s.mostCovered < 0.75:
+	case odds >= 0.75 && s.mostCovered >= 0.6 && !elsewhere && !r.isSlight():
 		r.Confidence = Strong
 	default:
 		r.Confidence = Weak
@@ -198,17 +196,25 @@ func (r *Ranking) isSlight() bool {
 }
 
 // IsPlain reports whether the best passage's headings say all that the question does, so that a better one is unlikely.
-func (r *Ranking) IsPlain() bool {
+func (r *Ranking) IsPlain() bool { return r.Hits[0].evidence.literal || r.isNamed(&r.Hits[0]) }
+
+// isNamed reports whether a hit's headings, and the links to them, hold the whole question.
+func (r *Ranking) isNamed(hit *Hit) bool {
 	for number, t := range r.terms {
-		if best := r.Hits[0]; t.Needed && !t.implied[best.Source] && (best.evidence.named|best.evidence.above)&(1<<number) == 0 {
-			return best.evidence.literal
+		if r.mustHold(t, hit) && (hit.evidence.named|hit.evidence.above)&(1<<number) == 0 {
+			return false
 		}
 	}
 	return true
 }
 
-// BearsOn reports whether a hit accounts for most of the question, whatever its place.
-func (r *Ranking) BearsOn(hit Hit) bool { return r.Whole || r.coverage(&hit) >= 0.6 }
+// Coverage returns the share of the question that a hit accounts for, whatever its place.
+func (r *Ranking) Coverage(hit Hit) float64 {
+	if r.Whole {
+		return 1
+	}
+	return r.coverage(&hit)
+}
 
 // information is how much of a question a term is. One very rare word, perhaps the asker's own name for something, is not all of it.
 func (t weighted) information() float64 { return t.Weight * min(t.rarity, 7) }

@@ -26,14 +26,25 @@ type Excerpt struct {
 	LeftOut *Hit
 }
 
+const (
+	// symbolRoom is the size of the answer to a bare symbol, in bytes.
+	symbolRoom = 1900
+	// withExample is how many of the best definitions bring their example.
+	withExample = 2
+)
+
 // Fit takes the best passages that, as a layout writes them, are within
 // room bytes. The best come whole, and the next in brief.
 func (r *Ranking) Fit(room int, l Layout) (e Excerpt) {
 	if r.Confidence == None {
 		return e
 	}
-	if r.Question.IsBareSymbol() && r.Hits[0].evidence.symbol {
-		return r.definition(room, l)
+	if best := r.Hits[0]; r.Question.IsBareSymbol() {
+		if best.evidence.symbol && len(best.Text) > best.Lead {
+			return r.definition(room, l)
+		}
+		// Without a description of its own, the few passages that name it stand in.
+		room = min(room, max(symbolRoom, l.size(Excerpt{Quotes: []Quote{{best, best.Text}}})))
 	}
 	reader, seen, used := newRereader(r.Question), NewRepeats(), 0
 	inSection := map[[2]int]int{}
@@ -41,25 +52,32 @@ func (r *Ranking) Fit(room int, l Layout) (e Excerpt) {
 		if shown == "" || used+len(shown) > limit {
 			return false
 		}
-		with := Excerpt{Quotes: append(e.Quotes, Quote{hit, shown})}
-		grown := l.size(with)
+		grown := used + l.cost(e.Quotes, Quote{hit, shown})
 		if grown > limit {
 			return false
 		}
-		e, used = with, grown
+		e.Quotes, used = append(e.Quotes, Quote{hit, shown}), grown
 		seen.Add(hit.Text)
 		inSection[[2]int{hit.Source, hit.Section}]++
 		return true
 	}
-	share := func(name string, part float64) int { return int(T(name, part) * float64(room)) }
-	wholeRoom, briefRoom := share("whole", 0.4), share("brief", 0.88)
+	// A third of the room is for whole passages, and the last tenth for naming the next.
+	wholeRoom, briefRoom := room/3, room-room/10
 	hits := r.Varied()
 	for i, hit := range hits {
-		if hit.Score < T("floor", 0.35)*hits[0].Score || used > briefRoom-100 {
+		if len(e.Quotes) > 0 && hit.Score < 0.35*hits[0].Score || used > briefRoom-100 {
 			break
 		}
 		whole := markdown.Unlink(hit.Text, nil)
-		if seen.Holds(hit.Text) || add(hit, whole, wholeRoom) || i == 0 && add(hit, whole, room) {
+		if seen.Holds(hit.Text) {
+			continue
+		}
+		if add(hit, whole, wholeRoom) || i == 0 && add(hit, whole, room) {
+			if i < withExample {
+				if example, found := r.exampleOf(reader, hit); found && !seen.Holds(example.Text) {
+					add(example, markdown.Unlink(example.Text, nil), room/2)
+				}
+			}
 			continue
 		}
 		if brief := r.brief(reader, hit); inSection[[2]int{hit.Source, hit.Section}] < 2 && !add(hit, brief, briefRoom) && i == 0 && !add(hit, brief, room) {
@@ -73,32 +91,66 @@ func (r *Ranking) Fit(room int, l Layout) (e Excerpt) {
 			used, q.Shown = used+len(whole)-len(q.Shown), whole
 		}
 	}
+	for len(e.Quotes) > 0 && l.size(e) > room {
+		e.Quotes = e.Quotes[:len(e.Quotes)-1]
+	}
 	if len(e.Quotes) == 0 {
 		return Excerpt{LeftOut: &hits[0]}
 	}
 	return r.withMore(e, hits, room, l)
 }
 
+// exampleOf returns, for a definition without code, the example under it that says most of the question in the fewest words.
+func (r *Ranking) exampleOf(reader *rereader, hit Hit) (example Hit, found bool) {
+	const reach = 10
+	hasCode := func(h Hit) bool { return strings.Contains(h.Text[h.Lead:], "```") }
+	if hit.Symbol == "" || hasCode(hit) {
+		return example, false
+	}
+	most := 0.0
+	for number := hit.Number + 1; number < min(r.Sources[hit.Source].Shape().Section(hit.Section).End, hit.Number+reach); number++ {
+		if next, admitted := r.Neighbour(hit, number); admitted && hasCode(next) {
+			if worth := (1 + r.informationIn(reader, next.Text)) / math.Log(float64(len(next.Text))); worth > most {
+				example, found, most = next, true, worth
+			}
+		}
+	}
+	return example, found
+}
+
+// informationIn returns how much of the question a text holds.
+func (r *Ranking) informationIn(reader *rereader, text string) (sum float64) {
+	var held uint64
+	reader.scan(text, func(_ words.Token, word said) { held |= word.some })
+	for number, t := range r.terms {
+		if held&(1<<number) != 0 {
+			sum += t.information()
+		}
+	}
+	return sum
+}
+
 // withMore names the next sections, as far as there is room.
 func (r *Ranking) withMore(e Excerpt, hits []Hit, room int, l Layout) Excerpt {
 	const mostMore = 15
+	size := l.size(e) + len(moreHeading) + len("medium") // which a riskier heading may make the wrapper say
 	for _, hit := range hits {
 		sameSection := func(other Hit) bool { return other.Source == hit.Source && other.Section == hit.Section }
 		if slices.ContainsFunc(e.Quotes, func(q Quote) bool { return sameSection(q.Hit) }) ||
 			slices.ContainsFunc(e.More, func(other Hit) bool { return sameSection(other) || other.Heading() == hit.Heading() }) {
 			continue
 		}
-		if e.More = append(e.More, hit); len(e.More) > mostMore || hit.Score < 0.25*hits[0].Score || l.size(e) > room {
-			e.More = e.More[:len(e.More)-1]
+		if size += len(l.moreLine(hit)); len(e.More) == mostMore || hit.Score < 0.25*hits[0].Score || size > room {
 			break
 		}
+		e.More = append(e.More, hit)
 	}
 	return e
 }
 
 // definition answers a bare symbol with its signature and description, and stops.
 func (r *Ranking) definition(room int, l Layout) (e Excerpt) {
-	const most = 1500
+	const most = symbolRoom - 400
 	best := r.Hits[0]
 	for number := best.Number; number < r.Sources[best.Source].Shape().Section(best.Section).End; number++ {
 		hit, admitted := r.Neighbour(best, number)
@@ -114,7 +166,7 @@ func (r *Ranking) definition(room int, l Layout) (e Excerpt) {
 	if len(e.Quotes) == 0 {
 		return Excerpt{LeftOut: &best}
 	}
-	return r.withMore(e, r.Hits[:min(len(r.Hits), 6)], min(room, most+400), l)
+	return r.withMore(e, r.Hits[:min(len(r.Hits), 6)], min(room, symbolRoom), l)
 }
 
 // Neighbour returns another passage of a hit's source, if the ranking admits it.
@@ -130,7 +182,7 @@ func (r *Ranking) Neighbour(of Hit, number int) (hit Hit, admitted bool) {
 func (r *Ranking) Varied() []Hit {
 	hits := slices.Clone(r.Hits)
 	sections, pages := map[[2]int]int{}, map[string]int{}
-	sameSection, samePage := T("sameSection", 0.85), T("samePage", 0.97)
+	const sameSection, samePage = 0.78, 0.98
 	for i := range hits {
 		hit := &hits[i]
 		section := [2]int{hit.Source, hit.Section}
@@ -145,9 +197,9 @@ func (r *Ranking) Varied() []Hit {
 
 // brief returns a passage's signature and first sentence, and the sentence, item or row that says most about the question.
 func (r *Ranking) brief(reader *rereader, hit Hit) string {
-	const longestSignature, longestPiece = 200, 320
+	const longestSignature, longestPiece, shortEnough = 200, 320, 300
 	whole := markdown.Unlink(hit.Text, nil)
-	if len(whole) <= int(T("small", 260)) {
+	if len(whole) <= shortEnough {
 		return whole
 	}
 	var parts []string
@@ -155,15 +207,7 @@ func (r *Ranking) brief(reader *rereader, hit Hit) string {
 	pieces := slices.DeleteFunc(piecesOf(strings.TrimPrefix(whole, signature)), func(piece string) bool { return len(piece) > 2*longestPiece })
 	best, most := 0, 0.0
 	for i, piece := range pieces {
-		var held uint64
-		reader.scan(piece, func(_ words.Token, word said) { held |= word.some })
-		says := 0.0
-		for number, t := range r.terms {
-			if held&(1<<number) != 0 {
-				says += t.information()
-			}
-		}
-		if says > most {
+		if says := r.informationIn(reader, piece); says > most {
 			best, most = i, says
 		}
 	}

@@ -24,6 +24,10 @@ type Source struct {
 	Subject []string
 	// Standing scales its scores: 0 means 1.
 	Standing float64
+	// Excerpts is true for what was kept of some topics, and false for a manual.
+	Excerpts bool
+	// Unread is the share of a site's pages that it lacks, where a better answer may be.
+	Unread float64
 }
 
 // Hit is a passage with its place in a ranking.
@@ -38,6 +42,7 @@ type Hit struct {
 	// Why accounts for the score, which is the product of the factors.
 	Why []Factor
 
+	kind     index.PageKind
 	evidence evidence
 }
 
@@ -83,7 +88,10 @@ type Options struct {
 }
 
 // DefaultDepth is enough passages for any budget that an answer has.
-const DefaultDepth = 100
+const DefaultDepth = 70
+
+// closelyRead is how many passages are looked through for words side by side. It is most of a ranking's time.
+const closelyRead = 30
 
 // Rank ranks the passages of all sources together. Its error says that an index is damaged.
 func Rank(q *question.Question, sources []Source, o Options) (*Ranking, error) {
@@ -102,7 +110,7 @@ func rankOne(q *question.Question, sources []Source, o Options) *Ranking {
 	r := &Ranking{Question: q, Sources: sources, admit: o.Admit}
 	depth := cmp.Or(o.Depth, DefaultDepth)
 	reader := newRereader(q)
-	for _, c := range r.candidates(4 * depth) {
+	for _, c := range r.candidates(3 * depth) {
 		if len(r.Hits) == depth {
 			break
 		}
@@ -110,10 +118,10 @@ func rankOne(q *question.Question, sources []Source, o Options) *Ranking {
 		if o.Admit != nil && !o.Admit(&hit) {
 			continue
 		}
-		hit.Score, hit.evidence = 1, c.evidence
+		hit.Score, hit.evidence = 1, r.evidenceOf(c)
 		hit.scale("words", c.words)
 		hit.scale("standing", c.standing)
-		r.reread(reader, &hit)
+		r.reread(reader, &hit, len(r.Hits) < closelyRead)
 		if o.Weigh != nil {
 			hit.scale(o.Weigh(&hit))
 		}
@@ -133,7 +141,8 @@ func (r *Ranking) Load(source, number int) Hit {
 func Load(x *index.Passages, source, number int) Hit {
 	hit := Hit{Source: source, Number: number}
 	hit.Passage, hit.ID = x.Passage(number)
-	hit.Page = x.Page(x.Shape().Section(hit.Section).Page)
+	page := x.Shape().Section(hit.Section).Page
+	hit.Page, hit.kind = x.Page(page), x.Shape().Page(page).Kind
 	return hit
 }
 
@@ -208,7 +217,7 @@ func (r *Ranking) Reorder(similarities []float64) {
 	}
 	least, most := slices.Min(similarities), slices.Max(similarities)
 	for i := range r.Hits {
-		r.Hits[i].scale("meaning", 1+T("meaning", 1)*(similarities[i]-least)/max(most-least, 1e-9))
+		r.Hits[i].scale("meaning", 1+(similarities[i]-least)/max(most-least, 1e-9))
 	}
 	r.sort()
 }

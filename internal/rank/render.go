@@ -129,9 +129,9 @@ func (l Layout) sectionTitle(q Quote) string {
 
 func (l Layout) more(hits []Hit) string {
 	var out strings.Builder
-	out.WriteString("More:\n")
+	out.WriteString(moreHeading)
 	for _, hit := range hits {
-		out.WriteString("- " + text.Shorten(hit.Heading(), longestHeading) + " [" + l.ID(hit) + "]\n")
+		out.WriteString(l.moreLine(hit))
 	}
 	return out.String()
 }
@@ -142,4 +142,25 @@ func (l Layout) size(e Excerpt) int { return len(l.Render(e)) }
 // Tokens returns the budget that one passage needs.
 func (l Layout) Tokens(hit Hit) int {
 	return text.Tokens(l.Render(Excerpt{Quotes: []Quote{{hit, hit.Text}}}))
+}
+
+const moreHeading = "More:\n"
+
+func (l Layout) moreLine(hit Hit) string {
+	return "- " + text.Shorten(hit.Heading(), longestHeading) + " [" + l.ID(hit) + "]\n"
+}
+
+// cost returns about what a quote adds to others: its size beside the one with which it shares most.
+func (l Layout) cost(others []Quote, q Quote) int {
+	for _, shares := range []func(Quote) bool{
+		func(other Quote) bool { return other.Page == q.Page && other.ID == q.ID },
+		func(other Quote) bool { return other.Page == q.Page },
+		func(other Quote) bool { return other.Source == q.Source },
+	} {
+		if at := slices.IndexFunc(others, shares); at >= 0 {
+			near := Quote{Hit: others[at].Hit}
+			return l.size(Excerpt{Quotes: []Quote{near, q}}) - l.size(Excerpt{Quotes: []Quote{near}})
+		}
+	}
+	return l.size(Excerpt{Quotes: []Quote{q}})
 }

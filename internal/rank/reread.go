@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/rules"
@@ -78,7 +79,7 @@ func squeezed(text string) string {
 }
 
 // reread scales a hit's score by what only its text can tell.
-func (r *Ranking) reread(reader *rereader, hit *Hit) {
+func (r *Ranking) reread(reader *rereader, hit *Hit, closely bool) {
 	if r.Whole {
 		return
 	}
@@ -87,16 +88,21 @@ func (r *Ranking) reread(reader *rereader, hit *Hit) {
 	if len(hit.Headings) > 0 {
 		heading = hit.Headings[len(hit.Headings)-1]
 	}
-	e.pairs, e.phrase = r.pairsIn(reader, hit.Source, strings.Join(hit.Headings, " ")+"\n"+hit.Text)
-	e.focus = focusOf(reader, heading)
-	e.symbol = slices.ContainsFunc(r.Question.Symbols, hit.defines)
-	hit.scale("words side by side", 1+T("pairs", 0.2)*e.pairs+T("phrase", 0.1)*e.phrase)
-	hit.scale("heading", 1+T("focus", 0.15)*e.focus)
-	hit.scale("holds the question", 1+T("coverage", 0.3)*r.coverage(hit))
-	if e.symbol {
-		hit.scale("defines the symbol", T("symbol", 1.5))
+	covered := r.coverage(hit)
+	if closely && bits.OnesCount64(e.exact|e.similar|e.above) > 1 {
+		e.pairs, e.phrase = r.pairsIn(reader, hit.Source, strings.Join(hit.Headings, " ")+"\n"+hit.Text)
 	}
-	if len(reader.literals) > 0 && e.exact != 0 {
+	if e.named != 0 || closely && e.above != 0 {
+		e.focus = focusOf(reader, heading)
+	}
+	e.symbol = slices.ContainsFunc(r.Question.Symbols, hit.defines)
+	hit.scale("words side by side", 1+0.2*e.pairs+0.1*e.phrase)
+	hit.scale("heading", 1+0.15*e.focus)
+	hit.scale("holds the question", 1+0.4*covered)
+	if e.symbol {
+		hit.scale("defines the symbol", 1.5)
+	}
+	if len(reader.literals) > 0 && covered > 0.4 {
 		text, found := squeezed(hit.Text), 0
 		for _, literal := range reader.literals {
 			if strings.Contains(text, literal) {
@@ -106,10 +112,13 @@ func (r *Ranking) reread(reader *rereader, hit *Hit) {
 		share := float64(found) / float64(len(squeezed(r.Question.Text)))
 		const message = 20 // letters
 		e.literal = share >= 0.5 && found >= message
-		hit.scale("as it stands", 1+T("literal", 0.8)*share*min(1, float64(found)/(1.5*message)))
+		hit.scale("as it stands", 1+0.8*share*min(1, float64(found)/(1.5*message)))
+	}
+	if hit.kind == index.Messages && (e.literal || e.symbol || e.phrase > 0.6 && e.named != 0) {
+		hit.scale("is the message", 1/messageStanding)
 	}
 	if size := len(hit.Text); size < 120 {
-		hit.scale("says little", 1-T("short", 0.3)*float64(120-size)/120)
+		hit.scale("says little", 1-0.3*float64(120-size)/120)
 	}
 }
 

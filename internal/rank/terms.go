@@ -86,25 +86,32 @@ func (r *Ranking) bindTerms() {
 // weigh gives each form its value. A synonym is worth no more than the word that
 // was typed, and a word that the manual does not use is worth what it is elsewhere.
 func (t *weighted) weigh(holding []int, passages int) {
-	spelled := 0
+	const usualNaming = 0.07 // sections named for each passage that holds a word
+	spelled, naming := 0, 0
 	for i, form := range t.Forms {
 		if form.Weight == 1 && len(form.Stems) == 1 {
 			spelled += holding[i]
+			for _, named := range t.forms[i].named {
+				for _, n := range named {
+					if n.Heading || n.Label > 0 {
+						naming++
+					}
+				}
+			}
 		}
 	}
 	t.rarity = rarityOf(t.Forms[0].Stems, spelled, passages)
 	if common, isWord := rules.Commonness(t.Forms[0].Stems[0]); isWord {
-		t.rarity = min(t.rarity, t.rarity+T("background", 0.3)*(math.Log(1+1/common)-t.rarity))
+		t.rarity = min(t.rarity, t.rarity+0.3*(math.Log(1+1/common)-t.rarity))
 	}
+	// Authors name sections by the words that carry a subject, and "inside" or "yesterday" is rare without being one.
+	t.Weight *= math.Pow(min(0.3, (float64(naming)+0.5)/float64(spelled+8))/usualNaming, 0.1)
 	for i, form := range t.Forms {
 		value := t.rarity
 		if form.Weight < 1 {
-			value = T("synonym", 1) * form.Weight * min(t.rarity+T("synonymRarer", 0.5), rarityOf(form.Stems, holding[i], passages))
+			value = form.Weight * min(t.rarity+0.5, rarityOf(form.Stems, holding[i], passages))
 		}
 		t.forms[i].value = t.Weight * value
-		if !t.Needed {
-			t.forms[i].value *= T("unneeded", 1)
-		}
 	}
 }
 

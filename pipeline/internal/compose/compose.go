@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/rank"
@@ -75,7 +76,7 @@ func Reference(r Request) (Draft, error) {
 	}
 	for source := range r.Ranking.Sources {
 		if r.Named {
-			s.takeFirst(r.Ranking.Hits, limit, func(hit rank.Hit) bool { return hit.Source == source && r.Ranking.BearsOn(hit) })
+			s.takeFirst(r.Ranking.Hits, limit, func(hit rank.Hit) bool { return hit.Source == source && r.Ranking.Coverage(hit) >= 0.6 })
 		}
 	}
 	for _, hit := range relevant {
@@ -84,7 +85,7 @@ func Reference(r Request) (Draft, error) {
 	if len(s.chosen) == 0 {
 		return Draft{}, fmt.Errorf("%w: raise --budget above %d", ErrBudget, budget)
 	}
-	s.nameLeftOut(relevant, room)
+	s.nameLeftOut(slices.Concat(relevant, r.Ranking.Hits[:min(len(r.Ranking.Hits), mostLeftOut)]), room)
 	draft.Markdown = s.render()
 	for _, c := range s.chosen {
 		draft.Quoted = append(draft.Quoted, c.Hit)
@@ -121,16 +122,24 @@ func (s *selection) relevant() (hits []rank.Hit) {
 		}
 	}
 	const leaders, reach = 3, 12
+	onTopic := map[*index.Page]bool{}
 	for place, hit := range s.Hits {
+		// A page that lacks a word of the topic has the others in another sense.
+		if s.Coverage(hit) >= 0.8*s.Coverage(s.Hits[0]) {
+			onTopic[hit.Page] = true
+		}
+		if !onTopic[hit.Page] {
+			continue
+		}
 		if add(hit); place >= leaders {
 			continue
 		}
 		shape := s.Sources[hit.Source].Shape()
 		section := shape.Section(hit.Section)
-		end, score := min(shape.Section(section.Below-1).End, hit.Number+reach), hit.Score*rank.T("follow", 0.8)
+		end, score := min(shape.Section(section.Below-1).End, hit.Number+reach), hit.Score*0.8
 		for number := hit.Number + 1; number < end; number++ {
 			if next, admitted := s.Neighbour(hit, number); admitted {
-				next.Score, score = score, score*rank.T("followDecay", 0.95)
+				next.Score, score = score, score*0.95
 				add(next)
 			}
 		}
@@ -188,7 +197,7 @@ func (s *selection) takeFirst(hits []rank.Hit, limit int, wanted func(rank.Hit) 
 func (s *selection) nameLeftOut(relevant []rank.Hit, room int) {
 	for _, hit := range relevant {
 		label := text.Shorten(hit.Heading(), 60)
-		if len(s.leftOut) == mostLeftOut || s.repeats.Holds(hit.Text) || slices.ContainsFunc(s.leftOut, func(l library.Link) bool { return l.Label == label }) ||
+		if len(s.leftOut) == mostLeftOut || hit.Score < relevantShare*s.Hits[0].Score || isNotice(hit) || s.repeats.Holds(hit.Text) || slices.ContainsFunc(s.leftOut, func(l library.Link) bool { return l.Label == label }) ||
 			slices.ContainsFunc(s.chosen, func(c chosen) bool { return c.Source == hit.Source && c.Section == hit.Section }) {
 			continue
 		}

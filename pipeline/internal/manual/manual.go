@@ -73,7 +73,7 @@ func (m *Manual) Close() {
 
 // Source returns the manual as package rank takes it. named is what a question calls its subject.
 func (m *Manual) Source(named ...string) rank.Source {
-	return rank.Source{Passages: m.Passages, Subject: slices.Concat(m.Subject, named)}
+	return rank.Source{Passages: m.Passages, Subject: slices.Concat(m.Subject, named), Unread: float64(m.Unread) / float64(max(1, m.Pages+m.Unread))}
 }
 
 // idKeyLength is how much of a manual's key begins its ids.

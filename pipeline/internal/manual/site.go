@@ -189,7 +189,7 @@ func (g *growth) next(round, width int) []site.Target {
 		return stale[:min(len(stale), room)]
 	}
 	// Among few pages, the best may look better than it is.
-	if ranking.Confidence == rank.Strong && (round >= 2 || round == 1 && ranking.IsPlain()) {
+	if ranking.Confidence == rank.Strong && (round >= 2 && ranking.Support > 0.9 || round >= 1 && ranking.IsPlain()) {
 		return nil
 	}
 	if whole := g.siteMap.whole; whole != "" && round > 0 && (len(unread) == 0 || room == g.crawl.Left()) && ranking.Confidence != rank.Strong {

@@ -139,7 +139,7 @@ func choose(pages []*unreadPage, q *question.Question, subject []string, count i
 	order := make([]int, len(pages))
 	for i, page := range pages {
 		order[i] = i
-		promise[i] = (promise[i] + 0.01) * (1 + rank.T("mapLinks", 0.05)*math.Log(float64(len(page.said))))
+		promise[i] = (promise[i] + 0.01) * (1 + 0.05*math.Log(float64(len(page.said))))
 		if strings.HasSuffix(strings.ToLower(page.address), ".pdf") || strings.Contains(page.address, "?") {
 			promise[i] /= 4 // A PDF takes seconds to convert, and is most often the site over again.
 		}

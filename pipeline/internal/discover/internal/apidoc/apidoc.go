@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/pipeline/internal/discover/internal/code"
 )
@@ -159,7 +160,7 @@ func Pages(modules []*Module) (pages []Page) {
 		}
 	}
 	for _, m := range modules {
-		title := "Error messages of " + strings.TrimSuffix(m.Title+" ("+path.Base(m.File)+")", " ()")
+		title := index.MessagesTitle + strings.TrimSuffix(m.Title+" ("+path.Base(m.File)+")", " ()")
 		if body := w.messages(m, title); body != "" {
 			pages = append(pages, Page{m.Package, m.File, title, body})
 		}
