@@ -361,3 +361,33 @@ func TestMCPStartedInTheHomeFolderHasNoProject(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestMCPWritesATasksInsightsFromItsBrief(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.write("shop/docs/retry.md", guideTo("retry policy"))
+	w.write("shop/retries/.working/.status.json", `{"type": "software", "status": "draft"}`)
+	target := w.write("shop/retries/.working/.target.md", "Give the widget client a retry policy.\n")
+	session := w.connectMCP(nil, "--allow-research", "--offline", "--project", "shop")
+	const task = `"caller": "target", "notebook": "retries"`
+
+	text, _, failed := callTool(t, session, "research", `{`+task+`, "brief": true, "topics": ["widget retry policy"], "sites": ["docs"]}`)
+	var briefed struct{ Brief struct{ Headings []string } }
+	if failed || json.Unmarshal([]byte(text), &briefed) != nil || len(briefed.Brief.Headings) == 0 || !strings.Contains(text, "[P1]") ||
+		!strings.Contains(text, "`insights`") || strings.Contains(outsideWrappers(text), "ErrBusy") {
+		t.Fatalf("the brief is %s", text)
+	}
+	for _, cite := range []string{"P99", "P1"} {
+		point, refused := "Wait longer after each failed call.", cite == "P99"
+		text, _, failed := callTool(t, session, "research", fmt.Sprintf(`{%s, "insights": {"points": [{"heading": %q, "text": %q, "cites": [%q]}]}}`, task, briefed.Brief.Headings[0], point, cite))
+		written, _ := os.ReadFile(target)
+		if failed != refused || strings.Contains(string(written), point) == refused {
+			t.Errorf("citing %s gave %s\nand the target\n%s", cite, text, written)
+		}
+	}
+	for _, args := range []string{`{"caller": "target", "notebook": ".."}`, `{"topics": ["a b"], "brief": true}`, `{` + task + `, "insights": "Retry."}`} {
+		if text, _, failed := callTool(t, session, "research", args); !failed {
+			t.Errorf("%s gave %s", args, text)
+		}
+	}
+}

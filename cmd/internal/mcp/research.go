@@ -220,9 +220,24 @@ func (s *server) serveTask(ctx context.Context, config pipeline.Config, args res
 	}
 	a, err = answerOf(struct {
 		lifecycle.Report
-		Warnings []string `json:"warnings,omitempty"`
-	}{report, s.hints.warnings(w.warned())})
+		Suggestion string   `json:"suggestion,omitempty"`
+		Warnings   []string `json:"warnings,omitempty"`
+	}{report, nextCall(report), s.hints.warnings(w.warned())})
 	return a, cmp.Or(failure, err)
+}
+
+// nextCall says how a task's research goes on, where that takes another call.
+func nextCall(report lifecycle.Report) string {
+	const answerIt = "Answer the brief: call again with the same `caller`, `notebook` and `phase`, no `topics`, and your points as `insights`."
+	switch {
+	case report.Brief != nil && report.Brief.NeedsRedo:
+		return answerIt + " The task has this text already, so add `redo`."
+	case report.Brief != nil:
+		return answerIt
+	case report.NextPhase != "":
+		return "The next step is a call with the `caller` target and the `phase` " + report.NextPhase + "."
+	}
+	return ""
 }
 
 // findNotebook opens the task in a folder of the project, or else the project's present one.
