@@ -97,7 +97,7 @@ func (m manualBench) laterQuestions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	server := m.line("mcp")
+	server := m.line("mcp", "--project", m.dir)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, &mcp.CommandTransport{Command: exec.CommandContext(ctx, server[0], server[1:]...)}, nil)
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (m manualBench) laterQuestions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		called, err := m.medianCall(ctx, session, question)
+		called, err := m.medianCall(ctx, session, site.URL+"/", question)
 		if err != nil {
 			return err
 		}
@@ -127,11 +127,15 @@ func (m manualBench) laterQuestions(ctx context.Context) error {
 	return nil
 }
 
-func (m manualBench) medianCall(ctx context.Context, session *mcp.ClientSession, question string) (time.Duration, error) {
+func (m manualBench) medianCall(ctx context.Context, session *mcp.ClientSession, site, question string) (time.Duration, error) {
+	arguments := struct {
+		Question string   `json:"question"`
+		Sites    []string `json:"sites"`
+	}{question, []string{site}}
 	var samples []time.Duration
 	for range m.runs {
 		start := time.Now()
-		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "ask", Arguments: map[string]string{"question": question}})
+		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "ask", Arguments: arguments})
 		if err != nil || result.IsError {
 			return 0, cmp.Or(err, fmt.Errorf("the tool ask failed on %q", question))
 		}
@@ -140,11 +144,11 @@ func (m manualBench) medianCall(ctx context.Context, session *mcp.ClientSession,
 	return median(samples), nil
 }
 
-// growth compares sites of 1,000 and 10,000 generated pages. Their folders are read, and their cached manuals asked.
+// growth compares 1,000 generated pages with 10,000, as a site and as a folder. A question on a folder checks every file's size and time.
 func (m manualBench) growth(ctx context.Context) error {
 	question := fmt.Sprint(corpusWord(80), " ", corpusWord(600), " ", corpusWord(9000))
-	var reading, asking [2]time.Duration
-	for i, pages := range []int{1000, 10_000} {
+	var reading, asking [2][2]time.Duration
+	for size, pages := range []int{1000, 10_000} {
 		root := filepath.Join(m.workDir, fmt.Sprint("pages-", pages))
 		folder := filepath.Join(root, "pages")
 		if err := madeOnce(root, func() error {
@@ -152,17 +156,23 @@ func (m manualBench) growth(ctx context.Context) error {
 		}); err != nil {
 			return err
 		}
-		times, _, err := m.afresh(ctx, m.line("manual", "add", folder))
-		if err != nil {
-			return err
+		site := serveSite(folder, 0)
+		defer site.Close()
+		for kind, address := range []string{site.URL + "/", folder} {
+			times, _, err := m.afresh(ctx, m.line("manual", "add", address))
+			if err != nil {
+				return err
+			}
+			reading[kind][size] = times[0]
+			if times, err = medianTimes(ctx, m.runs, m.line("ask", "--site", address, question)); err != nil {
+				return err
+			}
+			asking[kind][size] = times[0]
 		}
-		reading[i] = times[0]
-		if times, err = medianTimes(ctx, m.runs, m.line("ask", "--site", folder, question)); err != nil {
-			return err
-		}
-		asking[i] = times[0]
 	}
-	m.ratio("reading a folder of 10,000 pages, over 1,000", reading[1], reading[0], 12)
-	m.ratio("a question on it, over 1,000", asking[1], asking[0], 3)
+	for kind, name := range []string{"site", "folder"} {
+		m.ratio("reading a "+name+" of 10,000 pages, over 1,000", reading[kind][1], reading[kind][0], 12)
+		m.ratio("  a question on it", asking[kind][1], asking[kind][0], 3)
+	}
 	return nil
 }
