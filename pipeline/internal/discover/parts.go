@@ -19,13 +19,10 @@ import (
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
-// readersRevision is raised when the readers write a package otherwise, so that cached manuals are read again.
-const readersRevision = "1 "
-
 // manualLead returns the lead of a whole package. Its stamp is whatever, beside its version, decides what parts returns.
 func manualLead(ecosystem string, p *apidoc.Package, stamp string, parts func() []Part) Lead {
 	return Lead{URL: strings.TrimSuffix(strings.TrimSuffix(p.Address, "/"), "?file="), Ecosystem: ecosystem, Title: strings.TrimSpace(p.Name + " " + p.Version), Package: p.Name, Version: p.Version,
-		Tier: trust.Trusted, Stamp: readersRevision + stamp, Parts: parts}
+		Tier: trust.Trusted, Stamp: stamp, Parts: parts}
 }
 
 func cite(p *apidoc.Package, file string) string {

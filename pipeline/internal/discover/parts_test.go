@@ -124,6 +124,16 @@ func TestAFileIsTitledByTheEntryThatExportsIt(t *testing.T) {
 	}), "kit/adapter adapt", "kit/core Table")
 }
 
+func TestASourcesCommentGoesToItsOwnDeclaration(t *testing.T) {
+	wantText(t, manualOf(deps.NPM, map[string]string{
+		"package.json":  `{"exports":"./index.js"}`,
+		"index.d.ts":    "export declare function host(): Schema\nexport * as patterns from './patterns.js'",
+		"index.js":      "export * as patterns from './patterns.js'",
+		"patterns.d.ts": "export declare const host: RegExp",
+		"patterns.js":   "// Hosts //////////\n// Takes a final dot.\n// export const host = /old/;\nexport const host = /new/",
+	}), "function host(): Schema\n´´´", "´´´ts\nconst host: RegExp\n´´´\n\nTakes a final dot.\n", "!old", "!Hosts")
+}
+
 func TestAnAnnotatedAttributeKeepsItsName(t *testing.T) {
 	wantText(t, manualOf(deps.PyPI, map[string]string{
 		"kit-4.1.0.dist-info/METADATA": "Name: kit\nVersion: 4.1.0\n",

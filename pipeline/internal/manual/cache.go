@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/sha256"
@@ -28,7 +29,7 @@ const DefaultLimit = 2 << 30
 
 const (
 	// revision must rise with any change to Info, or to what a reader makes of a source.
-	revision = 1
+	revision = 2
 	// memoryLimit bounds the manuals that could not be written.
 	memoryLimit = 256 << 20
 	// addedMark ends the name of an empty file beside a manual that the user asked to have.
@@ -184,13 +185,19 @@ func (c *Cache) inMemory(d *draft) (*Manual, []byte) {
 
 // save keeps a draft, in memory if need be, and opens it.
 func (c *Cache) save(d *draft) *Manual {
+	err := c.replace(d.fileName(), func(file io.Writer) error { return c.write(file, d) })
+	c.mutex.Lock()
+	delete(c.unsaved, d.fileName())
+	c.mutex.Unlock()
+	if err == nil {
+		if m := c.open(d.fileName()); m != nil && m.stamp == d.stamp {
+			return m
+		}
+		err = errNotKept // Another process has removed or replaced it.
+	}
 	m, content := c.inMemory(d)
-	err := c.replace(d.fileName(), content)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if delete(c.unsaved, d.fileName()); err == nil {
-		return m
-	}
 	if !errors.Is(err, errNotKept) {
 		c.warned.Do(func() {
 			c.Warn(fmt.Sprintf("the manual of %s is not cached, and will be read again next time: %v", d.Name, err))
@@ -211,23 +218,25 @@ var errNotKept = errors.New("nothing is kept")
 
 // replace writes a file under another name and renames it, so that a killed build leaves nothing that looks whole.
 // It is not synced: a file that a power cut has torn fails its checksums.
-func (c *Cache) replace(name string, content []byte) error {
-	switch {
-	case c.Dir == "":
+func (c *Cache) replace(name string, write func(io.Writer) error) error {
+	if c.Dir == "" {
 		return errNotKept
-	case int64(len(content)) > c.Limit:
-		return fmt.Errorf("it takes %d MB, and cache_limit is %d MB", len(content)>>20+1, c.Limit>>20)
 	}
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	c.makeRoom(name, int64(len(content)))
 	file, err := os.CreateTemp(c.Dir, name+".*"+partMark)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	if err = cmp.Or(err, file.Close()); err == nil {
+	buffered := bufio.NewWriterSize(file, 256<<10)
+	err = cmp.Or(write(buffered), buffered.Flush())
+	size, seekErr := file.Seek(0, io.SeekCurrent)
+	if err = cmp.Or(err, seekErr, file.Close()); err == nil && size > c.Limit {
+		err = fmt.Errorf("it takes %d MB, and cache_limit is %d MB", size>>20+1, c.Limit>>20)
+	}
+	if err == nil {
+		c.makeRoom(name, size)
 		err = os.Rename(file.Name(), filepath.Join(c.Dir, name))
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package manual
 import (
 	"cmp"
 	"context"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -114,7 +115,10 @@ func (c *Cache) Vectors(name string) []byte {
 
 // SaveVectors keeps a model's vectors beside the manuals, under the same limit.
 func (c *Cache) SaveVectors(name string, content []byte) {
-	_ = c.replace(keyOf(name)+".vectors", content) // They are asked for again.
+	_ = c.replace(keyOf(name)+".vectors", func(file io.Writer) error { // They are asked for again.
+		_, err := file.Write(content)
+		return err
+	})
 }
 
 // IsCalled reports whether a user means the manual by a name: its own, with or without its version, or its address.

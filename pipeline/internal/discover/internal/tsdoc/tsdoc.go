@@ -380,16 +380,23 @@ func isTranslation(file string) bool {
 type gaps struct {
 	symbols map[string][]*apidoc.Symbol
 	methods map[string]bool
+	// files holds the name, without folder and ending, of the file that declares each.
+	files map[*apidoc.Symbol]string
+}
+
+func (m *module) stem() string {
+	stem, _, _ := strings.Cut(path.Base(m.File), ".")
+	return stem
 }
 
 func (r *reader) undocumented(of *source) gaps {
-	g := gaps{map[string][]*apidoc.Symbol{}, map[string]bool{}}
+	g := gaps{map[string][]*apidoc.Symbol{}, map[string]bool{}, map[*apidoc.Symbol]string{}}
 	for _, s := range r.sources {
 		if s != of && !strings.HasPrefix(s.Name, "@types/") {
 			continue
 		}
 		for _, d := range s.public {
-			g.symbols[d.Name] = append(g.symbols[d.Name], d.Symbol)
+			g.symbols[d.Name], g.files[d.Symbol] = append(g.symbols[d.Name], d.Symbol), d.module.stem()
 			for _, member := range d.Members {
 				g.symbols[d.Name+"."+member.Name] = append(g.symbols[d.Name+"."+member.Name], member)
 			}
@@ -412,6 +419,11 @@ func (g gaps) fill(d *declaration) {
 		declared := g.symbols[name]
 		if s.Doc == "" || declared == nil {
 			return false
+		}
+		// Of namesakes in several files, the comment is for the one that was compiled from this source.
+		isElsewhere := func(bare *apidoc.Symbol) bool { return g.files[bare] != d.module.stem() }
+		if own := slices.DeleteFunc(slices.Clone(declared), isElsewhere); len(own) > 0 {
+			declared = own
 		}
 		s.Kind, s.Signature = declared[0].Kind, apidoc.Merged(declared)[0].Signature
 		for _, bare := range declared {
