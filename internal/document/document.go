@@ -101,7 +101,20 @@ func Parse(origin Origin, text string) *Document {
 		d.Title = markdown.Plain(blocks[0].text)
 	}
 	d.outline(blocks)
+	d.shareText()
 	return d
+}
+
+// shareText lets go of each passage's copy of what the page has word for word: a large manual is built in memory.
+func (d *Document) shareText() {
+	const reach = 1 << 10
+	rest := d.Markdown
+	for i := range d.Passages {
+		p := &d.Passages[i]
+		if at := strings.Index(rest[:min(len(rest), len(p.Text)+reach)], p.Text); at >= 0 {
+			p.Text, rest = rest[at:at+len(p.Text)], rest[at+len(p.Text):]
+		}
+	}
 }
 
 // Name is a page's title without its number and the site's name.

@@ -58,6 +58,7 @@ func (c *Cache) Package(ctx context.Context, lead discover.Lead) (*Manual, error
 	d := newDraft(info)
 	err := c.fill(ctx, d, len(parts), func(i int) (*index.Analysis, error) {
 		page, err := c.readPart(ctx, lead, parts[i])
+		parts[i].Load = nil // It may hold a copy of the text.
 		if err != nil {
 			return nil, err
 		}
