@@ -60,10 +60,13 @@ func (c *Counts) add(where Counts) {
 	}
 }
 
+// occurrence has no padding, as a large manual has ten million.
 type occurrence struct {
-	term   uint32
+	number [4]byte
 	counts Counts
 }
+
+func (o occurrence) term() uint32 { return order.Uint32(o.number[:]) }
 
 // bag is a text's terms, and its length in words.
 type bag struct {
@@ -120,7 +123,8 @@ func (c *counter) read(text string, where Counts) {
 func (c *counter) take() bag {
 	taken := bag{make([]occurrence, len(c.touched)), c.length}
 	for i, term := range c.touched {
-		taken.terms[i], c.counts[term] = occurrence{term, c.counts[term]}, 0
+		order.PutUint32(taken.terms[i].number[:], term)
+		taken.terms[i].counts, c.counts[term] = c.counts[term], 0
 	}
 	c.touched, c.length = c.touched[:0], 0
 	return taken

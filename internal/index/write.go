@@ -218,7 +218,7 @@ func (w *writer) addPostings(dictionary *Dictionary) {
 		for i, bag := range page.passages {
 			for _, o := range bag.terms {
 				if !copied[i] {
-					passages[o.term].Add(passageNumber, []byte{byte(o.counts)})
+					passages[o.term()].Add(passageNumber, []byte{byte(o.counts)})
 				}
 			}
 			passageNumber++
@@ -284,18 +284,18 @@ func copiesIn(pages []*Analysis) [][]bool {
 
 func nameSection(namings map[uint32]Naming, heading bag, links []linkWords) {
 	for _, o := range heading.terms {
-		namings[o.term] = Naming{Heading: true}
+		namings[o.term()] = Naming{Heading: true}
 	}
 	for _, link := range links {
 		for _, o := range link.label.terms {
-			n := namings[o.term]
+			n := namings[o.term()]
 			n.Label = max(n.Label, uint8(math.MaxUint8/max(link.label.length, 1)), 1)
-			namings[o.term] = n
+			namings[o.term()] = n
 		}
 		for _, o := range link.context.terms {
-			n := namings[o.term]
+			n := namings[o.term()]
 			n.Context = min(n.Context+1, math.MaxInt8)
-			namings[o.term] = n
+			namings[o.term()] = n
 		}
 	}
 }
