@@ -38,3 +38,18 @@ func Example() {
 	// collected .memory/.references/go-context-cancellation.md
 	// covered .memory/.references/go-context-cancellation.md
 }
+
+// Ask needs no library. With a CacheDir, the manual is read only once.
+func ExampleResearcher_Ask() {
+	researcher, err := pipeline.New(nil, pipeline.Config{Offline: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer researcher.Close()
+	answer, err := researcher.Ask(context.Background(), pipeline.AskRequest{Question: "retry backoff", Sites: []string{"../testdata/manual/courier"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(answer.Confidence, answer.Passages[0].Heading)
+	// Output: strong Retries › Backoff
+}
