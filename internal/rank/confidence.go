@@ -37,10 +37,10 @@ func (c *Confidence) UnmarshalText(name []byte) error {
 
 // coverage returns the share of the question, by the rarity of its words, that a hit accounts for.
 func (r *Ranking) coverage(hit *Hit) float64 {
-	held, all := 0.0, 0.0
+	held, all := 1e-9, 1e-9
 	e := hit.evidence
 	for number, t := range r.terms {
-		if !r.mustHold(t, hit) {
+		if !r.mustHold(number, hit) {
 			continue
 		}
 		weight := t.information()
@@ -58,23 +58,25 @@ func (r *Ranking) coverage(hit *Hit) float64 {
 			held += 0.2 * weight
 		}
 	}
-	return held / max(all, 1e-9)
+	return held / all
 }
 
-// mustHold reports whether a hit that answers the question would have a term.
-func (r *Ranking) mustHold(t weighted, hit *Hit) bool {
-	return t.Needed && !t.implied[hit.Source] && !r.goesUnsaid(t, hit)
-}
-
-// goesUnsaid reports whether a term names a technology that a hit's address names, or a
-// language, on a source that is not known to be about anything else.
-func (r *Ranking) goesUnsaid(t weighted, hit *Hit) bool {
-	if t.Technology == "" {
+// mustHold reports whether a hit that answers the question would have a term. A technology goes without
+// saying where the hit's address names it, and a language on a source that is not known to be about anything else.
+func (r *Ranking) mustHold(number int, hit *Hit) bool {
+	t := r.terms[number]
+	switch {
+	case !t.Needed || t.implied[hit.Source]:
 		return false
+	case t.Technology == "":
+		return true
+	case question.IsLanguage(t.Technology) && !slices.ContainsFunc(r.Sources[hit.Source].Subject, question.IsTechnology):
+		return false
+	case (hit.evidence.exact|hit.evidence.above)&(1<<number) != 0:
+		return true
 	}
 	address := words.Terms(hit.Page.URL)
-	return slices.ContainsFunc(t.Forms, func(f question.Form) bool { return len(f.Stems) == 1 && slices.Contains(address, f.Stems[0]) }) ||
-		question.IsLanguage(t.Technology) && !slices.ContainsFunc(r.Sources[hit.Source].Subject, question.IsTechnology)
+	return !slices.ContainsFunc(t.Forms, func(f question.Form) bool { return len(f.Stems) == 1 && slices.Contains(address, f.Stems[0]) })
 }
 
 // isElsewhere reports whether the question names a product or a language of which a hit's page never speaks,
@@ -82,7 +84,7 @@ func (r *Ranking) goesUnsaid(t weighted, hit *Hit) bool {
 func (r *Ranking) isElsewhere(hit *Hit) (elsewhere, unheardOf bool) {
 	for number, t := range r.terms {
 		isProduct := slices.ContainsFunc(r.Question.Technologies, func(m question.Mention) bool { return m.Name == t.Technology && m.Site != "" })
-		if isProduct && r.mustHold(t, hit) && hit.evidence.onPage&(1<<number) == 0 {
+		if isProduct && r.mustHold(number, hit) && hit.evidence.onPage&(1<<number) == 0 {
 			elsewhere, unheardOf = true, unheardOf || !t.known
 		}
 	}
@@ -113,8 +115,8 @@ const leaders = 5
 func (r *Ranking) signs() (s signs) {
 	best := &r.Hits[0]
 	worth := 1e-9
-	for _, t := range r.terms {
-		if r.mustHold(t, best) {
+	for number, t := range r.terms {
+		if r.mustHold(number, best) {
 			worth, s.words = worth+t.Weight*t.rarity, s.words+1
 		}
 	}
@@ -200,8 +202,8 @@ func (r *Ranking) IsPlain() bool { return r.Hits[0].evidence.literal || r.isName
 
 // isNamed reports whether a hit's headings, and the links to them, hold the whole question.
 func (r *Ranking) isNamed(hit *Hit) bool {
-	for number, t := range r.terms {
-		if r.mustHold(t, hit) && (hit.evidence.named|hit.evidence.above)&(1<<number) == 0 {
+	for number := range r.terms {
+		if r.mustHold(number, hit) && (hit.evidence.named|hit.evidence.above)&(1<<number) == 0 {
 			return false
 		}
 	}

@@ -73,10 +73,11 @@ func TestConfidence(t *testing.T) {
 		fmt.Fprintf(&filler, "## Option %d\n\nThe build reads option %d from its cache.\n\n", n, n)
 	}
 	source := manualOf("options", "# Options\n\n"+filler.String(),
+		"csv", "# CSV files\n\nThe csv module reads and writes rows of a table, with their fields apart by commas.",
 		"presets", "# Build presets\n\nA build preset names a set of options, so that everyone builds alike.",
 		"plot", "# FindPlotter\n\n**`plotter_add_unit_test(name)`** {#plotter_add_unit_test}\n\nAdds a drawing check for the plotter's toolbox, to run on paper.")
 	for asked, want := range map[string]rank.Confidence{
-		"build presets": rank.Strong, "unit testing": rank.Weak, "how do I train a random forest from a cache": rank.None, "kafka build presets": rank.None,
+		"build presets": rank.Strong, "python csv": rank.Strong, "unit testing": rank.Weak, "how do I train a random forest from a cache": rank.None, "kafka build presets": rank.None,
 	} {
 		if got := ranked(t, asked, source).Confidence; got != want {
 			t.Errorf("%q is %v, not %v", asked, got, want)
