@@ -371,10 +371,10 @@ func TestMCPWritesATasksInsightsFromItsBrief(t *testing.T) {
 	session := w.connectMCP(nil, "--allow-research", "--offline", "--project", "shop")
 	const task = `"caller": "target", "notebook": "retries"`
 
-	text, _, failed := callTool(t, session, "research", `{`+task+`, "brief": true, "topics": ["widget retry policy"], "sites": ["docs"]}`)
+	text, _, failed := callTool(t, session, "research", `{`+task+`, "brief": true, "topics": ["widget retry policy", "widget retry jitter ceiling"], "sites": ["docs"]}`)
 	var briefed struct{ Brief struct{ Headings []string } }
 	if failed || json.Unmarshal([]byte(text), &briefed) != nil || len(briefed.Brief.Headings) == 0 || !strings.Contains(text, "[P1]") ||
-		!strings.Contains(text, "`insights`") || strings.Contains(outsideWrappers(text), "ErrBusy") {
+		!strings.Contains(text, "`insights`") || strings.Contains(text, `"text":"<external`) || strings.Contains(outsideWrappers(text), "ErrBusy") {
 		t.Fatalf("the brief is %s", text)
 	}
 	for _, cite := range []string{"P99", "P1"} {

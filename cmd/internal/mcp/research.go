@@ -203,10 +203,13 @@ func (s *server) serveTask(ctx context.Context, config pipeline.Config, args res
 	topics := report.Pipeline()
 	failure = cmp.Or(failure, topics.Err())
 	if report.Brief != nil {
+		for i := range topics.Topics {
+			topics.Topics[i].Text = "" // The brief has the passages.
+		}
 		for i, p := range report.Brief.Passages {
 			report.Brief.Passages[i].Heading = wrapped(p.ID, p.Risk, p.Heading)
 		}
-	} else if report.Audit == nil && args.Insights == nil { // A brief has the passages already.
+	} else if report.Audit == nil && args.Insights == nil {
 		w.AddText(ctx, &topics, args.Print, args.MaxRisk.limit())
 	}
 	report.LibraryChanges, report.LeftOut = first(report.LibraryChanges, maxListed), first(report.LeftOut, maxListed)
