@@ -62,7 +62,7 @@ func (r *Ranking) coverage(hit *Hit) float64 {
 }
 
 // mustHold reports whether a hit that answers the question would have a term. A technology goes without
-// saying where the hit's address names it, and a language on a source that is not known to be about anything else.
+// saying where the hit's address names it, and a language on a source that may be for it.
 func (r *Ranking) mustHold(number int, hit *Hit) bool {
 	t := r.terms[number]
 	switch {
@@ -70,13 +70,24 @@ func (r *Ranking) mustHold(number int, hit *Hit) bool {
 		return false
 	case t.Technology == "":
 		return true
-	case question.IsLanguage(t.Technology) && !slices.ContainsFunc(r.Sources[hit.Source].Subject, question.IsTechnology):
+	case question.IsLanguage(t.Technology) && r.mayBeFor(t, hit.Source):
 		return false
 	case (hit.evidence.exact|hit.evidence.above)&(1<<number) != 0:
 		return true
 	}
 	address := words.Terms(hit.Page.URL)
 	return !slices.ContainsFunc(t.Forms, func(f question.Form) bool { return len(f.Stems) == 1 && slices.Contains(address, f.Stems[0]) })
+}
+
+// mayBeFor reports whether a source may be a library's for a language: it is not known to be about
+// anything else, and it is too short to tell, or names the language now and then.
+func (r *Ranking) mayBeFor(language weighted, source int) bool {
+	const passagesForEachMention = 500
+	mentions := 1
+	for _, form := range language.forms {
+		mentions += len(form.holders[source])
+	}
+	return !slices.ContainsFunc(r.Sources[source].Subject, question.IsTechnology) && mentions*passagesForEachMention >= r.Sources[source].Shape().Passages
 }
 
 // isElsewhere reports whether the question names a product or a language of which a hit's page never speaks,
@@ -143,7 +154,7 @@ func (r *Ranking) odds(s signs) float64 {
 	size := math.Log(float64(r.passages))
 	brief := min(1, max(0, float64(5-s.words)/3)) * min(1, size/9)
 	odds := -8.8 + 3.4*math.Log(s.score) + 1.6*s.strength + 2.3*s.covered + 2.4*s.depth -
-		2*math.Log(1+float64(s.words)) - 1.5*brief - 0.1*(size-7) - 0.7*max(0, size-7) - 1.2*r.Sources[r.Hits[0].Source].Unread
+		2*math.Log(1+float64(s.words)) - 1.5*brief - 0.1*(size-7) - 0.7*max(0, size-7) - 1.4*r.Sources[r.Hits[0].Source].Unread
 	if s.words <= 1 && !s.inPassing {
 		odds += 2.1
 	}
@@ -180,7 +191,7 @@ func (r *Ranking) judge() {
 	}
 	switch {
 	case unheardOf || odds < least && s.mostCovered < 0.75:
-	case odds >= 0.75 && s.mostCovered >= 0.6 && !elsewhere && !r.isSlight():
+	case odds >= 0.55 && s.mostCovered >= 0.6 && !elsewhere && !r.isSlight():
 		r.Confidence = Strong
 	default:
 		r.Confidence = Weak
