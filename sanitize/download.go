@@ -134,7 +134,18 @@ func downloadedName(words []string) (name string, rest []string) {
 		return baseName(strings.TrimPrefix(last, ">")), nil
 	}
 	path, _, _ := strings.Cut(words[address], "?")
+	if words[0] == "curl" && !strings.Contains(baseName(path), ".") && !slices.ContainsFunc(words, keepsRemoteName) {
+		return printed, nil
+	}
 	return baseName(path), words[address+1:]
+}
+
+// printed stands for the file's name where a command only prints the reply, as a call of an API does.
+const printed = "(stdout)"
+
+// keepsRemoteName reports whether a word is curl's -O, in small letters, alone or among other flags.
+func keepsRemoteName(word string) bool {
+	return strings.HasPrefix(word, "--remote-name") || word[0] == '-' && !strings.HasPrefix(word, "--") && strings.Contains(word, "o")
 }
 
 // assignedVariable returns "$name" for a command that starts with name=$(, name = or $name =.
