@@ -75,7 +75,7 @@ func (r *Ranking) Fit(room int, l Layout) (e Excerpt) {
 		if add(hit, whole, wholeRoom) || i == 0 && add(hit, whole, room) {
 			if i < withExample {
 				if example, found := r.exampleOf(reader, hit); found && !seen.Holds(example.Text) {
-					add(example, markdown.Unlink(example.Text, nil), room/2)
+					add(example, markdown.Unlink(example.Text, nil), room*(3-i)/4)
 				}
 			}
 			continue

@@ -217,7 +217,7 @@ func (r *Ranking) Reorder(similarities []float64) {
 	}
 	least, most := slices.Min(similarities), slices.Max(similarities)
 	for i := range r.Hits {
-		r.Hits[i].scale("meaning", 1+(similarities[i]-least)/max(most-least, 1e-9))
+		r.Hits[i].scale("meaning", 1+0.5*(similarities[i]-least)/max(most-least, 1e-9))
 	}
 	r.sort()
 }
