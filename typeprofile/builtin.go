@@ -83,15 +83,10 @@ func Seed(segment string) *Profile {
 	return ParseProfile(strings.NewReplacer("$TYPE", segment, "$DOMAIN", domain).Replace(text))
 }
 
-// Applies reports whether the item concerns a task described by text. For an
-// item that concerns only some tasks, trigger is the word of text that calls for it.
-func (item Item) Applies(text string) (trigger string, ok bool) {
+// Applies reports whether the item concerns a task described by text.
+func (item Item) Applies(text string) bool {
 	when := loadBuiltins().cues[item.Text].when
-	if len(when) == 0 {
-		return "", true
-	}
-	trigger = lexicon.First(text, when)
-	return trigger, trigger != ""
+	return len(when) == 0 || lexicon.First(text, when) != ""
 }
 
 // MetBy reports whether text already speaks of what a requirement asks for. For

@@ -57,7 +57,7 @@ func (p *Profile) For(text string) *Profile {
 	others := &Profile{}
 	for _, s := range p.sections {
 		for _, b := range blocks(s.lines) {
-			if _, applies := b.item().Applies(text); !applies {
+			if !b.item().Applies(text) {
 				others.ensure(s.name()).add(b)
 			}
 		}

@@ -39,7 +39,7 @@ func TestEveryBuiltinProfileIsComplete(t *testing.T) {
 			AuditAdaptation:       "Security Architecture Performance Extensibility Consistency Correctness",
 		} {
 			for label := range strings.FieldsSeq(labels) {
-				if !slices.ContainsFunc(profile.Labelled(section, label), func(item Item) bool { _, ok := item.Applies(""); return ok }) {
+				if !slices.ContainsFunc(profile.Labelled(section, label), func(item Item) bool { return item.Applies("") }) {
 					t.Errorf("%s: no %s that holds for every task", name, label)
 				}
 			}
@@ -120,11 +120,11 @@ func TestRequirementsKnowWhenTheyApplyAndAreMet(t *testing.T) {
 	profile, _ := Builtin("software")
 	requirements := profile.Labelled(DomainMethodology, "Requirement")
 	uploads := requirements[slices.IndexFunc(requirements, func(item Item) bool { return strings.HasPrefix(item.Text, "Files from users") })]
-	if _, ok := uploads.Applies("A calculator."); ok {
+	if uploads.Applies("A calculator.") {
 		t.Error("the rule on uploads applies to a calculator")
 	}
-	if trigger, _ := uploads.Applies("用户可以上传头像"); trigger != "上传" || uploads.MetBy("Uploads work.") || !uploads.MetBy("Uploads have a size limit of 5 MB.") {
-		t.Errorf("trigger %q, or wrongly met", trigger)
+	if !uploads.Applies("用户可以上传头像") || uploads.MetBy("Uploads work.") || !uploads.MetBy("Uploads have a size limit of 5 MB.") {
+		t.Error("the requirement on uploads is applied or met wrongly")
 	}
 }
 

@@ -120,14 +120,23 @@ func adviceFor(w writer) (items []advice) {
 	return items[:min(len(items), most)]
 }
 
-// passages takes each question's best passage, then each one's second, while there is room. A weak answer gives only its best.
+// passages takes each question's best passage, then each one's second, while there is room.
 func (b *briefing) passages(found []finding) string {
-	const room, longest, depth = 12000, 1400, 4
+	const room, longest, deepest = 12000, 1400, 7
+	depth := func(f finding) int {
+		switch {
+		case f.given:
+			return deepest
+		case f.strong:
+			return 3
+		}
+		return 1
+	}
 	taken := make([][]passage, len(found))
 	seen, size, risk := map[string]bool{}, 0, sanitize.None
-	for place := range depth {
+	for place := range deepest {
 		for i, f := range found {
-			if place >= len(f.passages) || place > 0 && !f.strong {
+			if place >= min(len(f.passages), depth(f)) {
 				continue
 			}
 			p := f.passages[place]

@@ -67,6 +67,12 @@ func (c collector) collect(ctx context.Context, choices []choice) error {
 			}
 		}
 	}
+	for i, result := range results {
+		// The nearest passages help whoever worded the topic, unless a brief has them.
+		if !result.Status.Answered() && result.Text != "" && (c.Brief || len(c.Topics) == 0) {
+			results[i].Text, results[i].Suggestion = "", ""
+		}
+	}
 	c.report.addTopics(results, func(i int) string { return choices[i].why })
 	return err
 }

@@ -24,7 +24,7 @@ func fromQuotations(quotations []quotation) (points []point) {
 }
 
 func fromTarget(label string, statements []notebook.Statement) (points []point) {
-	const most = 8
+	const most = 5
 	for _, statement := range statements[:min(len(statements), most)] {
 		points = append(points, point{"**" + label + "**: " + statement.Text, targetSource})
 	}
@@ -42,58 +42,85 @@ func isWarning(p passage) bool { return compose.IsWarning(p.Text) }
 
 // draftStages reports false where no answer is strong enough to quote.
 func draftStages(t task, typed typing, found []finding) (d draft, hasEvidence bool) {
-	const mostRoutes, mostEach, mostRisks = 6, 3, 2
-	used, points := quoter{}, map[heading][]point{}
-	var topics []finding
-	var unanswered []string
-	var quoted []quotation
-	for _, f := range found {
-		if !f.isRequirement {
-			topics = append(topics, f)
-		} else if len(quoted) == mostRoutes {
-			continue
-		} else if q, ok := used.quote(f, anyPassage); ok {
-			quoted = append(quoted, q)
+	const mostBackground, mostEach = 4, 2
+	q := newQuoter()
+	topics := slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return f.isRequirement })
+	var answers []quotation
+	var unanswered []finding
+	for _, f := range found[:len(found)-len(topics)] {
+		if quoted, ok := q.quote(f, anyPassage); ok {
+			answers = append(answers, quoted)
 		} else {
-			unanswered = append(unanswered, "“"+strings.TrimRight(f.about, ".。;；")+"”")
+			unanswered = append(unanswered, f)
 		}
 	}
-	points[routes] = fromQuotations(quoted)
-	if len(unanswered) > 0 {
-		points[routes] = append(points[routes], openQuestion("No source gave a strong answer to "+strings.Join(unanswered, ", ")+". Which route meets each?"))
+	// Of all that a manual says on a topic, the task most needs the section to which an open requirement leads too.
+	isNeeded := func(p passage) bool {
+		return slices.ContainsFunc(unanswered, func(f finding) bool { return len(f.passages) > 0 && f.passages[0].ID == p.ID })
 	}
-	warnings := used.each(found, mostRisks, isWarning)
-	background := used.each(topics, mostEach+1, func(p passage) bool { return p.Symbol == "" })
-	// Few topics leave room for a second passage on each.
-	background = append(background, used.each(topics, mostEach-min(mostEach, len(background)), func(p passage) bool { return p.Symbol == "" })...)
-	terms := used.each(topics, mostRisks, func(p passage) bool { return p.Symbol != "" })
-	for i := range terms {
-		terms[i].about = markdown.Code(document.DefinedName(terms[i].Symbol))
-	}
-	points[domain], points[terminology] = fromQuotations(background), fromQuotations(terms)
-	quoted = slices.Concat(quoted, warnings, background, terms)
-	for _, f := range found {
-		for _, p := range f.passages {
-			example := point{"An example for “" + strings.TrimRight(f.about, ".。;；") + "”", p.citation}
-			isQuoted := slices.ContainsFunc(quoted, func(q quotation) bool { return q.ID == p.ID })
-			if isQuoted && hasExample(p) && len(points[implementations]) < mostEach && !slices.ContainsFunc(points[implementations], func(e point) bool { return e.source == example.source }) {
-				points[implementations] = append(points[implementations], example)
-			}
+	background := q.each(topics, mostEach, isNeeded)
+	warnings := q.each(found, mostEach, isWarning)
+	unquoted := slices.DeleteFunc(slices.Clone(topics), func(f finding) bool {
+		return slices.ContainsFunc(background, func(quoted quotation) bool { return quoted.about == f.about })
+	})
+	background = append(background, q.each(unquoted, mostBackground-len(background), func(p passage) bool { return p.Symbol == "" })...)
+	var terms []quotation
+	for _, f := range topics[:min(len(topics), mostBackground)] {
+		// A topic's term is the symbol that leads its answer, or that has its name.
+		isTerm := func(p passage) bool {
+			return p.Symbol != "" && (p.ID == f.passages[0].ID || share(f.question, document.DefinedName(p.Symbol)) > 0)
+		}
+		if term, ok := q.quote(f, isTerm); ok {
+			term.about = markdown.Code(document.DefinedName(term.Symbol))
+			terms = append(terms, term)
 		}
 	}
-	// Advice that holds for any task of the type is in the profile, and need not be in each target.
-	own := slices.DeleteFunc(typed.advice(typeprofile.DomainMethodology, "Risk"), func(a advice) bool { return a.trigger == "" })
-	points[risks] = append(fromQuotations(warnings), fromAdvice(own[:min(len(own), mostRisks)])...)
-
-	points[boundary] = fromTarget("Out of scope", slices.DeleteFunc(slices.Clone(t.target.Statements), func(s notebook.Statement) bool { return !topic.IsExcluded(s) }))
-	if avoided := t.named.Avoided; len(avoided) > 0 {
-		points[boundary] = append(points[boundary], point{"**Not to be built on**: " + strings.Join(avoided, ", "), targetSource})
+	quoted := slices.Concat(answers, background, warnings, terms)
+	d.points = map[heading][]point{
+		domain: fromQuotations(background), implementations: examplesBeside(quoted, found), terminology: fromQuotations(terms),
+		routes: append(fromQuotations(answers), stillOpen(unanswered)...), risks: fromQuotations(warnings), boundary: limitsOf(t),
 	}
 	if figures := t.measurable(); len(figures) > 0 {
 		stock := typed.advice(typeprofile.VerificationStandards, "Coverage")
-		points[criteria] = append(fromTarget("Measure", figures), fromAdvice(stock[:min(len(stock), 1)])...)
+		d.points[criteria] = append(fromTarget("Measure", figures), fromAdvice(stock[:min(len(stock), 1)])...)
 	}
-	return draft{points: points}, len(quoted) > 0
+	return d, len(quoted) > 0
+}
+
+// examplesBeside points to the quoted sections that have a worked example.
+func examplesBeside(quoted []quotation, found []finding) (points []point) {
+	const most = 3
+	for _, q := range quoted {
+		isBeside := func(p passage) bool { return p.ID == q.ID && hasExample(p) }
+		if len(points) < most && !slices.ContainsFunc(points, func(p point) bool { return p.source == q.citation }) &&
+			slices.ContainsFunc(found, func(f finding) bool { return slices.ContainsFunc(f.passages, isBeside) }) {
+			points = append(points, point{"An example for " + shown(q.about), q.citation})
+		}
+	}
+	return points
+}
+
+func stillOpen(unanswered []finding) []point {
+	var names []string
+	for _, f := range unanswered {
+		names = append(names, shown(strings.TrimRight(f.about, ".。;；")))
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []point{openQuestion("Nothing is quoted here on " + strings.Join(names, ", ") + ". Which route meets each?")}
+}
+
+// limitsOf returns what the target itself leaves out.
+func limitsOf(t task) []point {
+	excluded := slices.DeleteFunc(slices.Clone(t.target.Statements), func(s notebook.Statement) bool { return !topic.IsExcluded(s) })
+	avoided := slices.DeleteFunc(slices.Clone(t.named.Avoided), func(name string) bool {
+		return slices.ContainsFunc(excluded, func(s notebook.Statement) bool { return strings.Contains(s.Text, name) })
+	})
+	if len(avoided) == 0 {
+		return fromTarget("Out of scope", excluded)
+	}
+	return append(fromTarget("Out of scope", excluded), point{"**Not to be built on**: " + strings.Join(avoided, ", "), targetSource})
 }
 
 // unmetRequirements are the profile's requirements on which the target is silent.
@@ -116,7 +143,7 @@ func draftRequirements(t task, typed typing) draft {
 func draftTestNote(t task, typed typing, found []finding) draft {
 	const most = 3
 	standards := func(label string) []point { return fromAdvice(typed.advice(typeprofile.VerificationStandards, label)) }
-	quotations := fromQuotations(quoter{}.each(found, most, anyPassage))
+	quotations := fromQuotations(newQuoter().each(found, most, anyPassage))
 	figures := fromTarget("Measure", t.measurable())
 	var named []point
 	if names := t.planned.TestTools; len(names) > 0 {

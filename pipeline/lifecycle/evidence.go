@@ -12,10 +12,12 @@ import (
 	"github.com/refshelf/refshelf/internal/document"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/rank"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -25,8 +27,10 @@ type finding struct {
 	// about is the topic, or the requirement in the target's words.
 	about         string
 	isRequirement bool
-	question      *question.Question
-	strong        bool
+	// given says that a caller has chosen the topic.
+	given    bool
+	question *question.Question
+	strong   bool
 	// passages come best first.
 	passages []passage
 }
@@ -81,7 +85,9 @@ func ask(ctx context.Context, r *run, t task, requirements bool, choices []choic
 		found = append(found, best)
 	}
 	for _, c := range choices[:min(len(choices), mostQuestions)] {
-		found = append(found, put(c.topic, c.topic, c.public))
+		f := put(c.topic, c.topic, c.public)
+		f.given = c.given
+		found = append(found, f)
 	}
 	return found, ctx.Err()
 }
@@ -118,14 +124,26 @@ type quotation struct {
 const quotationStart = "**: “"
 
 func (q quotation) point() point {
-	return point{text: "**" + strings.TrimRight(q.about, ".。;；") + quotationStart + q.text + "”", source: q.citation}
+	p := point{text: "**" + strings.TrimRight(q.about, ".。;；") + quotationStart + q.text + "”", source: q.citation}
+	if name := document.DefinedName(q.Symbol); !strings.Contains(p.text+p.source, name) {
+		p.source += ", on " + markdown.Code(name)
+	}
+	return p
 }
 
-// quoter takes quotations from strong answers, and no passage twice.
-type quoter map[string]bool
+// quoter takes quotations from strong answers: no passage twice, and no more than one text has room for.
+type quoter struct {
+	used map[string]bool
+	room int
+}
+
+func newQuoter() *quoter {
+	const room = 3000 // bytes
+	return &quoter{map[string]bool{}, room}
+}
 
 // quote returns the leading passage of a finding that fits, and that still bears on the question when cut short.
-func (used quoter) quote(f finding, fits func(passage) bool) (best quotation, found bool) {
+func (q *quoter) quote(f finding, fits func(passage) bool) (best quotation, found bool) {
 	// A later passage has to hold clearly more of the question than an earlier one.
 	const depth, enough, lead = 4, 0.7, 0.15
 	needed := enough
@@ -133,25 +151,26 @@ func (used quoter) quote(f finding, fits func(passage) bool) (best quotation, fo
 		if !f.strong || library.IsNote(p.Text) || !fits(p) {
 			continue
 		}
-		text := excerpt(f.question, p.Text)
-		if held := share(f.question, p.Heading+"\n"+text); text != "" && !used[text] && !used[p.Text] && held >= needed {
+		text := excerpt(f.question, p)
+		if held := share(f.question, p.Heading+"\n"+text); text != "" && !q.used[text] && !q.used[p.Text] && held >= needed && len(f.about+text+p.citation) <= q.room {
 			best, found, needed = quotation{p, f.about, text}, true, held+lead
 		}
 	}
 	if found {
-		used[best.text], used[best.Text] = true, true
+		q.used[best.text], q.used[best.Text] = true, true
+		q.room -= len(best.about + best.text + best.citation)
 	}
 	return best, found
 }
 
 // each quotes up to most of the findings once.
-func (used quoter) each(found []finding, most int, fits func(passage) bool) (quotations []quotation) {
+func (q *quoter) each(found []finding, most int, fits func(passage) bool) (quotations []quotation) {
 	for _, f := range found {
 		if len(quotations) == most {
 			break
 		}
-		if q, ok := used.quote(f, fits); ok {
-			quotations = append(quotations, q)
+		if quoted, ok := q.quote(f, fits); ok {
+			quotations = append(quotations, quoted)
 		}
 	}
 	return quotations
@@ -167,23 +186,28 @@ func hasExample(p passage) bool {
 	})
 }
 
-// excerpt returns the sentence of a passage that holds most of the question, with as much of its paragraph as fits.
-func excerpt(q *question.Question, text string) string {
-	const longest, fewestWords = 400, 6
+var (
+	signaturePattern = lazy.Pattern("(?m)^\\*\\*`.*`\\*\\*$")
+	signpostPattern  = lazy.Pattern(`^(?:In t|T)his (?:page|section|chapter|tutorial|guide|document)\b`)
+)
+
+// excerpt returns the sentence of a passage that best answers a question, with as much of its paragraph as fits.
+func excerpt(q *question.Question, p passage) string {
+	// What names code can be acted on, and a definition says the most in its first paragraph.
+	const longest, namesCode, defines = 400, 0.1, 0.3
 	var best []string
 	at, most := 0, -1.0
-	for _, block := range markdown.Blocks(text) {
-		prose := strings.Join(strings.Fields(strings.ReplaceAll(text[block.Start:block.End], "\n>", "\n")), " ")
-		if block.Kind != markdown.Prose || len(words.Words(prose)) < fewestWords {
-			continue
-		}
-		sentences := slices.Collect(document.Sentences(strings.TrimSuffix(prose, " […]")))
-		if last := sentences[len(sentences)-1]; strings.HasSuffix(last, ":") && !strings.Contains(last, "`") {
-			continue // It only leads up to a list or a sample.
-		}
+	for number, sentences := range paragraphsOf(p.Text) {
 		for i, sentence := range sentences {
-			if held := share(q, sentence); held > most && len(sentence) <= longest {
-				best, at, most = sentences, i, held
+			worth := share(q, sentence)
+			if strings.Contains(sentence, "`") {
+				worth += namesCode
+			}
+			if number == 0 && p.Symbol != "" {
+				worth += defines
+			}
+			if worth > most && len(sentence) <= longest && !isQuestion(sentence) {
+				best, at, most = sentences, i, worth
 			}
 		}
 	}
@@ -191,29 +215,55 @@ func excerpt(q *question.Question, text string) string {
 		return ""
 	}
 	start, end := at, at+1
-	joined := func(start, end int) string { return strings.Join(best[start:end], " ") }
-	for start > 0 && len(joined(start-1, end)) <= longest {
-		start--
+	fits := func(start, end int) bool { return len(strings.Join(best[start:end], " ")) <= longest }
+	if fits(0, end) {
+		start = 0
+	} else if fits(at-1, end) && !isQuestion(best[at-1]) {
+		start-- // A sentence often leans on the one before.
 	}
-	for end < len(best) && len(joined(start, end+1)) <= longest {
+	for end < len(best) && fits(start, end+1) && !isQuestion(best[end]) {
 		end++
 	}
-	return joined(start, end)
+	return strings.Join(best[start:end], " ")
 }
 
-// share is the part of a question's words that a text holds. A technology goes without saying, and a figure is the task's own.
+func isQuestion(text string) bool {
+	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？")
+}
+
+// paragraphsOf returns the sentences of each paragraph that can stand alone: no signature, no step
+// of a list, and nothing that only leads up to a sample or says what its page is about.
+func paragraphsOf(text string) (paragraphs [][]string) {
+	const fewestWords = 6
+	for _, block := range markdown.Blocks(text) {
+		prose := signaturePattern().ReplaceAllString(text[block.Start:block.End], "")
+		prose = strings.TrimSuffix(strings.Join(strings.Fields(strings.ReplaceAll(prose, "\n>", "\n")), " "), " "+rank.Omission)
+		isStep := block.Item && strings.ContainsAny(text[block.Line:block.Start], "0123456789")
+		leadsUp := strings.HasSuffix(prose, ":") && !strings.Contains(prose, "`")
+		if block.Kind == markdown.Prose && len(words.Words(prose)) >= fewestWords && !isStep && !leadsUp && !signpostPattern().MatchString(prose) {
+			paragraphs = append(paragraphs, slices.Collect(document.Sentences(prose)))
+		}
+	}
+	return paragraphs
+}
+
+// share is the part of a question's words that a text holds. It may leave out a technology, and a figure, which is the task's own.
 func share(q *question.Question, text string) float64 {
 	terms := words.Terms(text)
 	held, all := 0.0, 0.0
 	for _, term := range q.Terms {
-		if !term.Needed || term.Technology != "" || strings.Trim(term.Text, "0123456789.") == "" {
-			continue
+		best := 0.0
+		for _, form := range term.Forms {
+			if !slices.ContainsFunc(form.Stems, func(stem string) bool { return !slices.Contains(terms, stem) }) {
+				best = max(best, form.Weight)
+			}
 		}
-		all += term.Weight
-		if slices.ContainsFunc(term.Forms, func(form question.Form) bool {
-			return !slices.ContainsFunc(form.Stems, func(stem string) bool { return !slices.Contains(terms, stem) })
-		}) {
-			held += term.Weight
+		switch {
+		case !term.Needed:
+		case best > 0:
+			held, all = held+best*term.Weight, all+term.Weight
+		case term.Technology == "" && strings.Trim(term.Text, "0123456789.") != "":
+			all += term.Weight
 		}
 	}
 	if all == 0 {

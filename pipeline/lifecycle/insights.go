@@ -126,7 +126,7 @@ func (c checker) point(ctx context.Context, p Point) (point, error) {
 		return point{}, errors.New("has no text")
 	case claimPattern().MatchString(p.Text):
 		return point{}, errors.New("names a source in its text, and not in its cites")
-	case len(cited) == 0 && !strings.HasSuffix(p.Text, "?") && !strings.HasSuffix(p.Text, "？"):
+	case len(cited) == 0 && !isQuestion(p.Text):
 		return point{}, errors.New("cites nothing, and is no question")
 	}
 	quotations := []string{p.Quote}

@@ -2,10 +2,15 @@ package lifecycle
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -250,4 +255,30 @@ func TestTheCallerLibraryRefreshesWhatHasExpired(t *testing.T) {
 		t.Errorf("got %+v", report)
 	}
 	f.runChangingNothing(Options{Caller: Library})
+}
+
+func TestOnlyGivenTopicsLeaveTheMachineAsTheyStand(t *testing.T) {
+	f := newFixture(t, "draft", "", "## Objective\nRun the zorblat export through `corp_payroll_sdk`.\n## Requirements\n- Every quuxledger row is signed\n")
+	var mu sync.Mutex
+	var sent strings.Builder
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		mu.Lock()
+		defer mu.Unlock()
+		fmt.Fprintln(&sent, r.URL, string(body))
+		http.NotFound(w, r)
+	}))
+	defer server.Close()
+	providers := []string{"searxng"}
+	f.config = pipeline.Config{CacheDir: f.config.CacheDir, Providers: providers, ProviderURLs: map[string]string{}, AllowHosts: []string{"127.0.0.1"}}
+	for _, name := range providers {
+		f.config.ProviderURLs[name] = server.URL
+	}
+	for _, options := range []Options{{Caller: Target, Brief: true}, {Caller: Plan}, {Caller: Verify}} {
+		f.run(options)
+	}
+	f.run(Options{Caller: Exec, Topics: []string{"frobnicator tuning"}})
+	mu.Lock()
+	defer mu.Unlock()
+	wantAll(t, sent.String(), "frobnicator", "!payroll", "!zorblat", "!quuxledger")
 }

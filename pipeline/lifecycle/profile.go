@@ -42,7 +42,7 @@ func (p profiler) write(ctx context.Context, choices []choice) error {
 		if err != nil {
 			return err
 		}
-		quotes = quoter{}.each(found, mostQuotes, anyPassage)
+		quotes = newQuoter().each(found, mostQuotes, anyPassage)
 	}
 	edits := []notebook.Edit{notebook.EditText(notebook.ProfileFile, func(stored string) string {
 		profile := p.typing.apply(stored, p.date, p.Caller)

@@ -105,7 +105,12 @@ func (t task) forClassifier(later bool) typeprofile.Target {
 
 // wording is the text that a profile's conditions are matched against. It lacks what the task avoids.
 func (t task) wording() string {
-	text := t.title + "\n" + t.target.Text(notebook.Objective, notebook.Requirement, notebook.Context)
+	text := t.title
+	for _, statement := range t.target.Statements {
+		if !topic.IsExcluded(statement) {
+			text += "\n" + statement.Text
+		}
+	}
 	for _, name := range t.planned.Avoided {
 		text = strings.ReplaceAll(text, name, "")
 	}

@@ -22,11 +22,12 @@ type choice struct {
 	fallbacks []string
 	// public marks words that a caller gave or that are refshelf's own. All others may hold a private name.
 	public bool
+	given  bool
 }
 
 func givenTopics(topics []string) (choices []choice) {
 	for _, text := range topics {
-		choices = append(choices, choice{topic: text, why: "it was given as an argument", public: true})
+		choices = append(choices, choice{topic: text, why: "it was given as an argument", public: true, given: true})
 	}
 	return choices
 }
@@ -87,7 +88,7 @@ func (c chooser) kept() (choices []choice, err error) {
 	kept, err := c.Notebook.KeptTopics()
 	for _, k := range kept {
 		if Caller(k.Caller).collectsTesting() == c.Caller.collectsTesting() {
-			choices = append(choices, choice{topic: k.Topic, why: "it was given in an earlier call", public: true})
+			choices = append(choices, choice{topic: k.Topic, why: "it was given in an earlier call", public: true, given: true})
 		}
 	}
 	return choices, err

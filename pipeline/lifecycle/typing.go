@@ -175,10 +175,10 @@ func (t typing) apply(stored, date string, caller Caller) *typeprofile.Profile {
 	return profile
 }
 
-// advice is an item of a profile, with the word of the target that called for it.
+// advice is an item of a profile, with the profile that it comes from.
 type advice struct {
 	typeprofile.Item
-	origin, trigger string
+	origin string
 }
 
 // advice returns the profile's items with the labels that concern this task. A
@@ -199,8 +199,8 @@ func (t typing) advice(section string, labels ...string) (applying []advice) {
 			items = stock
 		}
 		for _, item := range items {
-			if trigger, ok := item.Applies(t.wording); ok {
-				applying = append(applying, advice{item, cmp.Or(origins[item.Text], "`"+notebook.ProfileFile+"`"), trigger})
+			if item.Applies(t.wording) {
+				applying = append(applying, advice{item, cmp.Or(origins[item.Text], "`"+notebook.ProfileFile+"`")})
 			}
 		}
 	}

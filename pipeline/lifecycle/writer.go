@@ -39,11 +39,11 @@ func (w writer) write(ctx context.Context, choices []choice) (err error) {
 		return w.giveBrief(found)
 	}
 	if w.model != nil {
-		if d, err := w.askModel(ctx, found); err == nil {
+		d, err := w.askModel(ctx, found)
+		if err == nil {
 			return w.add(ctx, d)
-		} else {
-			w.withoutModel("the "+w.form.name, err)
 		}
+		w.withoutModel("the "+w.form.name, err)
 	}
 	switch {
 	case w.Caller == Test:

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 )
@@ -227,5 +228,20 @@ func TestATaskWithNoTitleIsDescribedByItsObjective(t *testing.T) {
 	untitled := task{title: "knots", target: notebook.ParseDocument("Learn to splice rope. Start with three strands.")}
 	if got := untitled.description(); got != "Learn to splice rope." {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnExcerptAnswersAndStandsAlone(t *testing.T) {
+	filler := strings.Repeat("The pump has many other uses that do not matter here. ", 7)
+	for text, want := range map[string]string{
+		"How do you limit the pump pressure? " + filler + "Pump pressure is limited by `MAX_BAR`. Is that all?":                        "Pump pressure is limited by `MAX_BAR`.",
+		"**`limit(pump, pressure, soft=False, hard=True, unit=None)`**\nSets the highest pressure that a running pump may ever reach.": "Sets the highest pressure that a running pump may ever reach.",
+		"This page describes the pump pressure limit and its many settings.":                                                           "",
+		"The pump pressure limit works in three steps, shown below:\n\n1. The pump pressure limit is read from the main gauge.":        "",
+	} {
+		got := excerpt(question.Parse("pump pressure limit"), passage{Passage: pipeline.Passage{Text: text}})
+		if !strings.HasSuffix(got, want) || (got == "") != (want == "") || strings.Contains(got, "**") {
+			t.Errorf("%s\ngot %q, want %q", text, got, want)
+		}
 	}
 }
