@@ -120,3 +120,41 @@ func WithoutCitations(body string) string {
 	}
 	return kept.String()
 }
+
+// CompositionOf reads back the fetched passages of a stored topic. A page that is kept whole is one excerpt.
+func (r *Reference) CompositionOf(topic string) (c Composition) {
+	parts := map[string]*[]Excerpt{SectionOverview: &c.Overview, SectionAPIs: &c.APIs, SectionExamples: &c.Examples, SectionGotchas: &c.Gotchas}
+	part, next := &c.Overview, Excerpt{}
+	blocks, owners := r.Blocks()
+	for i, b := range blocks {
+		switch {
+		case owners[i] < 0 || !strings.EqualFold(r.Sections[owners[i]].Topic, topic):
+		case r.PagePart > 0:
+			if !IsFrame(b.Text) {
+				next.Passages = append(next.Passages, b.Text)
+			}
+		case parts[b.Heading] != nil:
+			part, next = parts[b.Heading], Excerpt{}
+		case b.IsCitation():
+			if plain, links := markdown.UnlinkLine(b.Text, nil); len(links) > 0 && len(next.Passages) > 0 {
+				next.Source = Link{Label: markdown.Plain(plain[links[0].Start:links[0].End]), Address: links[0].Address}
+				*part = append(*part, next)
+			}
+			next = Excerpt{}
+		case b.Level > 0:
+			next = Excerpt{Heading: markdown.Plain(b.Heading)}
+		case b.IsContent() || b.Text == Omission:
+			next.Passages = append(next.Passages, b.Text)
+		}
+	}
+	if r.PagePart > 0 {
+		next.Source.Address = r.SourceURL
+		c.Overview = []Excerpt{next}
+	}
+	return c
+}
+
+// Parts returns the four lists of excerpts, in their order.
+func (c *Composition) Parts() [4]*[]Excerpt {
+	return [...]*[]Excerpt{&c.Overview, &c.APIs, &c.Examples, &c.Gotchas}
+}

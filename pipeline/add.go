@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/refshelf/refshelf/internal/extract"
+	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
@@ -35,10 +37,12 @@ type AddRequest struct {
 	Crawl bool
 	// MaxPages limits each site or folder. With 0, a site has [DefaultCrawlPages] and a folder no limit.
 	MaxPages int
-	Tags     []string
-	Domain   string
-	TTLDays  int
-	MaxRisk  *sanitize.Risk
+	// Scope Deep takes a page's new text even if it is much thinner than the stored one, or quite unlike it.
+	Scope   Scope
+	Tags    []string
+	Domain  string
+	TTLDays int
+	MaxRisk *sanitize.Risk
 }
 
 // AddStatus is what became of one page.
@@ -71,7 +75,12 @@ type AddReport struct {
 	Pages []AddedPage `json:"pages"`
 	// Left is how many known pages were not read because of the page limit.
 	Left int `json:"left"`
+	// PassedOver are the files and addresses of a folder or site that were not read.
+	PassedOver []PassedOver `json:"passed_over"`
 }
+
+// PassedOver is a file or an address that a crawl left out, and why.
+type PassedOver = site.Skipped
 
 // Count returns how many pages have one of the statuses.
 func (r AddReport) Count(statuses ...AddStatus) int {
@@ -92,19 +101,14 @@ func (q AddRequest) Validate() error {
 	case q.MaxPages < 0 || q.TTLDays < 0:
 		return badRequestf("the page limit and the days until expiry must be positive")
 	}
-	for _, source := range q.Sources {
-		if _, err := fetch.Normalize(source); err != nil {
-			return badRequest{err.Error()}
-		}
-	}
-	return nil
+	return Request{Topic: "any", Scope: q.Scope, Sources: q.Sources}.Validate()
 }
 
 // Add keeps each page whole, as a reference of its own. A source that fails is in
 // the report and stops nothing. The error is the library's or the context's, and
 // the report then lists what was stored before it. Add does not commit.
 func (r *Researcher) Add(ctx context.Context, request AddRequest) (AddReport, error) {
-	a := adding{Researcher: r, request: request, report: AddReport{Pages: []AddedPage{}}, seen: map[string]bool{}}
+	a := adding{Researcher: r, request: request, report: AddReport{Pages: []AddedPage{}, PassedOver: []PassedOver{}}, seen: map[string]bool{}, names: map[string]int{}}
 	if r.writer == nil {
 		return a.report, errNoLibrary
 	}
@@ -115,10 +119,8 @@ func (r *Researcher) Add(ctx context.Context, request AddRequest) (AddReport, er
 		return a.report, err
 	}
 	var singles []string
-	for _, source := range canonicalSources(request.Sources) {
-		if _, local := fetch.LocalPath(source); local {
-			r.memory.remember(factNamedHere, source)
-		}
+	for _, source := range r.take(request.Sources) {
+		r.noteNamed(source)
 		if !request.Crawl && !fetch.IsFolder(source) {
 			singles = append(singles, source)
 		} else if err := a.crawl(ctx, source); err != nil {
@@ -146,6 +148,8 @@ type adding struct {
 	request AddRequest
 	report  AddReport
 	seen    map[string]bool
+	// names counts the pages that have a title, or a title and a heading.
+	names map[string]int
 
 	waiting      []keptPage // read, and not yet written
 	waitingBytes int
@@ -156,7 +160,7 @@ func (a *adding) read(ctx context.Context, sources []string) error {
 	var reading errgroup.Group
 	for i, source := range sources {
 		reading.Go(func() error {
-			pages[i], failures[i] = a.pages.Read(ctx, fetch.Request{URL: source})
+			pages[i], failures[i] = a.pages.ReadScreened(ctx, fetch.Request{URL: source})
 			return ctx.Err()
 		})
 	}
@@ -164,6 +168,9 @@ func (a *adding) read(ctx context.Context, sources []string) error {
 		return err
 	}
 	for i, source := range sources {
+		if failures[i] == nil {
+			failures[i] = a.pages.Repeated(source, pages[i])
+		}
 		if failures[i] != nil {
 			a.fail(source, failures[i])
 		} else if err := a.keep(ctx, pages[i], source); err != nil {
@@ -200,6 +207,12 @@ func (a *adding) crawl(ctx context.Context, root string) error {
 		a.fail(root, failure)
 	}
 	a.report.Left += crawled.Left
+	for _, skipped := range crawled.Skipped {
+		if !a.isInLibrary(skipped.URL) {
+			skipped.URL = a.shownSource(skipped.URL)
+			a.report.PassedOver = append(a.report.PassedOver, skipped)
+		}
+	}
 	return nil
 }
 
@@ -245,6 +258,8 @@ func (a *adding) keep(ctx context.Context, p *read.Page, via string) error {
 	case limit != nil && p.Risk > *limit:
 		a.skip(p, fmt.Sprintf("%s has risk %s, above --max-risk %s", a.shownSource(p.URL), p.Risk, *limit), "See why with `refshelf fetch`, or raise --max-risk.")
 	default:
+		a.names[p.Title]++
+		a.names[p.Title+": "+ownHeading(p)]++
 		a.waiting, a.waitingBytes = append(a.waiting, keptPage{p, via}), a.waitingBytes+len(text)
 	}
 	if len(a.waiting) >= addBatchPages || a.waitingBytes >= addBatchBytes {
@@ -265,6 +280,9 @@ func (a *adding) flush(ctx context.Context) error {
 		return nil
 	}
 	additions := make([]write.Addition, len(pages))
+	for _, p := range pages {
+		p.Title = a.titleOf(p.Page)
+	}
 	var preparing errgroup.Group
 	for i, p := range pages {
 		preparing.Go(func() (err error) {
@@ -298,11 +316,39 @@ func (a *adding) flush(ctx context.Context) error {
 	return err
 }
 
+// titleOf tells pages that share a title apart, by their own headings or else by their paths.
+func (a *adding) titleOf(p *read.Page) string {
+	if a.names[p.Title] < 2 {
+		return p.Title
+	}
+	own := ownHeading(p)
+	if own == "" || a.names[p.Title+": "+own] > 1 {
+		own = extract.Name(index.PageKey(p.URL))
+	}
+	if strings.EqualFold(own, p.Title) {
+		return p.Title
+	}
+	return strings.TrimPrefix(p.Title+": "+own, ": ")
+}
+
+// ownHeading returns a page's first heading that is not its title.
+func ownHeading(p *read.Page) string {
+	for line := range markdown.Lines(p.Clean.Text.String()) {
+		if line.Level == 0 {
+			continue
+		}
+		if heading := markdown.Plain(markdown.StripAnchors(line.Heading)); heading != p.Title {
+			return heading
+		}
+	}
+	return ""
+}
+
 // addition stores the page without its anchor marks. Text that was edited is sanitized again.
 func (a *adding) addition(ctx context.Context, p keptPage) (write.Addition, error) {
 	content, err := a.sanitizer.Document(ctx, markdown.StripAnchors(p.Clean.Text.String()))
 	return write.Addition{
-		Title: a.sanitizer.Line(p.Title), Content: content, Caller: "library",
+		Title: a.sanitizer.Line(p.Title), Content: content, Caller: "library", MovedFrom: p.MovedFrom, AllowThinner: a.request.Scope == Deep,
 		Risk: p.Risk, Findings: p.Clean.Findings, OriginalHash: p.Clean.OriginalHash,
 		Tags: a.lines(a.request.Tags), Domain: a.sanitizer.Line(a.request.Domain), TTLDays: a.request.TTLDays,
 		Provenance: []library.Provenance{{
@@ -324,7 +370,7 @@ func addedPage(p *read.Page, receipts []write.Receipt) AddedPage {
 	case first.Action == write.Create:
 		added.Status = PageAdded
 	case first.Action == write.Skip && first.Note != "":
-		added.Status, added.Suggestion = PageSkipped, "Check the source. To keep the shorter text instead, delete the reference and add it again."
+		added.Status, added.Reason, added.Suggestion = PageSkipped, first.Path+": "+first.Note, changedPageHint
 	}
 	return added
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/rank"
 	"github.com/refshelf/refshelf/internal/text"
@@ -125,7 +126,7 @@ func (r *Researcher) Ask(ctx context.Context, request AskRequest) (Answer, error
 		return emptyAnswer(request.Budget), err
 	}
 	g := r.newGathering(Plan{Request: Request{
-		Topic: request.Question, Sources: canonicalSources(request.Sources), Sites: canonicalSources(request.Sites), MaxRisk: request.MaxRisk, Derived: request.Derived,
+		Topic: address.Scrub(request.Question), Sources: r.take(request.Sources), Sites: r.take(request.Sites), MaxRisk: request.MaxRisk, Derived: request.Derived,
 	}})
 	defer g.close()
 	g.asking = true
@@ -192,7 +193,9 @@ func (g *gathering) openPackage(ctx context.Context, name string) error {
 	if len(g.manuals) == before {
 		g.openCached(ctx, g.cache.List(manual.Package, manual.Folder, manual.Site), func(m manual.Listed) bool { return m.IsCalled(name) })
 	}
-	if parseErr == nil && len(g.remoteProviders()) > 0 && (len(g.manuals) == before || g.question.Text != "" && !g.isAnswered(ctx)) {
+	// A repository's name may be private, and a registry's package of that name somebody else's.
+	isRepository := len(g.manuals) > before && g.manuals[before].Kind == manual.Repository
+	if parseErr == nil && !isRepository && len(g.remoteProviders()) > 0 && (len(g.manuals) == before || g.question.Text != "" && !g.isAnswered(ctx)) {
 		leads, failures := g.finder.Official(ctx, q)
 		g.follow(ctx, leads, failures)
 	}
@@ -209,7 +212,7 @@ func (g *gathering) openPackage(ctx context.Context, name string) error {
 func (g *gathering) openCached(ctx context.Context, listed []manual.Listed, wanted func(manual.Listed) bool) {
 	var targets []target
 	for _, m := range listed {
-		if !wanted(m) {
+		if !wanted(m) || m.Edition != "" {
 			continue
 		}
 		t := target{origin: origin{official: true}, request: fetch.Request{URL: m.Address}, cached: &m.Info}

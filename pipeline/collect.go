@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/document"
 	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/rank"
 	"github.com/refshelf/refshelf/internal/text"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/compose"
 	"github.com/refshelf/refshelf/pipeline/internal/manual"
@@ -90,7 +92,8 @@ const nearestBudget = DefaultAskBudget
 
 // compose fills in the reference, if the ranking is sure enough of it.
 func (g *gathering) compose(ctx context.Context, c *Collected) error {
-	if g.incomplete {
+	kept := g.unanswered()
+	if slices.ContainsFunc(kept, func(p library.Provenance) bool { return g.wholePage || g.stored.textOf(p.URL) == "" }) {
 		return errSourceDown
 	}
 	var quoted []rank.Hit
@@ -103,6 +106,7 @@ func (g *gathering) compose(ctx context.Context, c *Collected) error {
 		g.explainRefusals(ctx)
 		// A stored topic's own sources, read alone, need not prove themselves again.
 		switch {
+		case ranking.Confidence == rank.None && g.insistOn(ctx, ranking):
 		case ranking.Confidence == rank.None:
 			return errElsewhere
 		case ranking.Confidence == rank.Weak && c.Plan.Stored == nil:
@@ -110,7 +114,14 @@ func (g *gathering) compose(ctx context.Context, c *Collected) error {
 			c.Result.Text = layout.Render(ranking.Fit(cmp.Or(g.request.Budget, DefaultBudget)*text.BytesPerToken, layout))
 			return errWeak
 		}
-		draft, err := compose.Reference(compose.Request{Ranking: ranking, Budget: g.request.Budget, Named: len(g.request.Sources) > 0, Notes: g.notes()})
+		var keptPages []string
+		for _, source := range kept {
+			// A site's manual may still hold the page.
+			if !slices.ContainsFunc(ranking.Hits, func(hit rank.Hit) bool { return hit.Page.URL == source.URL }) {
+				keptPages = append(keptPages, source.URL)
+			}
+		}
+		draft, err := compose.Reference(compose.Request{Ranking: ranking, Budget: g.request.Budget, Named: len(g.request.Sources) > 0, Notes: g.notes(), Kept: g.stored.from(keptPages...)})
 		if err != nil {
 			return err
 		}
@@ -121,7 +132,16 @@ func (g *gathering) compose(ctx context.Context, c *Collected) error {
 		risk, findings := g.riskOf(ctx, m, hit)
 		c.quote(g, m, hit.Page, risk, findings)
 	}
-	c.Result.Status, c.Result.Reason, c.Result.Sources = StatusCollected, "", g.sourceResults(c.Provenance)
+	sources := g.sourceResults(c.Provenance)
+	for _, source := range kept {
+		if !slices.ContainsFunc(c.Provenance, func(p library.Provenance) bool { return p.URL == source.URL }) {
+			c.Provenance = append(c.Provenance, source)
+		}
+	}
+	if len(kept) > 0 && sameTexts(g.stored.Sources, c.Provenance) {
+		return errSourceDown
+	}
+	c.Result.Status, c.Result.Reason, c.Result.Sources = StatusCollected, "", sources
 	c.Result.Risk = slices.MaxFunc(c.Provenance, func(a, b library.Provenance) int { return cmp.Compare(a.Risk, b.Risk) }).Risk
 
 	if stored := c.Plan.Stored; stored != nil && !c.Plan.Request.rewrites() && sameTexts(stored.Sources, c.Provenance) {
@@ -131,6 +151,23 @@ func (g *gathering) compose(ctx context.Context, c *Collected) error {
 		}
 	}
 	return nil
+}
+
+// insistOn takes what is left of a stored topic's own pages, such as "removed in version 3", where the scope is deep.
+func (g *gathering) insistOn(ctx context.Context, ranking *rank.Ranking) bool {
+	ranking.Hits = nil
+	for i, m := range g.manuals {
+		if g.request.Scope != Deep || m.page == nil || len(m.page.Prose()) >= words.Short || g.stored.textOf(m.request.URL) == "" {
+			continue
+		}
+		for n := range len(document.Parse(m.Page(0).Origin, m.Markdown(0)).Passages) {
+			if hit := ranking.Load(i, n); g.admit(ctx, &hit, g.request.MaxRisk) {
+				hit.Score = 1
+				ranking.Hits = append(ranking.Hits, hit)
+			}
+		}
+	}
+	return len(ranking.Hits) > 0
 }
 
 // quote records that some of a page is in the reference.

@@ -30,7 +30,7 @@ func (g *gathering) discover(ctx context.Context) {
 
 func (g *gathering) discoverRemote(ctx context.Context, q discover.Query) {
 	remote := g.remoteProviders()
-	if len(remote) == 0 || g.searchedInVainToday() {
+	if g.spared = len(remote) > 0 && g.searchedInVainToday(); g.spared || len(remote) == 0 {
 		return
 	}
 	if g.config.Announce != nil {

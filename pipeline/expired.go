@@ -33,7 +33,7 @@ func (r *Researcher) Expired(ctx context.Context) ([]Request, error) {
 				if err == nil && !plan.Covered && plan.Stored == nil && !slices.ContainsFunc(requests, func(q Request) bool { return sameWork(q, request) }) {
 					requests = append(requests, request)
 				}
-			case topic.Expired(now) && len(storedTopicOf(entry, topic.Name).Sources) > 0:
+			case topic.Expired(now) && len(r.storedTopicOf(entry, topic.Name).Sources) > 0:
 				requests = append(requests, request)
 			}
 		}

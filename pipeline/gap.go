@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/rank"
@@ -51,6 +52,8 @@ type StoredTopic struct {
 	Verified time.Time `json:"verified"`
 	// WholePage marks a page that was added whole, and is refreshed whole.
 	WholePage bool `json:"whole_page,omitempty"`
+	// Quoted is its text. A reply is compared with it, and it stays where a source gives nothing.
+	Quoted library.Composition `json:"quoted,omitzero"`
 }
 
 // Gap compares a request with the library. It makes no request and writes nothing.
@@ -58,7 +61,7 @@ func (r *Researcher) Gap(ctx context.Context, request Request) (Plan, error) {
 	if r.library == nil {
 		return Plan{}, errNoLibrary
 	}
-	request, err := request.normalized(r.sanitizer)
+	request, err := r.normalized(request)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -239,7 +242,9 @@ func (r *Researcher) planFor(request Request, entry *library.Entry, covering que
 	case entry.Reference == nil:
 		plan.Action = write.Create
 	case plan.Action == write.Refresh:
-		plan.Stored = storedTopicOf(entry, covering.Topic)
+		plan.Stored = r.storedTopicOf(entry, covering.Topic)
+		plan.Stored.Quoted = entry.Reference.CompositionOf(covering.Topic)
+		plan.Request.Budget = cmp.Or(request.Budget, entry.Reference.BudgetOf(covering.Topic), plan.Stored.apparentBudget())
 		// A file stays with its version, wherever it is refreshed.
 		if pins := storedTopic.Packages; len(pins) > 0 && pins[0].Ecosystem != "" && (request.Package == nil || request.Path != "") {
 			pins[0].Private = slices.ContainsFunc(entry.Reference.Consulted, func(c library.Consulted) bool { return c.Source == privateMark })
@@ -250,7 +255,7 @@ func (r *Researcher) planFor(request Request, entry *library.Entry, covering que
 	return plan
 }
 
-func storedTopicOf(entry *library.Entry, name string) *StoredTopic {
+func (r *Researcher) storedTopicOf(entry *library.Entry, name string) *StoredTopic {
 	front := entry.Reference
 	stored := &StoredTopic{Name: name, Sources: front.ProvenanceOf(name), Verified: front.LastVerifiedAt}
 	stored.WholePage = front.PagePart > 0 && name == front.Topic
@@ -259,6 +264,10 @@ func storedTopicOf(entry *library.Entry, name string) *StoredTopic {
 		stored.Sources = []library.Provenance{{Topic: name, URL: front.SourceURL, Via: front.SourceURL}}
 	} else if len(stored.Sources) > 0 {
 		stored.Verified = slices.MaxFunc(stored.Sources, func(a, b library.Provenance) int { return a.VerifiedAt.Compare(b.VerifiedAt) }).VerifiedAt
+	}
+	for i := range stored.Sources {
+		source := &stored.Sources[i]
+		source.URL, source.Via = r.client.Keyring().TakeLink(source.URL).String(), r.client.Keyring().TakeLink(source.Via).String()
 	}
 	return stored
 }
@@ -313,7 +322,7 @@ func (h holding) lacks(request Request) (consulted []string, reason string) {
 
 func (h holding) hasRead(source string) bool {
 	return slices.ContainsFunc(h.consulted, func(read string) bool {
-		return strings.TrimSuffix(read, "/") == strings.TrimSuffix(source, "/")
+		return strings.TrimSuffix(address.Of(read).String(), "/") == strings.TrimSuffix(source, "/")
 	})
 }
 

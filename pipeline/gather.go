@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/pipeline/internal/manual"
 	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/pipeline/internal/site"
 	"github.com/refshelf/refshelf/query"
 )
 
@@ -53,8 +55,11 @@ type gathering struct {
 	consulted []string
 	// searched says that providers were asked and answered.
 	searched bool
-	// incomplete says that composing now would drop what a stored source still holds.
-	incomplete bool
+	// spared says that they were not, as the same search has lately found nothing.
+	spared bool
+	// stored is the topic that is being refreshed, and failed holds why an address gave nothing.
+	stored StoredTopic
+	failed map[string]error
 }
 
 // problem is a source that gave nothing.
@@ -67,7 +72,7 @@ type problem struct {
 func (r *Researcher) newGathering(plan Plan) *gathering {
 	return &gathering{
 		Researcher: r, request: plan.Request, question: question.Parse(plan.Request.Topic), phase: plan.Request.Phase,
-		fresh: plan.Request.Scope == Deep, requestsLeft: MaxRequests,
+		fresh: plan.Request.Scope == Deep, requestsLeft: MaxRequests, failed: map[string]error{},
 	}
 }
 
@@ -121,9 +126,7 @@ func (g *gathering) readNamed(ctx context.Context, skip []string) {
 			continue
 		}
 		g.consulted = append(g.consulted, targets[i].via)
-		if _, local := fetch.LocalPath(targets[i].via); local {
-			g.memory.remember(factNamedHere, targets[i].via)
-		}
+		g.noteNamed(targets[i].via)
 	}
 }
 
@@ -169,8 +172,15 @@ func (g *gathering) visitAll(ctx context.Context, targets []target) []visit {
 		}
 	}
 	_ = group.Wait() // Each failure is in its visit.
-	for _, v := range visits {
-		g.requestsLeft -= v.requests
+	for i, t := range targets {
+		v := &visits[i]
+		if g.requestsLeft -= v.requests; v.page == nil || v.page.NotModified {
+			continue
+		}
+		v.err = cmp.Or(g.pages.Repeated(t.request.URL, v.page), v.page.Displaces(t.request.URL, g.stored.textOf(t.request.URL), g.request.Scope == Deep))
+		if v.err == nil {
+			v.manual = g.cache.Page(v.page, manual.Pin{Package: t.pkg, Version: t.pkgVersion}, g.asking)
+		}
 	}
 	return visits
 }
@@ -184,7 +194,7 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) (v vis
 	case t.whole != nil:
 		v.manual, v.err = g.cache.Package(ctx, *t.whole)
 	case t.isSite && fetch.IsFolder(t.request.URL):
-		v.manual, v.err = g.cache.Folder(ctx, t.request.URL, pin)
+		v.manual, v.err = g.cache.Folder(ctx, t.request.URL, pin, site.EditionFor(g.question.Text, pin.Version))
 	case t.isSite:
 		g.progress("searching " + g.shown(t.request.URL))
 		var effort manual.Effort
@@ -194,17 +204,14 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) (v vis
 		}
 		v.manual, effort, v.err = g.cache.Site(ctx, manual.Visit{
 			Root: t.request.URL, Pin: pin, Named: strings.Fields(t.subject), Question: asked, Requests: maxRequests,
-			Check: g.fresh, MaxAge: time.Duration(min(g.request.TTLDays, maxAgeDays)) * 24 * time.Hour,
+			Check: g.fresh, Insist: g.request.Scope == Deep, MaxAge: time.Duration(min(g.request.TTLDays, maxAgeDays)) * 24 * time.Hour,
 		})
 		v.requests, v.partErrs = effort.Spent, effort.Failures
 	case t.inHand != nil:
 		v.page, v.err = reader.Decode(ctx, t.inHand)
 	default:
 		g.progress("reading " + g.shown(t.request.URL))
-		v.page, v.err = reader.Read(ctx, t.request)
-	}
-	if v.page != nil && !v.page.NotModified {
-		v.manual = g.cache.Page(v.page, pin, g.asking)
+		v.page, v.err = reader.ReadScreened(ctx, t.request)
 	}
 	return v
 }
@@ -212,9 +219,13 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) (v vis
 func (g *gathering) keep(t target, v visit) {
 	if v.err != nil {
 		g.addProblem(t.request.URL, v.err)
+		g.failed[t.request.URL] = v.err
 	}
 	for _, err := range v.partErrs {
 		g.addProblem(t.request.URL, err)
+		if page := g.problems[len(g.problems)-1].url; page != t.request.URL {
+			g.failed[page] = err
+		}
 	}
 	if v.manual == nil {
 		return

@@ -14,6 +14,7 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/pipeline/internal/manual"
+	"github.com/refshelf/refshelf/pipeline/internal/repository"
 	"github.com/refshelf/refshelf/query"
 )
 
@@ -21,7 +22,7 @@ import (
 type Manual struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
-	// Kind is package, folder, site or page.
+	// Kind is package, folder, site, page or repository.
 	Kind    string `json:"kind"`
 	Address string `json:"address"`
 	Pages   int    `json:"pages"`
@@ -35,22 +36,27 @@ type Manual struct {
 	Used  time.Time `json:"used"`
 	// Problems say which of its files could not be read.
 	Problems []string `json:"problems"`
+	// PassedOver are the files and addresses that were left out.
+	PassedOver []PassedOver `json:"passed_over"`
+	// Edition names its version and language, where its source has several and these are not the usual ones.
+	Edition string `json:"edition,omitempty"`
 }
 
-func describe(m manual.Listed) Manual {
-	return Manual{Name: m.Name, Version: m.Version, Kind: string(m.Kind), Address: m.Address, Pages: m.Pages, Unread: m.Unread, Complete: m.Unread == 0,
+func (r *Researcher) describe(m manual.Listed) Manual {
+	return Manual{PassedOver: r.cache.SkippedIn(m.Info), Edition: m.Edition,
+		Name: m.Name, Version: m.Version, Kind: string(m.Kind), Address: m.Address, Pages: m.Pages, Unread: m.Unread, Complete: m.Unread == 0,
 		Added: m.Added, Bytes: m.Bytes, Read: m.Read, Used: m.Used.UTC().Truncate(time.Second), Problems: append([]string{}, m.Problems...)}
 }
 
 func (r *Researcher) listed() []manual.Listed {
-	return r.cache.List(manual.Package, manual.Folder, manual.Site, manual.Page)
+	return r.cache.List(manual.Package, manual.Folder, manual.Site, manual.Page, manual.Repository)
 }
 
 // Manuals lists the cache, by name.
 func (r *Researcher) Manuals() []Manual {
 	manuals := []Manual{}
 	for _, m := range r.listed() {
-		manuals = append(manuals, describe(m))
+		manuals = append(manuals, r.describe(m))
 	}
 	return manuals
 }
@@ -59,7 +65,7 @@ func (r *Researcher) Manuals() []Manual {
 func (g *gathering) openKept(ctx context.Context, wordings, names []string) (err error) {
 	var targets []target
 	for _, m := range g.listed() {
-		if len(names) == 0 || slices.ContainsFunc(names, m.IsCalled) {
+		if m.Edition == "" && (len(names) == 0 || slices.ContainsFunc(names, m.IsCalled)) {
 			targets = append(targets, target{origin: origin{official: true}, cached: &m.Info})
 		}
 	}
@@ -74,16 +80,26 @@ func (r *Researcher) isOffered(m manual.Listed) bool {
 	return m.Added && !r.config.Confined && fetch.IsFolder(m.Address)
 }
 
-// AddManual reads all of a folder, a site, a file or a package, written PACKAGE[@VERSION], into the cache.
+// AddManual reads all of a folder, a site, a file, a git repository at URL@TAG or a package, written PACKAGE[@VERSION], into the cache.
 func (r *Researcher) AddManual(ctx context.Context, name string) ([]Manual, error) {
 	g := r.newGathering(Plan{})
 	defer g.close()
-	g.asking, g.whole = true, true
-	address, err := fetch.Normalize(name)
+	g.asking, g.whole, g.fresh = true, true, true
+	address, err := r.client.Take(name)
+	if remote, tag, tagged := repository.CutTag(address); tagged {
+		m, err := r.cache.Repository(ctx, remote, tag)
+		// Some sites have a version in their address too.
+		if !errors.Is(err, repository.ErrNone) || strings.HasSuffix(remote, ".git") {
+			g.keep(target{}, visit{manual: m})
+			return g.added(err, true)
+		}
+	}
 	path, local := fetch.LocalPath(address)
 	switch _, missing := os.Stat(path); {
 	case strings.TrimSpace(name) == "":
 		return nil, badRequestf("the name is empty")
+	case err != nil && strings.Contains(name, "://"):
+		return nil, badRequest{err.Error()}
 	case err == nil && !local, err == nil && fetch.IsFolder(address):
 		g.request.Sites = []string{address}
 		err = g.openNamed(ctx, nil)
@@ -124,7 +140,7 @@ func (g *gathering) added(err error, mark bool) (manuals []Manual, _ error) {
 	}
 	for _, m := range g.listed() {
 		if slices.ContainsFunc(g.manuals, func(o *opened) bool { return o.Key == m.Key }) {
-			manuals = append(manuals, describe(m))
+			manuals = append(manuals, g.describe(m))
 		}
 	}
 	return manuals, nil
@@ -136,10 +152,11 @@ func (r *Researcher) RemoveManual(name string) (removed []Manual, err error) {
 		if !m.IsCalled(name) {
 			continue
 		}
+		described := r.describe(m)
 		if err := r.cache.Remove(m.Info); err != nil {
 			return removed, fmt.Errorf("removing the manual of %s: %w", m.Name, err)
 		}
-		removed = append(removed, describe(m))
+		removed = append(removed, described)
 	}
 	if len(removed) == 0 {
 		return nil, library.WithHint(fmt.Errorf("no cached manual is named %q", r.sanitizer.Line(name)), "See the names with `refshelf manual list`.")

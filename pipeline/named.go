@@ -2,47 +2,64 @@ package pipeline
 
 import (
 	"context"
-	"path/filepath"
+	"errors"
 	"slices"
 
-	"github.com/refshelf/refshelf/internal/git"
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/discover"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
-// ForQueue returns requests fit to be worked later, or where the project is unknown. It records that
-// their local sources were named on this machine, and marks a topic that holds a private name as Derived.
+// factNamedHere marks a local source that someone on this machine has named.
+const factNamedHere = "named source"
+
+var errNotNamedHere = library.WithHint(errors.New("a library cannot choose which of this machine's files are read"),
+	"Name it again with --source or --site.")
+
+// ForQueue returns requests fit to be worked later, or where the project is unknown. It records that their local
+// sources were named on this machine, and marks a topic that holds a private name as Derived.
+// A credential in an address is never queued: only this Researcher can send it.
 func (r *Researcher) ForQueue(requests []Request) []Request {
 	requests, seen := slices.Clone(requests), map[string]bool{}
 	for i, request := range requests {
+		requests[i].Topic = address.Scrub(request.Topic)
 		if !request.namesSources() && !request.Derived {
 			requests[i].Derived = r.finder.HoldsPrivateName(discover.Query{Question: question.Parse(request.Topic), Package: request.Package})
 		}
-		for _, source := range canonicalSources(slices.Concat(request.Sources, request.Sites)) {
-			if _, local := fetch.LocalPath(source); local && !seen[source] {
+		for _, source := range r.take(slices.Concat(request.Sources, request.Sites)) {
+			if !seen[source] {
 				seen[source] = true
-				r.memory.remember(factNamedHere, source)
+				r.noteNamed(source)
 			}
 		}
 	}
 	return requests
 }
 
-// WasNamedHere reports whether a source that a library's queue names may be read: it is
-// remote, it has been named on this machine, or it is a file that the project shows to all.
-func (r *Researcher) WasNamedHere(ctx context.Context, source string) bool {
+func (r *Researcher) noteNamed(source string) {
+	if _, local := fetch.LocalPath(source); local {
+		r.memory.remember(factNamedHere, source)
+	}
+}
+
+// WasNamedHere reports whether a source that a library or its queue names may be read: it is remote, it has been
+// named on this machine, or the project or one of the folders offers it, by the rule for local files.
+func (r *Researcher) WasNamedHere(ctx context.Context, source string, folders ...string) bool {
 	path, local := fetch.LocalPath(source)
 	if _, named := r.memory.age(factNamedHere, source); named || !local {
 		return true
 	}
-	if !isVisibleIn(r.config.ProjectDir, path) {
-		return false
+	offers := func(folder string) bool { return folder != "" && fetch.NewFolder(folder).Offers(ctx, path) == nil }
+	return offers(r.config.ProjectDir) || slices.ContainsFunc(folders, offers)
+}
+
+// mayReadAgain keeps a stranger's library from naming a private file as a source, which a refresh would then copy into it.
+func (g *gathering) mayReadAgain(ctx context.Context, source library.Provenance) bool {
+	if source.Via == "" {
+		return g.WasNamedHere(ctx, source.URL)
 	}
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return true // Reading it will say what is wrong.
-	}
-	ignored, err := git.Ignored(ctx, r.config.ProjectDir, path)
-	return err == nil && len(ignored) == 0
+	named := slices.Contains(g.request.Sources, source.Via) || slices.Contains(g.request.Sites, source.Via) || g.WasNamedHere(ctx, source.Via)
+	return named && (source.URL == source.Via || g.WasNamedHere(ctx, source.URL, source.Via))
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -110,14 +111,27 @@ func (g *gathering) blame() (problem, bool) {
 	if risky, ok := first(func(p problem) bool { return p.outcome == OutcomeTooRisky }); ok {
 		return risky, true
 	}
+	if kept := g.unanswered(); len(kept) > 0 {
+		cause := cmp.Or(g.failed[kept[0].URL], g.failed[kept[0].Via])
+		return first(func(p problem) bool { return errors.Is(p.err, cause) })
+	}
+	// A site whose front page alone is open has not said what it is about.
+	isWall := func(p problem) bool { return fetch.KindOf(p.err) == fetch.Wall }
+	pages := 0
+	for _, m := range g.manuals {
+		pages += m.Pages
+	}
+	if walls := slices.DeleteFunc(slices.Clone(g.problems), func(p problem) bool { return !isWall(p) }); len(walls) >= max(pages, 1) && !g.searched {
+		return walls[0], true
+	}
 	switch {
-	case g.searched && !g.incomplete:
+	case g.searched:
 		// One provider's failure never fails a topic; having no network at all does.
 		if len(g.manuals) > 0 || !g.providersSilent() {
 			return problem{}, false
 		}
 		return first(problem.temporary)
-	case !g.incomplete && len(g.consulted)+len(g.manuals) > 0:
+	case len(g.consulted)+len(g.manuals) > 0:
 		return problem{}, false
 	}
 	if down, ok := first(func(p problem) bool { return p.outcome == OutcomeUnreachable }); ok {
@@ -145,13 +159,15 @@ func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string
 	switch {
 	case errors.Is(composeErr, errWeak):
 		return composeErr.Error(), "If one of the nearest passages is what you meant, research it in its words."
+	case g.stored.Name != "" && !g.searched && !g.spared && len(g.manuals) > 0:
+		return "its sources no longer cover it", changedPageHint
 	case g.request.namesSources():
 		return composeErr.Error(), "Try other words, or name another --source or --site."
 	case g.client.Offline():
 		return "nothing installed on this machine covers it", "Name a --source or --site, or drop --offline."
 	case len(g.remoteProviders()) == 0:
 		return "nothing installed on this machine covers it", "Name a --source or --site, or allow more providers."
-	case !g.searched:
+	case g.spared:
 		return "a search within the last day found nothing", "Name a --source or --site, or search again with --scope deep."
 	}
 	return "no provider found enough about it", "Name the technology in the topic, or name a --source or --site."

@@ -1,30 +1,24 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
-// factNamedHere marks a local source that someone on this machine has named.
-const factNamedHere = "named source"
-
-var errNotNamedHere = library.WithHint(errors.New("a library cannot choose which of this machine's files are read"),
-	"Name it again with --source or --site.")
-
 // refresh gathers a stored topic's sources anew. It reports true, having
 // gathered nothing, where they all say that they have not changed.
 func (g *gathering) refresh(ctx context.Context, stored StoredTopic) (unchanged bool) {
-	g.question = question.Parse(stored.Name)
+	g.question, g.stored = question.Parse(stored.Name), stored
 	if len(stored.Sources) > 0 && g.phase == "" {
 		g.phase = stored.Sources[0].Phase
 	}
@@ -37,7 +31,6 @@ func (g *gathering) refresh(ctx context.Context, stored StoredTopic) (unchanged 
 		return g.readAgain(ctx, stored.Sources, true)
 	case g.request.namesSources() && (deep || !g.request.namesOnly(stored.Sources)):
 		g.readNamed(ctx, nil)
-		g.incomplete = len(g.consulted) < len(g.request.Sources)+len(g.request.Sites) && g.anyTemporaryProblem()
 	case len(stored.Sources) > 0 && !slices.ContainsFunc(stored.Sources, func(p library.Provenance) bool { return !wasNamed(p) }):
 		return g.readAgain(ctx, stored.Sources, !deep)
 	default:
@@ -76,10 +69,10 @@ func (g *gathering) readAgain(ctx context.Context, sources []library.Provenance,
 	var targets []target
 	var before []library.Provenance
 	for _, source := range sources {
-		if !g.mayReadAgain(source) {
+		if !g.mayReadAgain(ctx, source) {
 			g.problems = append(g.problems, problem{url: source.URL, outcome: OutcomeRejected, err: errNotNamedHere})
-			g.incomplete = true
-			return false
+			g.failed[source.URL], conditional = errNotNamedHere, false
+			continue
 		}
 		if slices.ContainsFunc(targets, func(t target) bool { return t.request.URL == source.URL }) {
 			continue
@@ -94,7 +87,7 @@ func (g *gathering) readAgain(ctx context.Context, sources []library.Provenance,
 	visits := g.visitAll(ctx, targets)
 	unchanged = conditional
 	for i, v := range visits {
-		unchanged = unchanged && v.err == nil && (v.page.NotModified || v.page.Clean.OriginalHash == before[i].OriginalHash)
+		unchanged = unchanged && v.err == nil && v.page.MovedFrom == "" && (v.page.NotModified || v.page.Clean.OriginalHash == before[i].OriginalHash)
 	}
 	if unchanged {
 		return true
@@ -110,50 +103,61 @@ func (g *gathering) readAgain(ctx context.Context, sources []library.Provenance,
 			continue
 		}
 		g.keep(t, v)
-		g.incomplete = g.incomplete || v.err != nil && !gone
 		searched := slices.ContainsFunc(rest, func(other target) bool { return other.isSite && other.via == t.via })
 		if (gone || g.request.Scope == Deep) && t.via != "" && t.via != t.request.URL && !searched && !g.wholePage {
 			rest = append(rest, target{origin: t.origin, request: fetch.Request{URL: t.via}, isSite: true})
 		}
 	}
-	for _, v := range g.read(ctx, rest) {
-		g.incomplete = g.incomplete || v.err != nil && fetch.KindOf(v.err) != fetch.NotFound
-	}
+	g.read(ctx, rest)
 	return false
 }
 
-// mayReadAgain keeps a stranger's library from naming a private file as a source,
-// which a refresh would then copy into the library. A local source must have been
-// named on this machine, or be a visible file of the project.
-func (g *gathering) mayReadAgain(source library.Provenance) bool {
-	for _, address := range []string{source.URL, source.Via} {
-		path, local := fetch.LocalPath(address)
-		if address == "" || !local || isVisibleIn(g.config.ProjectDir, path) {
-			continue
-		}
-		_, named := g.memory.age(factNamedHere, source.Via)
-		named = named || slices.Contains(g.request.Sources, source.Via) || slices.Contains(g.request.Sites, source.Via)
-		root, _ := fetch.LocalPath(source.Via)
-		if !named || address != source.Via && !isVisibleIn(root, path) {
-			return false
-		}
+// apparentBudget is the budget of a topic that is larger than the default allows and has none recorded, or else 0.
+func (s StoredTopic) apparentBudget() int {
+	if tokens := text.Tokens(s.Quoted.Render()); tokens > DefaultBudget && !s.WholePage {
+		return tokens + tokens/8 // The list of sources and the margins are not counted.
 	}
-	return true
+	return 0
 }
 
-// isVisibleIn reports whether path lies in folder, links resolved, with no hidden name on the way.
-func isVisibleIn(folder, path string) bool {
-	if home, _ := os.UserHomeDir(); folder == "" || folder == home || folder == filepath.Dir(folder) {
-		return false
-	}
-	resolve := func(p string) string {
-		if resolved, err := filepath.EvalSymlinks(p); err == nil {
-			return resolved
+// from returns what is quoted from some pages.
+func (s StoredTopic) from(pages ...string) (quoted library.Composition) {
+	for i, part := range s.Quoted.Parts() {
+		for _, excerpt := range *part {
+			page, _, _ := strings.Cut(excerpt.Source.Address, "#")
+			link := library.Link{Label: excerpt.Source.Label, Address: address.Of(page).String()}
+			if !slices.Contains(pages, link.Address) {
+				continue
+			}
+			excerpt.Source.Address = address.Of(excerpt.Source.Address).String()
+			*quoted.Parts()[i] = append(*quoted.Parts()[i], excerpt)
+			if !slices.ContainsFunc(quoted.Sources, func(l library.Link) bool { return l.Address == link.Address }) {
+				quoted.Sources = append(quoted.Sources, link)
+			}
 		}
-		return p
 	}
-	relative, err := filepath.Rel(resolve(folder), resolve(path))
-	return err == nil && (relative == "." || !strings.Contains("/"+filepath.ToSlash(relative), "/."))
+	return quoted
+}
+
+// textOf returns the passages that are quoted from a page.
+func (s StoredTopic) textOf(page string) string {
+	var passages []string
+	quoted := s.from(page)
+	for _, part := range quoted.Parts() {
+		for _, excerpt := range *part {
+			passages = append(passages, excerpt.Passages...)
+		}
+	}
+	return strings.Join(passages, "\n\n")
+}
+
+// unanswered returns the stored sources that gave nothing this time, and so keep their passages.
+// A page that is gone keeps none if its site was searched again, or the scope is deep.
+func (g *gathering) unanswered() []library.Provenance {
+	return slices.DeleteFunc(slices.Clone(g.stored.Sources), func(source library.Provenance) bool {
+		err := cmp.Or(g.failed[source.URL], g.failed[source.Via])
+		return err == nil || fetch.KindOf(err) == fetch.NotFound && (g.request.Scope == Deep || g.failed[source.Via] == nil)
+	})
 }
 
 // keepSources records that the stored sources were found as they were.

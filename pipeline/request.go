@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/compose"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
@@ -117,26 +118,27 @@ func validateTopic(topic string) error {
 	return nil
 }
 
-// normalized returns the request in the one spelling that is compared and stored.
-func (q Request) normalized(sanitizer *sanitize.Sanitizer) (Request, error) {
+// normalized returns a request in the one spelling that is compared and stored.
+func (r *Researcher) normalized(q Request) (Request, error) {
 	if err := q.Validate(); err != nil {
 		return q, err
 	}
-	q.Topic = strings.Join(strings.Fields(sanitizer.Line(q.Topic).String()), " ")
+	q.Topic = strings.Join(strings.Fields(r.sanitizer.Line(address.Scrub(q.Topic)).String()), " ")
 	if strings.HasPrefix(q.Topic, "[REMOVED") && strings.Index(q.Topic, "]") == len(q.Topic)-1 {
 		return q, library.WithHint(badRequestf("nothing of the topic is left after sanitizing"), "Name a subject, not an instruction.")
 	}
 	if q.Scope == "" {
 		q.Scope = Gap
 	}
-	q.Sources, q.Sites = canonicalSources(q.Sources), canonicalSources(q.Sites)
+	q.Sources, q.Sites = r.take(q.Sources), r.take(q.Sites)
 	return q, nil
 }
 
-func canonicalSources(sources []string) []string {
+// take is the way in for sources. It returns their public addresses; their credentials stay with the client.
+func (r *Researcher) take(sources []string) []string {
 	var canonical []string
 	for _, source := range sources {
-		if url, err := fetch.Normalize(source); err == nil && !slices.Contains(canonical, url) {
+		if url, err := r.client.Take(source); err == nil && !slices.Contains(canonical, url) {
 			canonical = append(canonical, url)
 		}
 	}

@@ -90,7 +90,7 @@ func refused(err error) bool {
 }
 
 func (r *Researcher) additionOf(ctx context.Context, c Collected) (write.Addition, error) {
-	request, err := c.Plan.Request.normalized(r.sanitizer)
+	request, err := r.normalized(c.Plan.Request)
 	if err != nil {
 		return write.Addition{}, err
 	}
@@ -100,7 +100,7 @@ func (r *Researcher) additionOf(ctx context.Context, c Collected) (write.Additio
 		Keywords: r.lines(c.Keywords), Tags: r.lines(request.Tags), Domain: line(request.Domain), Type: line(request.Type),
 		Phase: request.Phase, Caller: request.Caller, Notebook: request.Notebook, TTLDays: request.TTLDays,
 		Findings: c.Findings, OriginalHash: originalHash(c.Provenance), Consulted: c.Consulted,
-		AllowThinner: request.Budget != 0 && request.Budget < DefaultBudget && request.Scope == Deep,
+		AllowThinner: request.Scope == Deep, Budget: request.Budget,
 	}
 	if len(c.Provenance) == 0 {
 		return addition, errors.New("the text names no source")
@@ -153,6 +153,9 @@ func (r *Researcher) lines(texts []string) []sanitize.Text {
 func (r *Researcher) put(ctx context.Context, group *write.Group, c Collected, addition write.Addition) (write.Receipt, error) {
 	if stored := c.Plan.Stored; stored != nil && stored.WholePage && !c.Unchanged {
 		addition.Topic = addition.Title
+		if len(stored.Sources) > 0 {
+			addition.MovedFrom = stored.Sources[0].URL
+		}
 		receipts, err := group.PutPage(ctx, addition)
 		if err != nil {
 			return write.Receipt{}, err
@@ -160,7 +163,7 @@ func (r *Researcher) put(ctx context.Context, group *write.Group, c Collected, a
 		return receipts[0], nil
 	}
 	return group.Put(ctx, addition, func(ctx context.Context) (write.Decision, error) {
-		request, err := c.Plan.Request.normalized(r.sanitizer)
+		request, err := r.normalized(c.Plan.Request)
 		if err != nil {
 			return write.Decision{}, err
 		}
@@ -168,6 +171,9 @@ func (r *Researcher) put(ctx context.Context, group *write.Group, c Collected, a
 		return decide(c, now), err
 	})
 }
+
+// changedPageHint is the next step where a source's new text was refused.
+const changedPageHint = "Look at the source with `refshelf fetch`. If it has really changed so, --scope deep takes it; the old version is archived, and notes stay."
 
 // decide compares the plan that was collected with the one the library asks for now.
 func decide(c Collected, now Plan) write.Decision {
@@ -200,7 +206,7 @@ func resultOf(c Collected, receipt write.Receipt) TopicResult {
 		return result
 	case receipt.Action == write.Skip && receipt.Note != "" && c.Plan.Stored != nil:
 		result.Status = StatusNotFound
-		result.Suggestion = "Check the source. To keep the shorter text instead, delete the reference and research it again."
+		result.Suggestion = changedPageHint
 		return result
 	case receipt.Action == write.Skip:
 		result.Status, result.Reason = StatusCovered, "it was stored while this run was fetching"

@@ -19,8 +19,7 @@ var ErrNotOwn = errors.New("its .git leads elsewhere")
 // names: no hook, filter, monitor or signing program, and no transport. The
 // user's global and system settings hold, filters and signing included.
 func Distrusting(ctx context.Context, dir string) (Repo, error) {
-	r := Repo{Dir: dir, variables: []string{"GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0"}}.
-		With("core.hooksPath="+os.DevNull, "core.fsmonitor=", "diff.ignoreSubmodules=all", "log.showSignature=false")
+	r := inert(dir)
 	output, err := r.Run(ctx, "", "config", "--list", "--show-scope", "-z")
 	if err != nil {
 		return Repo{}, err
@@ -56,6 +55,19 @@ func Distrusting(ctx context.Context, dir string) (Repo, error) {
 		r = r.With(key + "=" + cmp.Or(users[key], usual))
 	}
 	return r, nil
+}
+
+// inert is enough for a command that reads no file's content.
+func inert(dir string) Repo {
+	return Repo{Dir: dir, variables: []string{"GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0"}}.
+		With("core.hooksPath="+os.DevNull, "core.fsmonitor=", "diff.ignoreSubmodules=all", "log.showSignature=false")
+}
+
+// Isolated returns a Repo that knows nobody's settings, runs no hook, asks for no password, and speaks only plain HTTP, without a proxy.
+func Isolated(dir string) Repo {
+	return Repo{Dir: dir, variables: []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=",
+		"GIT_ALLOW_PROTOCOL=http", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=", "no_proxy=*", "NO_PROXY=*"}}.
+		With("core.hooksPath="+os.DevNull, "http.followRedirects=false", "gc.auto=0", "maintenance.auto=false")
 }
 
 // commandSetting reports whether a key names a command, or a place to write to,

@@ -6,39 +6,12 @@ import (
 	"strings"
 )
 
-// Ignored returns those of paths, which are absolute or start at dir, that git
-// ignores. Outside a repository, or without git, none is.
-func Ignored(ctx context.Context, dir string, paths ...string) ([]string, error) {
-	r, err := Distrusting(ctx, dir)
-	if err != nil {
-		return nil, unlessNoGit(err)
-	}
-	ignored, err := r.Ignored(ctx, paths...)
-	return ignored, unlessNoGit(err)
-}
-
 // Ignored returns those of paths that git ignores.
 func (r Repo) Ignored(ctx context.Context, paths ...string) ([]string, error) {
 	output, err := r.Run(ctx, Join(paths), "check-ignore", "-z", "--stdin")
 	if exitCode(err) == 1 { // None is.
 		return nil, nil
 	}
-	return Split(output), err
-}
-
-// IgnoredUnder returns what git ignores in and below dir, as paths from there. An
-// ignored folder stands for all it holds, and ends in a slash; "./" is dir itself.
-func IgnoredUnder(ctx context.Context, dir string) ([]string, error) {
-	r, err := Distrusting(ctx, dir)
-	if err != nil {
-		return nil, unlessNoGit(err)
-	}
-	if itself, err := r.Ignored(ctx, "."); err != nil {
-		return nil, unlessNoGit(err)
-	} else if prefix, _ := r.Line(ctx, "rev-parse", "--show-prefix"); len(itself) > 0 && prefix != "" {
-		return []string{"./"}, nil
-	}
-	output, err := r.Run(ctx, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	return Split(output), err
 }
 

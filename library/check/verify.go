@@ -6,12 +6,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/internal/catalog"
 	"github.com/refshelf/refshelf/sanitize"
@@ -28,6 +30,8 @@ const (
 	Unreadable ProblemKind = "unreadable"
 	// BadRow is a table's row whose columns have shifted, or that lists an archived file.
 	BadRow ProblemKind = "bad-row"
+	// Credential is a source's address that was stored with a token or password in it.
+	Credential ProblemKind = "credential"
 )
 
 // Problem is one file that is not as the library recorded it.
@@ -73,11 +77,19 @@ func VerifyAt(ctx context.Context, lib *library.Library, now time.Time) (Verdict
 			verdict.Problems = append(verdict.Problems, Problem{file.Path, Unreadable, err.Error()})
 		} else {
 			verdict.checkEntry(entry, now)
+			verdict.checkAddresses(entry)
 		}
 		return nil
 	})
 	if err != nil {
 		return verdict, err
+	}
+
+	archived, _ := fs.ReadDir(lib.FS(), library.ArchiveDir) // Most libraries have none.
+	for _, file := range archived {
+		if entry, err := lib.Read(path.Join(library.ArchiveDir, file.Name())); err == nil {
+			verdict.checkAddresses(entry)
+		}
 	}
 
 	// A writer notes a file in the journal, changes it, lists it, and empties the
@@ -123,7 +135,7 @@ func VerifyAt(ctx context.Context, lib *library.Library, now time.Time) (Verdict
 		return verdict, err
 	}
 	for i, problem := range verdict.Problems {
-		if problem.Kind == Unreadable || problem.Kind == BadRow { // The reason may quote the file.
+		if problem.Kind == Unreadable || problem.Kind == BadRow || problem.Kind == Credential { // The reason may quote the file.
 			verdict.Problems[i].Detail = sanitizer.Line(problem.Detail).String()
 		}
 	}
@@ -146,6 +158,24 @@ func (v *Verdict) checkEntry(entry *library.Entry, now time.Time) {
 	// The body is decoded, so a checkout that turned LF into CRLF is no edit.
 	if sanitize.Hash([]byte(entry.Body)) != front.SanitizedHash {
 		v.Problems = append(v.Problems, Problem{entry.Path, Edited, "the body does not match content_hash_sanitized"})
+	}
+}
+
+// checkAddresses names a stored credential, and never quotes it.
+func (v *Verdict) checkAddresses(entry *library.Entry) {
+	front := entry.AsReference()
+	sources := []string{entry.Source, front.SourceURL}
+	for _, source := range front.Provenance {
+		sources = append(sources, source.URL, source.Via)
+	}
+	for _, consulted := range front.Consulted {
+		sources = append(sources, consulted.Source)
+	}
+	for _, source := range sources {
+		if secrets := address.Secrets(source); len(secrets) > 0 {
+			v.Problems = append(v.Problems, Problem{entry.Path, Credential, fmt.Sprintf("the value of %q is stored, in %s", cmp.Or(secrets[0].Name, "?"), address.Of(source))})
+			return
+		}
 	}
 }
 

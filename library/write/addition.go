@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize"
 )
@@ -40,7 +41,7 @@ type Addition struct {
 	Consulted []string
 	// Related lists the names or topics of related references.
 	Related []string
-	// AllowThinner lets a Refresh or a page shrink to less than half its text.
+	// AllowThinner lets a Refresh or a page shrink to less than half its text, and a page change beyond recognition.
 	AllowThinner bool
 	// Budget is the size in tokens that the text was chosen for; 0 keeps the topic's recorded one.
 	Budget int
@@ -87,12 +88,16 @@ func (w *Writer) newDraft(a Addition) (*draft, error) {
 	d := &draft{Addition: a, topic: oneLine(a.Topic.String()), title: oneLine(a.Title.String()), now: w.now()}
 	d.text = closeFence(a.Content.Text.String())
 	d.Phase, d.MovedFrom, d.Consulted, d.Related = line(a.Phase), line(a.MovedFrom), lines(a.Consulted), lines(a.Related)
+	for i, source := range d.Consulted {
+		d.Consulted[i] = address.Of(source).String()
+	}
 	d.Risk = max(a.Risk, a.Content.Risk)
 	d.Findings = slices.Concat(a.Content.Findings, a.Findings)
 	d.OriginalHash = cmp.Or(a.OriginalHash, a.Content.OriginalHash)
 	d.Provenance = slices.Clone(a.Provenance)
 	for i := range d.Provenance {
 		source := &d.Provenance[i]
+		source.URL, source.Via = address.Of(source.URL).String(), address.Of(source.Via).String()
 		for _, text := range []*string{&source.URL, &source.Via, &source.Tier, &source.Phase, &source.Package, &source.PackageVersion} {
 			*text = line(*text)
 		}

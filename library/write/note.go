@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
@@ -85,6 +86,7 @@ func (w *Writer) ReadNote(ctx context.Context, content []byte) (Addition, error)
 	}
 	for pair := range slices.Chunk(cleanNode(sanitizer, entry.Meta).Content, 2) {
 		if !isOwnKey(pair[0].Value) {
+			pair[1].Value = address.Scrub(pair[1].Value)
 			a.extra = append(a.extra, field{pair[0].Value, pair[1]})
 		}
 	}

@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/address"
+	"github.com/refshelf/refshelf/internal/index"
+	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/internal/catalog"
 )
@@ -49,18 +53,18 @@ func (g *Group) putPage(ctx context.Context, a Addition) ([]Receipt, error) {
 	if err := page.checkSize(); err != nil {
 		return nil, err
 	}
-	address := page.Provenance[0].URL
-	page.title = cmp.Or(page.title, page.topic, library.Stem(address))
+	source := page.Provenance[0].URL
+	page.title = cmp.Or(page.title, page.topic, library.Stem(source))
 	page.topic = cmp.Or(page.topic, page.title)
 	first, err := g.pagePath(page)
 	if err != nil {
 		return nil, err
 	}
 	texts := splitPage(page.text, MaxSectionBytes-partMargin)
-	names, oldBytes := g.partPaths(first, page, len(texts))
-	if size := quotedBytes(library.SplitBlocks(page.text)); isMuchThinner(size, oldBytes) && !page.AllowThinner {
+	names, old := g.partPaths(first, page, len(texts))
+	if refusal := page.refusalToReplace(old); refusal != "" {
 		receipt, err := g.put(ctx, page, func(context.Context) (Decision, error) { return Decision{Action: Skip, Path: first}, nil })
-		receipt.Note, receipt.Thinner = thinnerNote(size, oldBytes), true
+		receipt.Note, receipt.Thinner = refusal, true
 		return []Receipt{receipt}, err
 	}
 	var receipts []Receipt
@@ -73,8 +77,20 @@ func (g *Group) putPage(ctx context.Context, a Addition) ([]Receipt, error) {
 			receipts = append(receipts, receipt)
 		}
 	}
-	g.pages[address] = append(g.pages[address], first)
+	g.pages[source] = append(g.pages[source], first)
 	return receipts, nil
+}
+
+// refusalToReplace says why a page is more likely a wall than the next version of its stored text, or is "".
+func (d *draft) refusalToReplace(old []block) string {
+	switch size, oldSize := quotedBytes(library.SplitBlocks(d.text)), quotedBytes(old); {
+	case d.AllowThinner || oldSize == 0:
+	case isMuchThinner(size, oldSize):
+		return thinnerNote(size, oldSize)
+	case strings.HasPrefix(d.Provenance[0].URL, "http") && words.Displaces(markdown.Unlink(d.text, nil), markdown.Unlink(library.JoinBlocks(old), nil)):
+		return "the reply has next to nothing in common with the stored version, which was kept"
+	}
+	return ""
 }
 
 // part returns the draft of one part. One that the page no longer has is
@@ -153,17 +169,23 @@ func (g *Group) pagePath(page *draft) (string, error) {
 		}
 		g.pages = map[string][]string{}
 		for row := range master.Rows(text) {
-			g.pages[row.Cell("source")] = append(g.pages[row.Cell("source")], row.Key)
+			source := address.Of(row.Cell("source")).String()
+			g.pages[source] = append(g.pages[source], row.Key)
 		}
 	}
-	for _, address := range page.addresses() {
-		for _, name := range g.pages[address] {
+	for _, source := range page.addresses() {
+		for _, name := range g.pages[source] {
 			if g.keptPart(name, page, 1) != nil {
 				return name, nil
 			}
 		}
 	}
-	return g.freePath(library.Slug(page.topic), page, 1), nil
+	// Of pages that share a title, the later ones are told apart by their paths.
+	slug := library.Slug(page.topic)
+	if own := library.Slug(library.Stem(index.PageKey(page.Provenance[0].URL))); g.freePath(slug, page, 1) != referencePath(slug) && !strings.Contains(slug, own) {
+		slug = library.Slug(slug + " " + own)
+	}
+	return g.freePath(slug, page, 1), nil
 }
 
 // addresses returns those under which a page may be kept, the former one first.
@@ -174,7 +196,7 @@ func (d *draft) addresses() []string {
 // keptPart returns the entry at name if it is that part of that page.
 func (g *Group) keptPart(name string, page *draft, number int) *library.Entry {
 	entry, err := g.tx.lib.Read(name)
-	if err != nil || entry.Reference == nil || entry.Reference.PagePart != number || !slices.Contains(page.addresses(), entry.Reference.SourceURL) {
+	if err != nil || entry.Reference == nil || entry.Reference.PagePart != number || !slices.Contains(page.addresses(), address.Of(entry.Reference.SourceURL).String()) {
 		return nil
 	}
 	return entry
@@ -190,8 +212,8 @@ func (g *Group) freePath(slug string, page *draft, number int) string {
 }
 
 // partPaths returns the paths of a page's parts, as many as it needs or had,
-// and how much fetched text those hold now.
-func (g *Group) partPaths(first string, page *draft, needed int) (names []string, oldBytes int) {
+// and the fetched text that those hold now.
+func (g *Group) partPaths(first string, page *draft, needed int) (names []string, old []block) {
 	for number := 1; ; number++ {
 		name := first
 		if number > 1 {
@@ -199,18 +221,16 @@ func (g *Group) partPaths(first string, page *draft, needed int) (names []string
 		}
 		entry := g.keptPart(name, page, number)
 		if entry == nil && number > needed {
-			return names, oldBytes
+			return names, old
 		}
 		names = append(names, name)
 		if entry != nil {
 			blocks, owners := entry.Reference.Blocks()
-			var fetched []block
 			for i, each := range blocks {
-				if owners[i] == 0 {
-					fetched = append(fetched, each)
+				if owners[i] == 0 && (each.Level > 0 || each.IsContent()) {
+					old = append(old, each)
 				}
 			}
-			oldBytes += quotedBytes(fetched)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 // SourcesFile is where a library lists its sources of threat reports.
@@ -33,7 +34,7 @@ type source struct {
 	// Body, if set, is JSON to POST, as OSV's query needs.
 	Body string
 	// within confines a local file that the library names: it may be a stranger's clone.
-	within string
+	within *fetch.Folder
 }
 
 // keywords is a YAML list, or one string with commas.
@@ -92,7 +93,7 @@ func (a *auditor) listedSources() ([]source, error) {
 	}
 	for i := range file.Sources {
 		s := &file.Sources[i]
-		s.Name, s.Type, s.within = cmp.Or(s.Name, withoutQuery(s.URL)), strings.ToLower(s.Type), a.library.Root
+		s.Name, s.Type, s.within = cmp.Or(s.Name, withoutQuery(s.URL)), strings.ToLower(s.Type), fetch.NewFolder(a.library.Root)
 		switch {
 		case s.URL == "":
 			return nil, fmt.Errorf("source %d has no url", i+1)

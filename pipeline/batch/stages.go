@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -56,7 +55,8 @@ func (w *worker) gap(ctx context.Context, task *queue.Task) (pipeline.Plan, erro
 		return pipeline.Plan{}, fmt.Errorf("the job is damaged: %w", err)
 	}
 	for _, source := range absolute(slices.Concat(request.Sources, request.Sites)) {
-		if !w.options.Confined && !w.isNamed(source) && !w.researcher.WasNamedHere(ctx, source) {
+		path, _ := fetch.LocalPath(source)
+		if _, listed := slices.BinarySearch(w.options.Named, path); !listed && !w.options.Confined && !w.researcher.WasNamedHere(ctx, source, w.options.Named...) {
 			return pipeline.Plan{}, fmt.Errorf("%w: %s", errNotNamedHere, source)
 		}
 	}
@@ -64,20 +64,6 @@ func (w *worker) gap(ctx context.Context, task *queue.Task) (pipeline.Plan, erro
 }
 
 var errNotNamedHere = errors.New("the queue names a file that nobody has named on this machine")
-
-func (w *worker) isNamed(source string) bool {
-	path, local := fetch.LocalPath(source)
-	if _, listed := slices.BinarySearch(w.options.Named, path); listed || !local {
-		return true
-	}
-	// A link must not lead out of a folder that was named.
-	path, err := filepath.EvalSymlinks(path)
-	return err == nil && slices.ContainsFunc(w.options.Named, func(root string) bool {
-		root, _ = filepath.EvalSymlinks(root)
-		relative, err := filepath.Rel(root, path)
-		return err == nil && filepath.IsLocal(relative)
-	})
-}
 
 func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 	plan, err := w.planFor(ctx, task)

@@ -41,6 +41,7 @@ Adding a page again changes nothing, unless the page has changed: then the old v
 	flags.BoolVar(&request.Crawl, "crawl", false, "follow links within the site")
 	flags.IntVar(&request.MaxPages, "max-pages", 0, fmt.Sprintf("most `pages` to keep of each site or folder (default %d for a site, all of a folder)", pipeline.DefaultCrawlPages))
 	flags.IntVar(&request.MaxPages, "limit", 0, "the same as --max-pages `N`")
+	flags.StringVar((*string)(&request.Scope), "scope", "gap", "deep takes a page's new text even if little of the stored one is left in it")
 	flags.StringSliceVar(&request.Tags, "tags", nil, "tags for the references, as `a,b`")
 	flags.StringVar(&request.Domain, "domain", "", "the references' domain")
 	flags.IntVar(&request.TTLDays, "ttl", 0, "`days` until the references expire (default 90)")
@@ -93,6 +94,7 @@ func nothingAdded(report pipeline.AddReport) error {
 
 func printAdded(c *console, out *term.Stream, lib *library.Library, report pipeline.AddReport) {
 	stored := []pipeline.AddStatus{pipeline.PageAdded, pipeline.PageUpdated, pipeline.PageUnchanged}
+	defer printPassedOver(c, out, report.PassedOver)
 	if report.Count(stored...) == 0 && len(report.Pages) < 2 {
 		return // The error says it all.
 	}
@@ -122,6 +124,20 @@ func printAdded(c *console, out *term.Stream, lib *library.Library, report pipel
 	}
 	if report.Left > 0 {
 		out.Printf("The page limit left %s unread: raise --max-pages.\n", term.Count(report.Left, "known page", "known pages"))
+	}
+}
+
+// printPassedOver names what its owner may miss, and counts the rest.
+func printPassedOver(c *console, out *term.Stream, passed []pipeline.PassedOver) {
+	listed := 0
+	for _, p := range passed {
+		if c.verbose || p.IsIgnored() && listed < addListed {
+			listed++
+			out.Printf("passed over %s: %s\n", printable(p.URL), printable(p.Reason))
+		}
+	}
+	if rest := len(passed) - listed; rest > 0 {
+		out.Printf("%s passed over (--verbose lists them, and why).\n", term.Count(rest, "other file was", "other files were"))
 	}
 }
 

@@ -18,7 +18,8 @@ func newLibraryVerifyCommand(a *app) *cobra.Command {
 		Short: "Find edited, missing and unlisted files",
 		Long: `verify recomputes the hash of every file that refshelf wrote, and compares the
 files with the tables. It exits 1 if a file is edited, missing, unlisted or
-unreadable, or a table has a bad row. It changes nothing, and can run during a write.`,
+unreadable, a table has a bad row, or a source's address holds a credential.
+It changes nothing, and can run during a write.`,
 		Example: `  refshelf library verify
   refshelf library verify --json`,
 		Args: cobra.NoArgs,
@@ -65,6 +66,9 @@ func remedies(problems []check.Problem) string {
 		switch {
 		case problem.Kind == check.Edited:
 			step = "Review the edits with `git diff`; `refshelf library maintain --accept-edits` keeps them."
+		case problem.Kind == check.Credential:
+			step = "Revoke the credential, as git's history and any export still hold it. Replace it with REDACTED in those files, " +
+				"run `refshelf library maintain --mode full --accept-edits`, and put a new one under `headers` in the settings."
 		case problem.Kind == check.Unreadable:
 			step = "Correct those files by hand."
 		case !library.IsMarkdown(problem.Path):

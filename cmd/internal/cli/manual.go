@@ -51,11 +51,12 @@ indexed by passage. Manuals are in your cache folder, shared by all projects, an
 func newManualAddCommand(a *app) *cobra.Command {
 	var project string
 	command := &cobra.Command{
-		Use:   "add PACKAGE[@VERSION]|URL|DIR...",
-		Short: "Read all of a package, site or folder into the cache",
+		Use:   "add PACKAGE[@VERSION]|URL[@TAG]|DIR...",
+		Short: "Read all of a package, site, git repository or folder into the cache",
 		Long:  "Ask then searches it without being told. Adding it again reads what has changed.",
 		Example: `  refshelf manual add https://www.postgresql.org/docs/current/
   refshelf manual add npm:zod@3.23.8 docs/
+  refshelf manual add https://github.com/fastify/fastify@v5.0.0
   refshelf manual add --deps .`,
 		RunE: func(command *cobra.Command, names []string) error {
 			if len(names) == 0 && project == "" {
@@ -103,10 +104,14 @@ func withManuals(a *app, config pipeline.Config, verb string, work func(*pipelin
 	printText := func(out *term.Stream, result manualsResult) {
 		if verb == "" {
 			printManuals(out, result.Manuals)
-			return
 		}
 		for _, m := range result.Manuals {
-			out.Printf("%s %s: %s, %s\n", verb, printable(strings.TrimSuffix(m.Name+"@"+m.Version, "@")), term.Count(m.Pages, "page", "pages"), megabytes(m.Bytes))
+			if verb != "" {
+				out.Printf("%s %s: %s, %s\n", verb, printable(strings.TrimSuffix(m.Name+"@"+m.Version, "@")), term.Count(m.Pages, "page", "pages"), megabytes(m.Bytes))
+			}
+			if verb == "Added" || verb == "" && a.verbose {
+				printPassedOver(a.console, out, m.PassedOver)
+			}
 		}
 	}
 	return emitOutcome(a, result, printText, asBadUsage(err))
@@ -126,9 +131,9 @@ func printManuals(out *term.Stream, manuals []pipeline.Manual) {
 		if m.Added {
 			m.Kind += ", added"
 		}
-		rows = append(rows, []string{printable(m.Name), m.Version, m.Kind, pages, megabytes(m.Bytes), dayOf(m.Read)})
+		rows = append(rows, []string{printable(m.Name), cmp.Or(m.Edition, m.Version), m.Kind, pages, strconv.Itoa(len(m.PassedOver)), megabytes(m.Bytes), dayOf(m.Read)})
 	}
-	out.Table([]term.Column{{Title: "Name", Keep: true}, {Title: "Version"}, {Title: "Kind"}, {Title: "Pages", Right: true}, {Title: "Size", Right: true}, {Title: "Read"}}, rows)
+	out.Table([]term.Column{{Title: "Name", Keep: true}, {Title: "Version"}, {Title: "Kind"}, {Title: "Pages", Right: true}, {Title: "Passed over", Right: true}, {Title: "Size", Right: true}, {Title: "Read"}}, rows)
 }
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20)) }

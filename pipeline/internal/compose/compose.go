@@ -46,6 +46,8 @@ type Request struct {
 	Named   bool // the user named these sources: each that bears on the topic is quoted
 	// Notes say which sources could not be read.
 	Notes []string
+	// Kept are stored passages whose sources gave nothing this time. They stay, and count against the budget.
+	Kept library.Composition
 }
 
 // Draft is a reference that is ready to be stored.
@@ -62,6 +64,7 @@ func Reference(r Request) (Draft, error) {
 	budget := cmp.Or(max(r.Budget, 0), DefaultBudget)
 	room := min(budget, largest/text.BytesPerToken) * text.BytesPerToken
 	room -= len("# \n\n"+draft.Title) + min(wrapperSize, room/10)
+	room -= min(room/2, len(r.Kept.Render())-len(library.Composition{}.Render()))
 	s := selection{Ranking: r.Ranking, repeats: rank.NewRepeats(), notes: r.Notes}
 	relevant := s.relevant()
 
@@ -86,6 +89,7 @@ func Reference(r Request) (Draft, error) {
 		return Draft{}, fmt.Errorf("%w: raise --budget above %d", ErrBudget, budget)
 	}
 	s.nameLeftOut(slices.Concat(relevant, r.Ranking.Hits[:min(len(r.Ranking.Hits), mostLeftOut)]), room)
+	s.kept = r.Kept
 	draft.Markdown = s.render()
 	for _, c := range s.chosen {
 		draft.Quoted = append(draft.Quoted, c.Hit)
@@ -101,6 +105,7 @@ type selection struct {
 	repeats rank.Repeats
 	notes   []string
 	leftOut []library.Link
+	kept    library.Composition
 	size    int
 }
 
@@ -211,7 +216,7 @@ func (s *selection) nameLeftOut(relevant []rank.Hit, room int) {
 // render lays out each part section by section, the best first, and each section in its author's order.
 func (s *selection) render() string {
 	composition := library.Composition{LeftOut: s.leftOut}
-	parts := [...]*[]library.Excerpt{&composition.Overview, &composition.APIs, &composition.Examples, &composition.Gotchas}
+	parts := composition.Parts()
 	firstOf := func(c chosen) int {
 		return slices.IndexFunc(s.chosen, func(other chosen) bool { return other.Source == c.Source && other.Section == c.Section })
 	}
@@ -238,6 +243,10 @@ func (s *selection) render() string {
 			composition.Sources = append(composition.Sources, source)
 		}
 	}
+	for i, kept := range s.kept.Parts() {
+		*parts[i] = append(*parts[i], *kept...)
+	}
+	composition.Sources = append(composition.Sources, s.kept.Sources...)
 	for _, note := range s.notes {
 		composition.Sources = append(composition.Sources, library.Link{Label: note})
 	}

@@ -7,22 +7,68 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/net/idna"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
 // Normalize turns a URL or path as typed into its canonical URL, a file: URL
-// for a path. Credentials and the fragment are dropped.
+// for a path. It is public, as package address has it, and has no fragment.
 func Normalize(source string) (string, error) {
+	spelled, err := Spell(source)
+	return address.Of(spelled).String(), err
+}
+
+// Spell is Normalize with the credentials left in. The result is for [Client.Take], and never to be stored or shown.
+func Spell(source string) (string, error) {
 	target, err := parseSource(source)
 	if err != nil {
 		return "", err
 	}
-	return public(target), nil
+	return target.String(), nil
+}
+
+// Take is Normalize for a source that is to be fetched. For as long as it lives, the client
+// sends the source's credentials in place of what the result withholds.
+func (c *Client) Take(source string) (string, error) {
+	spelled, err := Spell(source)
+	return c.keys.Take(spelled).String(), err
+}
+
+// Keyring holds what the client has withheld from addresses.
+func (c *Client) Keyring() *address.Keyring { return &c.keys }
+
+// restore returns a source as it is to be sent, as far as the client knows its credentials.
+func (c *Client) restore(source string) (*url.URL, error) {
+	target, err := parseSource(source)
+	if err != nil || target.Scheme == "file" {
+		return target, err
+	}
+	c.keys.Take(target.String())
+	return parseSource(c.keys.Restore(target.String()))
+}
+
+// withoutWithheld drops the parameters whose values are unknown. The settings' headers may stand in for them.
+func withoutWithheld(target *url.URL) *url.URL {
+	bare := *target
+	bare.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(target.RawQuery, "&"), func(field string) bool { return strings.HasSuffix(field, "="+address.Mark) }), "&")
+	return &bare
+}
+
+// isWhole reports whether nothing was withheld from an address.
+func isWhole(target *url.URL) bool {
+	return !strings.Contains(target.RequestURI(), address.Mark)
+}
+
+func needsCredential(target *url.URL) *Error {
+	shown := address.Of(target.String())
+	return fail(Withheld, shown.String(), "the value of %q may be a credential, and so was not stored", strings.Join(shown.Lacks(), ", ")).
+		Suggest("name the whole address again, or put the host's credential under `headers` in the settings")
 }
 
 // FileURL returns the file: URL of an absolute path.
@@ -65,6 +111,11 @@ func parseSource(source string) (*url.URL, error) {
 			source = filepath.Join(home, rest)
 		}
 	}
+	if start, query, _ := strings.Cut(source, "?"); strings.Contains(query, "=") {
+		if _, err := os.Stat(source); err != nil {
+			return nil, fail(Invalid, "", "%q is no file, and a web address must start with https://", start[strings.LastIndex(start, "@")+1:]+"?…")
+		}
+	}
 	path, err := filepath.Abs(source)
 	if err != nil {
 		return nil, fail(Invalid, source, "%w", err)
@@ -81,19 +132,20 @@ func resolveURL(base *url.URL, reference string) (*url.URL, error) {
 	if base == nil {
 		parsed, err = parser.Parse(reference)
 	} else {
-		parsed, err = parser.ParseRef(public(base), reference)
+		parsed, err = parser.ParseRef(withoutUser(base), reference)
 	}
 	var target *url.URL
 	if err == nil {
 		target, err = url.Parse(parsed.Href(true))
 	}
 	if err != nil {
-		// What precedes an @ may be a password.
+		// What precedes an @ may be a password, and what follows a ? a token.
+		reference, _, _ = strings.Cut(reference, "?")
 		return nil, fail(Invalid, "", "%q is not a valid URL", reference[strings.LastIndex(reference, "@")+1:])
 	}
 	if target.Scheme == "file" {
 		if target.Host != "" {
-			return nil, fail(Invalid, public(target), "a file: URL names no host").suggest("write file:///path, with three slashes")
+			return nil, fail(Invalid, public(target), "a file: URL names no host").Suggest("write file:///path, with three slashes")
 		}
 		return fileURL(filePath(target)), nil
 	}
@@ -101,7 +153,9 @@ func resolveURL(base *url.URL, reference string) (*url.URL, error) {
 }
 
 // public is the URL as it may be shown and stored.
-func public(u *url.URL) string {
+func public(u *url.URL) string { return address.Of(withoutUser(u)).String() }
+
+func withoutUser(u *url.URL) string {
 	shown := *u
 	shown.User = nil
 	return shown.String()
@@ -128,8 +182,8 @@ func sameServer(from, to *url.URL) bool {
 }
 
 func canonicalHost(host string) string {
-	if address, ok := trust.ParseHostIP(host); ok {
-		return address.Unmap().String()
+	if ip, ok := trust.ParseHostIP(host); ok {
+		return ip.Unmap().String()
 	}
 	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
 		host = ascii

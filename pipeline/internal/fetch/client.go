@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/sanitize/trust"
 )
 
@@ -46,7 +47,7 @@ type Options struct {
 	Headers map[string]http.Header
 	// Offline refuses every request. Local files are still read.
 	Offline bool
-	// LocalRoots are the folders in which files may be read; nil means any file.
+	// LocalRoots are the folders whose files may be read, as far as a [Folder] offers them; nil means any file.
 	LocalRoots []string
 	NoLocal    bool
 	// CacheDir keeps domain ages between runs; "" keeps them in memory only.
@@ -58,7 +59,7 @@ type Options struct {
 
 	// Resolver, Dial, Proxy and Now replace the system's.
 	Resolver Resolver
-	Dial     func(ctx context.Context, network, address string) (net.Conn, error)
+	Dial     func(ctx context.Context, network, hostAndPort string) (net.Conn, error)
 	Proxy    func(*url.URL) (*url.URL, error)
 	Now      func() time.Time
 	// Backoff is the wait before the first retry. It doubles for the second.
@@ -88,8 +89,8 @@ type Request struct {
 	OwnRepos []string
 	// FromPage marks a link found in a remote page, which never leads to a local file.
 	FromPage bool
-	// Within confines a local file to this folder (a path or file: URL), symbolic links resolved.
-	Within string
+	// Within confines a local file to what this folder offers.
+	Within *Folder
 	// Configured says that the user's own settings name this host, so the address
 	// guard is lifted for it, for this request alone.
 	Configured bool
@@ -106,7 +107,11 @@ type Request struct {
 // Response is a source's content.
 type Response struct {
 	// URL is where the content came from in the end, without credentials or fragment.
-	URL         string
+	URL string
+	// Cited is the address to ask again, where a redirect added a credential to URL. Else it is "".
+	Cited string
+	// MovedFrom is the address that was asked for, if it redirects here for good.
+	MovedFrom   string
 	Status      int
 	NotModified bool
 	Header      http.Header
@@ -126,6 +131,7 @@ type Client struct {
 	options   Options
 	allowed   []hostPattern
 	transport *transport
+	keys      address.Keyring
 	robots    memo[*robotsFile]
 	ages      memo[time.Time]
 	rdap      memo[rdapServers]
@@ -170,11 +176,20 @@ func New(o Options) *Client {
 
 // Get reads one source. Its error is a *Error, or the context's.
 func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
-	target, err := parseSource(request.URL)
+	target, err := c.restore(request.URL)
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.follow(ctx, target, &visit{Request: request, first: target})
+	sent := target
+	if target.Scheme != "file" && !isWhole(target) {
+		if sent = withoutWithheld(target); !isWhole(sent) || !c.transport.hasHeadersFor(target) {
+			return nil, needsCredential(target)
+		}
+	}
+	response, err := c.follow(ctx, sent, &visit{Request: request, first: sent})
+	if err == nil && sent != target && response.URL == public(sent) {
+		response.URL = public(target)
+	}
 	if err != nil {
 		c.logRejection(err)
 		return nil, err
@@ -189,7 +204,7 @@ func (c *Client) Check(ctx context.Context, source string) (trust.Verdict, error
 		return trust.Verdict{Tier: trust.Reject, Reason: "not an address"}, err
 	}
 	if target.Scheme == "file" {
-		if _, err := c.resolveLocal(target, ""); err != nil {
+		if _, err := c.resolveLocal(ctx, target, nil); err != nil {
 			return trust.Verdict{Tier: trust.Reject, Reason: "not a readable file"}, err
 		}
 		return localVerdict(), nil

@@ -44,7 +44,7 @@ func (d dialer) dial(ctx context.Context, network, hostAndPort string) (net.Conn
 	}
 	if d.guarded {
 		if addresses = slices.DeleteFunc(addresses, isPrivate); len(addresses) == 0 {
-			return nil, fail(Rejected, "", "%s is a loopback, private or link-local address", host).suggest(allowHostHint(host))
+			return nil, fail(Rejected, "", "%s is a loopback, private or link-local address", host).Suggest(allowHostHint(host))
 		}
 	}
 	conn, err := d.connect(ctx, network, addresses, port)

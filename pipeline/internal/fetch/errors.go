@@ -24,8 +24,10 @@ const (
 	Unreachable Kind = "unreachable" // no answer, or a fault of the server's
 	NotFound    Kind = "not-found"
 	TooLarge    Kind = "too-large"
-	Robots      Kind = "robots"  // robots.txt disallows it
-	Refused     Kind = "refused" // access denied, too many redirects, or an answer that cannot be used
+	Robots      Kind = "robots"   // robots.txt disallows it
+	Refused     Kind = "refused"  // access denied, too many redirects, or an answer that cannot be used
+	Wall        Kind = "wall"     // a bot check, a login form or the like, in place of the page
+	Withheld    Kind = "withheld" // its address needs a credential that was not stored
 	Offline     Kind = "offline"
 	Invalid     Kind = "invalid" // neither a URL nor a path
 )
@@ -100,7 +102,15 @@ func fail(kind Kind, address, format string, args ...any) *Error {
 	return &Error{Kind: kind, URL: address, Err: fmt.Errorf(format, args...)}
 }
 
-func (e *Error) suggest(next string) *Error {
+// WallAt is the error for a reply that is not the page that was asked for. The sign says how that shows.
+func WallAt(source, sign string) *Error {
+	shown, _ := Normalize(source) // It has been fetched.
+	return fail(Wall, shown, "the reply is not the page: %s", sign).
+		Suggest("try again later, put the host's credentials under `headers` in the settings, or save the page from a browser and name the file")
+}
+
+// Suggest sets the user's next step.
+func (e *Error) Suggest(next string) *Error {
 	e.next = next
 	return e
 }

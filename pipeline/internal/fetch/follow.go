@@ -10,8 +10,10 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
@@ -21,6 +23,8 @@ type visit struct {
 	first *url.URL
 	// head, if set, is how much of the body is wanted.
 	head int64
+	// temporary is set by a redirect that is not for good.
+	temporary bool
 }
 
 // shown is target as errors and logs give it.
@@ -46,6 +50,7 @@ type reply struct {
 }
 
 func (c *Client) follow(ctx context.Context, target *url.URL, v *visit) (*Response, error) {
+	cited := public(target)
 	for hop := 0; hop <= MaxRedirects; hop++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -55,20 +60,37 @@ func (c *Client) follow(ctx context.Context, target *url.URL, v *visit) (*Respon
 			step = c.stepLocal
 		}
 		response, location, err := step(ctx, target, v)
-		if err != nil || location == nil {
-			return response, err
+		if err != nil {
+			return nil, err
+		}
+		if location == nil {
+			if cited != public(target) {
+				response.Cited = cited
+			}
+			if asked := public(v.first); asked != cited && !v.temporary {
+				response.MovedFrom = asked
+			}
+			return response, nil
+		}
+		// What a redirect adds is for this visit alone. A later one starts from before it.
+		next := c.keys.Take(withoutUser(location))
+		if lacks := next.Lacks(); len(lacks) == 0 || slices.Equal(lacks, address.Of(v.first.String()).Lacks()) && sameServer(v.first, location) {
+			cited = next.String()
+		}
+		if location.Scheme != "file" {
+			c.keys.Guard(location.Host, address.Secrets(v.first.String())...)
 		}
 		if target.Scheme != "file" {
 			v.FromPage = true
-		} else if v.Within == "" {
-			v.Within = filepath.Dir(filePath(target))
+		} else if v.Within == nil {
+			v.Within = NewFolder(filepath.Dir(filePath(target)))
 		}
 		// The date belongs to one document. An ETag can only match its own.
 		v.LastModified = ""
 		target = location
 	}
 	return nil, fail(Refused, v.shown(v.first), "more than %d redirects, probably a loop", MaxRedirects).
-		suggest("open the address in a browser, and give the one where it ends")
+		Suggest("open the address in a browser, and give the one where it ends")
 }
 
 // stepRemote makes one hop, and returns either the content or where to go next.
@@ -120,6 +142,7 @@ func (v *visit) redirect(from *url.URL, answer *reply) (*url.URL, error) {
 	if err != nil || reference == "" {
 		return nil, fail(Refused, v.shown(from), "the server redirects to no valid address")
 	}
+	v.temporary = v.temporary || answer.status != http.StatusMovedPermanently && answer.status != http.StatusPermanentRedirect
 	if answer.status != http.StatusTemporaryRedirect && answer.status != http.StatusPermanentRedirect {
 		if v.Body = nil; v.Method != http.MethodHead {
 			v.Method = http.MethodGet
@@ -168,7 +191,7 @@ func (c *Client) retry(ctx context.Context, target *url.URL, v *visit) (answer *
 
 // request makes one request, with the cookies of the visit.
 func (c *Client) request(ctx context.Context, target *url.URL, v *visit) (*reply, error) {
-	request, err := http.NewRequestWithContext(context.WithValue(ctx, visitKey{}, v), cmp.Or(v.Method, http.MethodGet), public(target), bytes.NewReader(v.Body))
+	request, err := http.NewRequestWithContext(context.WithValue(ctx, visitKey{}, v), cmp.Or(v.Method, http.MethodGet), withoutUser(target), bytes.NewReader(v.Body))
 	if err != nil {
 		return nil, errors.New("not a valid address")
 	}

@@ -43,7 +43,7 @@ func (h *hostLimits) acquire(ctx context.Context, host string, patience time.Dur
 			release()
 			failure := fail(Unreachable, "", "the server asked for a wait, of which %s is left", wait.Round(time.Second))
 			failure.RetryAfter = wait
-			return nil, failure.suggest("try again after that")
+			return nil, failure.Suggest("try again after that")
 		}
 		if err := retry.Sleep(ctx, wait); err != nil {
 			release()

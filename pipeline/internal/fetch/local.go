@@ -19,12 +19,12 @@ func localVerdict() trust.Verdict {
 }
 
 // stepLocal reads a file. A folder stands for its index.html, as it would on a server.
-func (c *Client) stepLocal(_ context.Context, target *url.URL, v *visit) (*Response, *url.URL, error) {
+func (c *Client) stepLocal(ctx context.Context, target *url.URL, v *visit) (*Response, *url.URL, error) {
 	path := filePath(target)
 	if info, err := os.Stat(filepath.Join(path, "index.html")); err == nil && !info.IsDir() {
 		target = fileURL(filepath.Join(path, "index.html"))
 	}
-	resolved, err := c.resolveLocal(target, v.Within)
+	resolved, err := c.resolveLocal(ctx, target, v.Within)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,9 +62,9 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, fileError(path, err)
 	case info.IsDir():
 		return nil, fail(Refused, path, "this is a folder, not a file").
-			suggest("name a file in it, or use `research --site` or `library add --crawl` for the whole folder")
+			Suggest("name a file in it, or use `research --site` or `library add --crawl` for the whole folder")
 	case !info.Mode().IsRegular():
-		return nil, fail(Refused, path, "not a regular file").suggest("save the content to a file and name that")
+		return nil, fail(Refused, path, "not a regular file").Suggest("save the content to a file and name that")
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -88,98 +88,50 @@ func fileError(path string, err error) *Error {
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return (&Error{Kind: NotFound, URL: path, Err: cause{"no such file or folder", err}}).
-			suggest("check the path; a web address must start with https://")
+			Suggest("check the path; a web address must start with https://")
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fail(Refused, path, "cannot be read: %w", err).suggest("check the file and its permissions")
+	return fail(Refused, path, "cannot be read: %w", err).Suggest("check the file and its permissions")
 }
 
-// resolveLocal returns a file's real path, if that is inside the local roots and within.
-func (c *Client) resolveLocal(target *url.URL, within string) (string, error) {
+// resolveLocal returns a file's real path, if the local roots and within, which may be nil, offer it.
+func (c *Client) resolveLocal(ctx context.Context, target *url.URL, within *Folder) (string, error) {
 	path := filePath(target)
 	if c.options.NoLocal || c.options.LocalRoots != nil && len(c.options.LocalRoots) == 0 {
-		return "", fail(Rejected, path, "local files are not read here").suggest("give an http or https URL")
+		return "", fail(Rejected, path, "local files are not read here").Suggest("give an http or https URL")
+	}
+	if roots := c.options.LocalRoots; roots != nil {
+		refusal := fail(Rejected, path, "outside the folders that may be read").Suggest("name a file under " + strings.Join(roots, " or "))
+		if !slices.ContainsFunc(roots, func(root string) bool {
+			folder := NewFolder(root)
+			if within != nil {
+				folder.ignores = within.ignores
+			}
+			err := folder.Offers(ctx, path)
+			if errors.Is(err, errNoProject) {
+				refusal = fail(Rejected, path, "%w", err).Suggest("start refshelf in the project's folder, or name that with --project")
+			} else if err != nil && !errors.Is(err, errOutside) {
+				refusal = fail(Rejected, path, "%w, and it may hold a secret", err).Suggest("a person can name it on refshelf's command line")
+			}
+			return err == nil
+		}) {
+			return "", refusal
+		}
+	}
+	if within != nil {
+		if err := within.Offers(ctx, path); errors.Is(err, errNoProject) {
+			return "", fail(Rejected, path, "%w", err).Suggest("name the folder that holds the documents")
+		} else if err != nil {
+			return "", fail(Rejected, path, "%w", err).Suggest("name the file itself")
+		}
 	}
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		// Judged by its nearest existing folder, so that the error doesn't tell what exists outside.
-		resolved = path
-		for parent := path; parent != filepath.Dir(parent); {
-			parent = filepath.Dir(parent)
-			if folder, err := filepath.EvalSymlinks(parent); err == nil {
-				resolved = filepath.Join(folder, strings.TrimPrefix(path, parent))
-				break
-			}
-		}
-	}
-	inside := func(root string) bool { return contains(root, resolved) }
-	switch roots := c.options.LocalRoots; {
-	case roots != nil && !slices.ContainsFunc(roots, inside):
-		return "", fail(Rejected, path, "outside the folders that may be read").suggest("name a file under " + strings.Join(roots, " or "))
-	case within != "" && !inside(within):
-		return "", fail(Rejected, path, "a link leads outside the folder that was named").suggest("name the file itself")
-	case err != nil:
 		return "", fileError(path, err)
 	}
 	return resolved, nil
-}
-
-// contains reports whether the real path resolved lies in root, a path or file: URL.
-func contains(root, resolved string) bool {
-	root, ok := LocalPath(root)
-	if !ok {
-		return false
-	}
-	root, err := filepath.EvalSymlinks(root)
-	if err != nil {
-		return false
-	}
-	relative, err := filepath.Rel(root, resolved)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// WalkFolder calls visit, in order of name, with the file: URL of each regular
-// file under a folder. It passes over names that start with a dot,
-// node_modules, and symbolic links to folders or to anything outside. visit may
-// return fs.SkipAll.
-func (c *Client) WalkFolder(ctx context.Context, folder string, visit func(fileURL string) error) error {
-	named, ok := LocalPath(folder)
-	if !ok {
-		return fail(Invalid, "", "not a local folder")
-	}
-	root, err := c.resolveLocal(fileURL(named), "")
-	if err != nil {
-		return err
-	}
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil && path == root:
-			return fileError(named, err)
-		case err != nil:
-			return nil
-		case path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-			return nil
-		case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink && linksToFileIn(root, path):
-			return visit(FileURL(filepath.Join(named, strings.TrimPrefix(path, root))))
-		}
-		return nil
-	})
-}
-
-func linksToFileIn(root, link string) bool {
-	resolved, err := filepath.EvalSymlinks(link)
-	if err != nil || !contains(root, resolved) {
-		return false
-	}
-	info, err := os.Stat(resolved)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // IsFolder reports whether a source names a folder on this machine.

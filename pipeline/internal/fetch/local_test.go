@@ -52,7 +52,7 @@ func TestLocalFiles(t *testing.T) {
 	mustFail(t, c, Request{URL: os.DevNull}, Refused, "not a regular file")
 	mustFail(t, c, Request{URL: filepath.Join(docs, "out.html")}, Rejected, "outside")
 	mustFail(t, c, Request{URL: filepath.Join(docs, "env.html")}, Rejected, "not a page")
-	mustFail(t, c, Request{URL: filepath.Join(docs, "outside.md"), Within: FileURL(docs)}, Rejected, "outside")
+	mustFail(t, c, Request{URL: filepath.Join(docs, "outside.md"), Within: NewFolder(docs)}, Rejected, "outside")
 	mustFail(t, New(Options{NoLocal: true}), Request{URL: filepath.Join(docs, "guide")}, Rejected, "not read here")
 	if err := os.Truncate(filepath.Join(docs, "old.html"), MaxBytes+1); err != nil {
 		t.Fatal(err)
@@ -73,9 +73,10 @@ func TestLocalRoots(t *testing.T) {
 func TestWalkFolder(t *testing.T) {
 	alias := filepath.Join(localSite(t), "..", "alias")
 	var got []string
-	err := New(Options{Offline: true}).WalkFolder(t.Context(), alias, func(file string) error {
-		got = append(got, strings.TrimPrefix(file, FileURL(alias)+"/"))
-		return nil
+	err := New(Options{Offline: true}).Walk(t.Context(), NewFolder(alias), func(file string, passed error) {
+		if passed == nil {
+			got = append(got, strings.TrimPrefix(file, FileURL(alias)+"/"))
+		}
 	})
 	want := []string{"c%23%20100%25.md", "env.html", "guide/index.html", "inside.md", "news.txt.gz", "old.html", "out.html"}
 	if err != nil || !slices.Equal(got, want) {

@@ -39,7 +39,7 @@ func (c *Client) Sitemaps(ctx context.Context, site string) []string {
 	var sitemaps []string
 	for _, reference := range file.sitemaps {
 		if sitemap, err := resolveURL(target, reference); err == nil && strings.HasPrefix(sitemap.Scheme, "http") {
-			sitemaps = append(sitemaps, public(sitemap))
+			sitemaps = append(sitemaps, c.keys.TakeLink(sitemap.String()).String())
 		}
 	}
 	return sitemaps

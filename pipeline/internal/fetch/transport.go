@@ -8,8 +8,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
@@ -101,7 +104,7 @@ func (t *transport) exchange(request *http.Request, v *visit) (*http.Response, e
 
 	pool := t.guarded
 	if proxy, err := options.Proxy(request.URL); err != nil {
-		return nil, fail(Refused, "", "the proxy setting is not usable").suggest("check HTTP_PROXY and HTTPS_PROXY")
+		return nil, fail(Refused, "", "the proxy setting is not usable").Suggest("check HTTP_PROXY and HTTPS_PROXY")
 	} else if proxy != nil || t.client.unguarded(request.URL, v) {
 		pool = t.open
 	}
@@ -138,7 +141,15 @@ func (t *transport) setHeaders(request *http.Request, v *visit) {
 		if private.matches(request.URL) && (private.port != "" || !movedOnHost) {
 			for name, values := range private.header {
 				request.Header[http.CanonicalHeaderKey(name)] = values
+				// Only a value that could be a credential is looked for in the replies.
+				if fields := strings.Fields(strings.Join(values, " ")); len(fields) > 0 {
+					t.client.keys.Guard(request.URL.Host, address.Secrets("http://h?"+name+"="+fields[len(fields)-1])...)
+				}
 			}
 		}
 	}
+}
+
+func (t *transport) hasHeadersFor(target *url.URL) bool {
+	return slices.ContainsFunc(t.headers, func(private hostHeaders) bool { return private.matches(target) })
 }

@@ -11,6 +11,7 @@ import (
 	"path"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -114,6 +115,8 @@ func (c *Cache) fill(ctx context.Context, d *draft, count int, load func(i int) 
 			d.Problems = append(d.Problems, c.reader.Sanitizer().Line(faults[i].Error()).String())
 		} else if page != nil && (!texts[page.SanitizedHash] || page.Markdown == "") {
 			texts[page.SanitizedHash], d.pages = true, append(d.pages, page)
+		} else if page != nil {
+			d.skipped[page.URL] = site.SameText
 		}
 	}
 	if len(d.pages) == 0 {
@@ -131,9 +134,10 @@ func shown(address string) string {
 }
 
 // Folder returns the manual of a folder as it is now. Only the files that have changed are read again.
-func (c *Cache) Folder(ctx context.Context, folder string, pin Pin) (*Manual, error) {
+func (c *Cache) Folder(ctx context.Context, folder string, pin Pin, wanted site.Edition) (*Manual, error) {
 	folder = strings.TrimSuffix(folder, "/") + "/"
-	addresses, err := site.ListFolder(ctx, c.reader.Client(), folder)
+	within := fetch.NewFolder(folder)
+	addresses, skipped, err := site.ListFolder(ctx, c.reader.Client(), within)
 	if err != nil {
 		return nil, err
 	}
@@ -143,8 +147,9 @@ func (c *Cache) Folder(ctx context.Context, folder string, pin Pin) (*Manual, er
 			stamps[i] = fmt.Sprint(address, " ", file.Size(), " ", file.ModTime().UnixNano())
 		}
 	}
-	info := Info{Key: keyOf(folder, pin.Package, pin.Version), Kind: Folder, stamp: keyOf(stamps...)}
-	defer c.lock(info)()
+	source := Info{Key: keyOf(folder, pin.Package, pin.Version), Kind: Folder, stamp: keyOf(stamps...) + strconv.Itoa(len(skipped))}
+	defer c.lock(source)()
+	info := c.editionOf(source, wanted)
 	if m := c.current(info); m != nil {
 		return m, nil
 	}
@@ -153,11 +158,14 @@ func (c *Cache) Folder(ctx context.Context, folder string, pin Pin) (*Manual, er
 	d := newDraft(info)
 	d.meta["stamps"] = strings.Join(stamps, "\n")
 	unchanged := c.unchangedIn(info, stamps)
+	d.skip(skipped...)
+	d.keepEdition(site.Scope(folder), wanted, addresses)
+	addresses = slices.DeleteFunc(addresses, func(address string) bool { return d.skipped[address] != "" })
 	err = c.fill(ctx, d, len(addresses), func(i int) (*index.Analysis, error) {
 		if kept, ok := unchanged[addresses[i]]; ok {
 			return kept.analyze(d.dictionary), nil
 		}
-		page, err := c.reader.Read(ctx, fetch.Request{URL: addresses[i], Within: folder})
+		page, err := c.reader.Read(ctx, fetch.Request{URL: addresses[i], Within: within})
 		if err != nil {
 			return nil, err
 		}
@@ -166,7 +174,18 @@ func (c *Cache) Folder(ctx context.Context, folder string, pin Pin) (*Manual, er
 	if err != nil {
 		return nil, err
 	}
-	// The front page comes first, and then the pages nearest to it.
+	d.keepEdition(site.Scope(folder), wanted, nil) // The pages' metadata may tell what their paths did not.
+	if c.file(d, source, wanted); len(d.pages) == 0 {
+		return nil, fmt.Errorf("%s: %w", shown(folder), ErrNoDocuments)
+	}
+	if hasFront := d.frontFirst(folder); hasFront || len(d.pages) == 1 {
+		d.Subject = question.Subject([]string{pin.Package}, d.pages[0].Title)
+	}
+	return c.save(d), nil
+}
+
+// frontFirst puts a folder's front page first, and then the pages nearest to it. It reports whether there is one.
+func (d *draft) frontFirst(folder string) bool {
 	depth := func(page *index.Analysis) int {
 		relative := strings.ToLower(strings.TrimPrefix(page.URL, folder))
 		if strings.HasPrefix(relative, "index.") || strings.HasPrefix(relative, "readme") {
@@ -175,10 +194,7 @@ func (c *Cache) Folder(ctx context.Context, folder string, pin Pin) (*Manual, er
 		return strings.Count(relative, "/")
 	}
 	slices.SortStableFunc(d.pages, func(a, b *index.Analysis) int { return depth(a) - depth(b) })
-	if front := d.pages[0]; depth(front) < 0 || len(d.pages) == 1 {
-		d.Subject = question.Subject([]string{pin.Package}, front.Title)
-	}
-	return c.save(d), nil
+	return depth(d.pages[0]) < 0
 }
 
 // stored is a page as a manual holds it.
@@ -237,6 +253,7 @@ func (c *Cache) redraft(ctx context.Context, m *Manual) (*draft, error) {
 	}
 	d := newDraft(m.Info)
 	d.meta["map"] = m.Meta("map")
+	d.skip(m.skipped()...)
 	d.named = decodeMap(d.meta["map"]).links
 	if m.rules != c.rules() && m.Kind != Site {
 		d.stamp = "" // Its source is read again when that is at hand.

@@ -35,6 +35,8 @@ const (
 	// addedMark ends the name of an empty file beside a manual that the user asked to have.
 	addedMark = ".added"
 	partMark  = ".part"
+	// editionsMark ends the name of a list of a source's languages and versions.
+	editionsMark = ".editions"
 )
 
 // Options configure a Cache.
@@ -88,7 +90,7 @@ func (i Info) encode() string {
 	var out index.Encoder
 	out.Int(revision)
 	out.Int(index.Revision)
-	out.String(i.Key, string(i.Kind), i.Name, i.Version, i.Address, i.stamp)
+	out.String(i.Key, string(i.Kind), i.Name, i.Version, i.Address, i.Edition, i.stamp)
 	out.Strings(i.Subject)
 	out.Strings(i.Problems)
 	out.Int(i.Pages)
@@ -103,7 +105,7 @@ func opened(file io.ReaderAt, size int64) *Manual {
 	m := &Manual{Passages: index.Open(file, size)}
 	in := index.NewDecoder(m.Meta("info"))
 	in.Require(in.Int() == revision && in.Int() == index.Revision)
-	in.Into(&m.Key, (*string)(&m.Kind), &m.Name, &m.Version, &m.Address, &m.stamp)
+	in.Into(&m.Key, (*string)(&m.Kind), &m.Name, &m.Version, &m.Address, &m.Edition, &m.stamp)
 	m.Subject, m.Problems, m.Pages, m.Unread, m.Read, m.rules = in.Strings(), in.Strings(), in.Int(), in.Int(), in.Time(), uint32(in.Uint())
 	if in.Err() != nil || m.Err() != nil {
 		return nil
@@ -164,15 +166,19 @@ type draft struct {
 	pages      []*index.Analysis
 	named      []document.Link
 	meta       map[string]string
+	// skipped holds, by address, why a file or page is left out.
+	skipped map[string]string
+	// offered are the languages and versions that were met.
+	offered []string
 }
 
 func newDraft(info Info) *draft {
-	return &draft{Info: info, dictionary: new(index.Dictionary), meta: map[string]string{}}
+	return &draft{Info: info, dictionary: new(index.Dictionary), meta: map[string]string{}, skipped: map[string]string{}}
 }
 
 func (c *Cache) write(out io.Writer, d *draft) error {
 	d.Pages, d.rules = len(d.pages), c.rules()
-	d.meta["info"] = d.encode()
+	d.meta["info"], d.meta["skipped"] = d.encode(), d.encodeSkipped()
 	return index.Write(out, d.dictionary, d.pages, d.named, d.meta)
 }
 
@@ -251,7 +257,7 @@ func (c *Cache) makeRoom(replaced string, size int64) {
 	for _, entry := range c.entries() {
 		info, err := entry.Info()
 		switch {
-		case err != nil || entry.Name() == replaced || strings.HasSuffix(entry.Name(), addedMark):
+		case err != nil || entry.Name() == replaced || strings.HasSuffix(entry.Name(), addedMark) || strings.HasSuffix(entry.Name(), editionsMark):
 		case !strings.HasSuffix(entry.Name(), partMark):
 			files, size = append(files, info), size+info.Size()
 		case time.Since(info.ModTime()) > time.Hour:

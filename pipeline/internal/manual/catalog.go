@@ -124,6 +124,9 @@ func (c *Cache) SaveVectors(name string, content []byte) {
 // IsCalled reports whether a user means the manual by a name: its own, with or without its version, or its address.
 func (i Info) IsCalled(name string) bool {
 	address, _ := fetch.Normalize(name) // What is no address is compared as a name.
+	if i.Kind == Repository {
+		address = strings.TrimSuffix(strings.TrimSuffix(address, "@"+i.Version), ".git")
+	}
 	return strings.EqualFold(name, i.Name) || strings.EqualFold(name, i.Name+"@"+i.Version) || name == i.Key ||
 		i.Kind != Package && index.PageKey(address) == index.PageKey(i.Address)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/rank"
 	"github.com/refshelf/refshelf/pipeline/internal/read"
+	"github.com/refshelf/refshelf/pipeline/internal/site"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -27,10 +28,11 @@ type Kind string
 
 // The kinds.
 const (
-	Package Kind = "package"
-	Folder  Kind = "folder"
-	Site    Kind = "site"
-	Page    Kind = "page" // one page or file
+	Package    Kind = "package"
+	Folder     Kind = "folder"
+	Site       Kind = "site"
+	Page       Kind = "page"       // one page or file
+	Repository Kind = "repository" // at a tag
 )
 
 // Info describes a manual.
@@ -41,6 +43,8 @@ type Info struct {
 	Name, Version string
 	// Address is the folder or site that it is, or where a package's pages are cited.
 	Address string
+	// Edition names its version and language, where the source has several and these are not the usual ones.
+	Edition string
 	// Subject holds the technologies and names that it is about as a whole.
 	Subject []string
 	Pages   int
@@ -92,7 +96,8 @@ type Notes struct {
 	Converter string `json:"converter,omitempty"`
 	Format    string `json:"format,omitempty"`
 	// Note says why the page has little or no content.
-	Note string `json:"note,omitempty"`
+	Note  string     `json:"note,omitempty"`
+	Marks site.Marks `json:"marks,omitzero"`
 }
 
 // NotesOf returns the notes on one of the manual's pages.
@@ -142,7 +147,7 @@ func (n *Notes) Add(clean sanitize.Result, passages []document.Passage) {
 }
 
 func (n *Notes) encode() string {
-	if len(n.Wide)+len(n.Own) == 0 && !n.Rewritten && n.Converter+n.Note == "" {
+	if len(n.Wide)+len(n.Own) == 0 && !n.Rewritten && n.Converter+n.Note == "" && n.Marks == (site.Marks{}) {
 		return ""
 	}
 	encoded, _ := json.Marshal(n) // It holds nothing that JSON cannot.
@@ -159,7 +164,7 @@ func analyze(dictionary *index.Dictionary, page *read.Page, pin Pin) *index.Anal
 		ETag: page.ETag, LastModified: page.LastModified, FetchedAt: page.FetchedAt,
 		OriginalHash: page.Clean.OriginalHash, SanitizedHash: page.Clean.SanitizedHash,
 	}, page.Clean.Text.String())
-	notes := Notes{Converter: page.Converter, Format: page.Format, Note: page.Note}
+	notes := Notes{Converter: page.Converter, Format: page.Format, Note: page.Note, Marks: site.MarksOf(page)}
 	notes.Add(page.Clean, doc.Passages)
 	analysis := dictionary.Analyze(doc)
 	analysis.Notes = notes.encode()

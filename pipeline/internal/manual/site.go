@@ -43,6 +43,8 @@ type Visit struct {
 	Requests int
 	// Check asks the site now whether the pages that matter have changed.
 	Check bool
+	// Insist takes a page's new text even if it has nothing in common with the cached one.
+	Insist bool
 }
 
 // Effort is what a visit cost, and which pages it could not read.
@@ -54,10 +56,14 @@ type Effort struct {
 // Site returns a site's manual. It makes no request if what the cache holds answers strongly and
 // has not expired. The error is the root's own, or the context's.
 func (c *Cache) Site(ctx context.Context, v Visit) (*Manual, Effort, error) {
-	info := Info{Key: keyOf(index.PageKey(v.Root), v.Package, v.Version), Kind: Site, Version: v.Version}
-	g := &growth{Cache: c, Visit: v, since: c.Now().Add(-cmp.Or(v.MaxAge, FreshFor)), asked: map[string]bool{}}
+	source := Info{Key: keyOf(index.PageKey(v.Root), v.Package, v.Version), Kind: Site, Version: v.Version}
+	g := &growth{Cache: c, Visit: v, since: c.Now().Add(-cmp.Or(v.MaxAge, FreshFor)), asked: map[string]bool{}, wanted: site.Edition{Version: v.Version}}
+	if v.Question != nil {
+		g.wanted = site.EditionFor(v.Question.Text, v.Version)
+	}
 	_, local := fetch.LocalPath(v.Root)
-	defer c.lock(info)()
+	defer c.lock(source)()
+	info := c.editionOf(source, g.wanted)
 	var m *Manual
 	if !local { // Nothing would notice that its files have changed.
 		m = c.reopen(ctx, info.fileName())
@@ -80,9 +86,17 @@ func (c *Cache) Site(ctx context.Context, v Visit) (*Manual, Effort, error) {
 	err := g.grow(ctx)
 	g.Spent = g.crawl.Requests()
 	if err = cmp.Or(ctx.Err(), err); err != nil {
+		// What has expired is better than nothing, and says how old it is.
+		if m != nil && !v.Check && ctx.Err() == nil {
+			if m = c.open(info.fileName()); m != nil {
+				g.Failures = append(g.Failures, err)
+				return m, g.Effort, nil
+			}
+		}
 		return nil, g.Effort, err
 	}
 	g.finish()
+	c.file(g.draft, source, g.wanted)
 	if local {
 		m, _ := c.inMemory(g.draft)
 		return m, g.Effort, nil
@@ -98,6 +112,7 @@ type growth struct {
 	*draft
 	siteMap *siteMap
 	crawl   *site.Crawl
+	wanted  site.Edition
 	// since is the time before which nothing that was fetched is believed.
 	since time.Time
 	// asked holds the addresses of this visit, so that a passing fault is not met twice.
@@ -160,7 +175,7 @@ func (g *growth) survey() error {
 		return err
 	}
 	g.siteMap = &siteMap{whole: survey.Whole}
-	g.siteMap.add(g.crawl, g.reader.Sanitizer())
+	clear(g.skipped)
 	g.Address, g.Read = g.reader.Sanitizer().Line(string(g.crawl.Scope)).String(), g.Now()
 	_, name, _ := strings.Cut(strings.TrimSuffix(g.Address, "/"), "://")
 	g.Name = cmp.Or(g.Pin.Package, name)
@@ -169,6 +184,7 @@ func (g *growth) survey() error {
 		g.take(page.URL, page)
 		title = cmp.Or(title, page.Title)
 	}
+	g.learn()
 	g.Subject = question.Subject([]string{g.Pin.Package}, title, document.Host(g.Address))
 	return nil
 }
@@ -228,18 +244,29 @@ func (g *growth) fetch(targets []site.Target) error {
 		case kind == fetch.Unreachable:
 			silent++
 		}
-		if g.asked[v.URL] = true; fetch.KindOf(v.Err) != fetch.Unreachable && !g.holds(v.URL) {
+		if g.asked[v.URL] = true; !slices.Contains([]fetch.Kind{fetch.Unreachable, fetch.Wall}, fetch.KindOf(v.Err)) && !g.holds(v.URL) {
 			g.siteMap.tried = append(g.siteMap.tried, v.URL)
 		}
 		if v.Err != nil && !strings.HasSuffix(v.URL, "/llms-full.txt") {
 			g.Failures = append(g.Failures, v.Err)
 		}
 	}
-	g.siteMap.add(g.crawl, g.reader.Sanitizer())
+	g.learn()
 	if silent > 1 && silent == len(targets) && g.Question != nil {
 		return g.Failures[len(g.Failures)-1]
 	}
 	return nil
+}
+
+// learn takes in what the crawl has found, and rules out the pages of other editions, read or not.
+func (g *growth) learn() {
+	g.skip(g.crawl.PassedOver()...)
+	g.siteMap.add(g.crawl, g.reader.Sanitizer())
+	var unread []string
+	for _, page := range g.siteMap.unreadPages(g.crawl.Scope, g.pages) {
+		unread = append(unread, page.address)
+	}
+	g.siteMap.tried = append(g.siteMap.tried, g.keepEdition(g.crawl.Scope, g.wanted, unread)...)
 }
 
 // take puts a page that was asked for at an address into the manual, in place of its older text.
@@ -253,9 +280,16 @@ func (g *growth) take(asked string, page *read.Page) {
 		return
 	}
 	analysis := analyze(g.dictionary, page, g.Pin)
-	if at >= 0 {
-		g.pages[at] = analysis
-	} else if !slices.ContainsFunc(g.pages, func(old *index.Analysis) bool { return old.SanitizedHash == analysis.SanitizedHash }) {
+	switch {
+	case at >= 0:
+		if err := page.Displaces(asked, g.pages[at].Markdown, g.Insist); err != nil {
+			g.Failures = append(g.Failures, err)
+		} else {
+			g.pages[at] = analysis
+		}
+	case slices.ContainsFunc(g.pages, func(old *index.Analysis) bool { return old.SanitizedHash == analysis.SanitizedHash }):
+		g.skipped[page.URL] = site.SameText
+	default:
 		g.pages = append(g.pages, analysis)
 	}
 }

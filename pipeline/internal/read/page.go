@@ -33,6 +33,9 @@ type Page struct {
 	// NotModified answers a conditional request; the page then has no content.
 	NotModified bool
 	FetchedAt   time.Time
+	// MovedFrom is the address that was asked for, if it redirects here for good.
+	MovedFrom string
+	isHTML    bool
 
 	// Metadata is not sanitized, and is for finding other pages.
 	extract.Metadata
@@ -74,11 +77,12 @@ type Reader struct {
 	noAnchors bool
 	// noBrowser warns once, not for each page of a site.
 	noBrowser *sync.Once
+	seen      *sightings
 }
 
 // NewReader returns a Reader. It starts no program until a page needs one.
 func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
-	r := &Reader{client: c, sanitizer: s, browser: browser.New(c, o.Chromium), warn: o.Warn, noBrowser: new(sync.Once)}
+	r := &Reader{client: c, sanitizer: s, browser: browser.New(c, o.Chromium), warn: o.Warn, noBrowser: new(sync.Once), seen: new(sightings)}
 	r.timeout = max(cmp.Or(o.Timeout, fetch.DefaultTimeout), time.Second)
 	if r.warn == nil {
 		r.warn = func(string) {}
@@ -138,7 +142,7 @@ func (r *Reader) Decode(ctx context.Context, response *fetch.Response) (*Page, e
 // decode takes the number of redirects by script that led to the response.
 func (r *Reader) decode(ctx context.Context, response *fetch.Response, redirects int) (*Page, error) {
 	p := &Page{
-		URL: r.sanitizer.Line(response.URL).String(), Tier: response.Tier, Risk: response.Tier.Floor(),
+		URL: r.sanitizer.Line(cmp.Or(response.Cited, response.URL)).String(), MovedFrom: response.MovedFrom, Tier: response.Tier, Risk: response.Tier.Floor(),
 		ETag: r.sanitizer.Line(response.ETag).String(), LastModified: r.sanitizer.Line(response.LastModified).String(),
 		NotModified: response.NotModified, FetchedAt: response.FetchedAt,
 	}
@@ -158,6 +162,7 @@ func (r *Reader) decode(ctx context.Context, response *fetch.Response, redirects
 	if err != nil {
 		return nil, &Error{URL: p.URL, reason: r.sanitizer.Line(err.Error()).String(), cause: err}
 	}
+	r.withhold(&doc, response.URL)
 	if r.noAnchors {
 		doc.Markdown = markdown.StripAnchors(doc.Markdown)
 	}
@@ -169,8 +174,24 @@ func (r *Reader) decode(ctx context.Context, response *fetch.Response, redirects
 	return p, nil
 }
 
+// withhold takes out of a document the credentials that its server repeats, and makes its links public.
+func (r *Reader) withhold(doc *extract.Document, source string) {
+	keys := r.client.Keyring()
+	hide := keys.Hide(source)
+	for i := range doc.Links {
+		link := &doc.Links[i]
+		if link.URL = keys.TakeLink(link.URL).String(); hide != nil {
+			link.Text = hide.Replace(link.Text)
+		}
+	}
+	if hide != nil {
+		doc.Title, doc.Markdown = hide.Replace(doc.Title), hide.Replace(doc.Markdown)
+	}
+}
+
 func (r *Reader) extract(ctx context.Context, source extract.Source, p *Page) (extract.Document, error) {
 	format, ending := extract.Detect(source), extract.Extension(source.URL)
+	p.isHTML = format == extract.HTML
 	switch format {
 	case extract.PDF:
 		ending = ".pdf"

@@ -47,7 +47,7 @@ func (r *Reader) follow(ctx context.Context, from *fetch.Response, target string
 	}
 	request := fetch.Request{URL: target, FromPage: true}
 	if path, local := fetch.LocalPath(from.URL); local {
-		request = fetch.Request{URL: target, Within: filepath.Dir(path)}
+		request = fetch.Request{URL: target, Within: fetch.NewFolder(filepath.Dir(path))}
 	}
 	response, err := r.client.Get(ctx, request)
 	if err != nil {

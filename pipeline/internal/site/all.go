@@ -14,7 +14,7 @@ import (
 // ReadAll calls visit with each page of a site or folder, at most limit of them if that is positive.
 // Pages that cannot be read are in the account. The error is the root's, visit's or the context's.
 func ReadAll(ctx context.Context, reader *read.Reader, root string, limit int, visit func(*read.Page) error) (Account, error) {
-	root, err := fetch.Normalize(root)
+	root, err := reader.Client().Take(root)
 	if err != nil {
 		return Account{}, err
 	}
@@ -36,10 +36,12 @@ func ReadAll(ctx context.Context, reader *read.Reader, root string, limit int, v
 
 // readFolder reads some files at a time, and visits them in order of name.
 func readFolder(ctx context.Context, reader *read.Reader, root string, limit int, visit func(*read.Page) error) (account Account, err error) {
-	addresses, err := ListFolder(ctx, reader.Client(), root)
+	folder := fetch.NewFolder(root)
+	addresses, skipped, err := ListFolder(ctx, reader.Client(), folder)
 	if err != nil {
 		return account, err
 	}
+	account.Skipped = skipped
 	account.Left = max(0, len(addresses)-limit)
 	texts := map[string]bool{}
 	for some := range slices.Chunk(addresses[:len(addresses)-account.Left], 2*fetch.MaxPerHost) {
@@ -47,7 +49,7 @@ func readFolder(ctx context.Context, reader *read.Reader, root string, limit int
 		var readers errgroup.Group
 		for i, address := range some {
 			readers.Go(func() error {
-				pages[i], faults[i] = reader.Read(ctx, fetch.Request{URL: address, Within: root})
+				pages[i], faults[i] = reader.Read(ctx, fetch.Request{URL: address, Within: folder})
 				return ctx.Err()
 			})
 		}
@@ -62,6 +64,8 @@ func readFolder(ctx context.Context, reader *read.Reader, root string, limit int
 				if err := visit(page); err != nil {
 					return account, err
 				}
+			} else {
+				account.Skipped = append(account.Skipped, Skipped{page.URL, SameText})
 			}
 		}
 	}

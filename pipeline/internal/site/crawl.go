@@ -14,6 +14,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/cookiejar"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -44,6 +45,7 @@ type Crawl struct {
 	reader    *read.Reader
 	collector *colly.Collector
 	cookies   http.CookieJar
+	folder    *fetch.Folder // of a local scope
 	limit     int
 	requests  atomic.Int32
 	// round holds the visits under way, by the address that colly asks for.
@@ -101,14 +103,17 @@ func (g guarded) RoundTrip(asked *http.Request) (*http.Response, error) {
 		return nil, errors.New("an address that was not queued")
 	}
 	v := known.(*Visit)
-	request := fetch.Request{URL: v.URL, Accept: acceptPages, ETag: v.ETag, LastModified: v.LastModified, Once: v.guessed, Cookies: g.cookies, Before: g.spend}
-	if request.FromPage = g.Scope != "" && !g.Scope.isLocal(); g.Scope.isLocal() {
-		request.Within = string(g.Scope)
-	}
-	if v.response, v.Err = g.reader.Client().Get(g.ctx, request); v.Err != nil {
+	if v.response, v.Err = g.reader.Client().Get(g.ctx, g.request(v)); v.Err != nil {
 		return nil, v.Err
 	}
 	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: http.NoBody, Request: asked}, nil
+}
+
+func (c *Crawl) request(v *Visit) fetch.Request {
+	return fetch.Request{
+		URL: v.URL, Accept: acceptPages, ETag: v.ETag, LastModified: v.LastModified, Once: v.guessed,
+		Cookies: c.cookies, Before: c.spend, FromPage: c.Scope != "" && !c.Scope.isLocal(), Within: c.folder,
+	}
 }
 
 // spend is asked before each request: nobody knows in advance how often a page redirects.
@@ -124,15 +129,49 @@ func (c *Crawl) decode(v *Visit) {
 	response := v.response
 	v.response = &fetch.Response{URL: response.URL}
 	var isIndex bool
-	if v.links, isIndex = c.readIndex(response); isIndex || c.Scope != "" && !c.Scope.Holds(response.URL) {
+	if v.links, isIndex = c.readIndex(response); isIndex {
+		c.withhold(v.links, response.URL)
 		return
 	}
-	if v.Page, v.Err = c.reader.Decode(c.ctx, response); v.Err != nil {
+	// A page that leads out of the site for the moment may lead to its login form.
+	if c.Scope != "" && !c.Scope.Holds(response.URL) && (v.guessed || response.MovedFrom != "") {
 		return
 	}
-	for _, link := range v.Page.Links {
+	page, err := c.reader.Decode(c.ctx, response)
+	if v.Err = err; err == nil {
+		v.Err = c.reader.Screen(c.ctx, c.request(v), page)
+	}
+	if v.Err != nil || c.Scope != "" && !c.Scope.Holds(response.URL) {
+		return
+	}
+	v.Page = page
+	for _, link := range page.Links {
 		v.links = append(v.links, document.Link{URL: link.URL, Label: link.Text})
 	}
+}
+
+// withhold makes the links of an index public, as a Reader does those of a page.
+func (c *Crawl) withhold(links []document.Link, source string) {
+	keys := c.reader.Client().Keyring()
+	hide := keys.Hide(source)
+	for i := range links {
+		link := &links[i]
+		if link.URL = keys.TakeLink(link.URL).String(); hide != nil {
+			link.Label, link.Context = hide.Replace(link.Label), hide.Replace(link.Context)
+		}
+	}
+}
+
+// PassedOver returns those of Links that are within the scope, and not worth a request.
+func (c *Crawl) PassedOver() (skipped []Skipped) {
+	for _, address := range c.linked(func(l document.Link) bool { return c.Scope.Holds(l.URL) && !c.Scope.MayBePage(l.URL) }) {
+		if c.Scope.isGenerated(address) {
+			skipped = append(skipped, Skipped{address, isGenerated})
+		} else {
+			skipped = append(skipped, Skipped{address, noDocument})
+		}
+	}
+	return skipped
 }
 
 // Read fetches and reads targets, some at a time, and returns the visits in the targets' order.
@@ -140,7 +179,9 @@ func (c *Crawl) Read(targets ...Target) []*Visit {
 	// Twice as many workers as a host has requests keep it busy while pages are being read.
 	waiting, _ := queue.New(2*fetch.MaxPerHost, &queue.InMemoryQueueStorage{MaxSize: len(targets) + 1}) // Memory cannot fail to open.
 	visits := make([]*Visit, len(targets))
-	c.round.Clear()
+	if c.round.Clear(); c.Scope.isLocal() && c.folder == nil {
+		c.folder = fetch.NewFolder(string(c.Scope))
+	}
 	for i, target := range targets {
 		target.URL, _, _ = strings.Cut(target.URL, "#")
 		visits[i] = &Visit{Target: target}
@@ -154,6 +195,11 @@ func (c *Crawl) Read(targets ...Target) []*Visit {
 	}
 	_ = waiting.Run(c.collector) // Each failure is in its visit.
 	for _, v := range visits {
+		if v.Page != nil && !v.Page.NotModified {
+			if v.Err = c.reader.Repeated(v.URL, v.Page); v.Err != nil {
+				v.Page, v.links = nil, nil
+			}
+		}
 		v.Err = cmp.Or(c.ctx.Err(), v.Err)
 		c.Links = append(c.Links, v.links...)
 	}
@@ -163,29 +209,55 @@ func (c *Crawl) Read(targets ...Target) []*Visit {
 // Account is what a crawl or a folder's listing did not bring.
 type Account struct {
 	Failures []error
+	Skipped  []Skipped
 	// Left is how many known pages were not fetched because of the limit.
 	Left int
 }
 
 // All calls visit with the pages that Survey has read, and then with every page that
-// is linked to, nearest to the root first, up to limit pages. Its error is visit's or the context's.
+// is linked to, nearest to the root first, up to limit pages. Other versions and languages are left out. Its error is visit's or the context's.
 func (c *Crawl) All(pages []*read.Page, limit int, visit func(*read.Page) error) (account Account, err error) {
 	known, texts := map[string]bool{}, map[string]bool{}
 	var waiting []Target
+	var candidates []Candidate
 	for {
 		for _, page := range pages {
 			known[index.PageKey(page.URL)] = true
-			if limit > 0 && (page.Note != "" || !texts[page.Clean.SanitizedHash]) {
+			candidates = append(candidates, Candidate{page.URL, page.Title, MarksOf(page)})
+		}
+		for _, skipped := range c.PassedOver() {
+			if !known[skipped.URL] {
+				known[skipped.URL], account.Skipped = true, append(account.Skipped, skipped)
+			}
+		}
+		for _, link := range c.Links {
+			if key := index.PageKey(link.URL); !known[key] && c.Scope.MayBePage(link.URL) {
+				address, _, _ := strings.Cut(link.URL, "#")
+				known[key], waiting, candidates = true, append(waiting, Target{URL: address}), append(candidates, Candidate{URL: address})
+			}
+		}
+		others, _ := c.Scope.OtherEditions(candidates, Edition{})
+		reasons := map[string]string{}
+		for _, other := range others {
+			reasons[other.URL] = other.Reason
+		}
+		skips := func(address string) bool {
+			if reasons[address] != "" {
+				account.Skipped = append(account.Skipped, Skipped{address, reasons[address]})
+			}
+			return reasons[address] != ""
+		}
+		waiting = slices.DeleteFunc(waiting, func(t Target) bool { return skips(t.URL) })
+		for _, page := range pages {
+			if page.Note == "" && texts[page.Clean.SanitizedHash] {
+				reasons[page.URL] = SameText
+			}
+			if limit > 0 && !skips(page.URL) {
 				texts[page.Clean.SanitizedHash] = true
 				limit--
 				if err := visit(page); err != nil {
 					return account, err
 				}
-			}
-		}
-		for _, link := range c.Links {
-			if key := index.PageKey(link.URL); !known[key] && c.Scope.MayBePage(link.URL) {
-				known[key], waiting = true, append(waiting, Target{URL: link.URL})
 			}
 		}
 		c.Links, pages = nil, nil

@@ -160,7 +160,7 @@ func (p *parser) appendPlaces(places []string, name, value string) ([]string, er
 		if place == "" {
 			continue
 		}
-		address, err := fetch.Normalize(p.besideFile(place))
+		address, err := fetch.Spell(p.besideFile(place))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}

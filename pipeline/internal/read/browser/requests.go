@@ -111,7 +111,7 @@ func (v *visit) loadFile(ctx context.Context, address string, isData bool) (repl
 	contentType := map[string]string{".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}[extract.Extension(address)]
 	if isData || contentType == "" {
 		page, _ := fetch.LocalPath(v.page.URL)
-		request.Within = filepath.Dir(page)
+		request.Within = fetch.NewFolder(filepath.Dir(page))
 	}
 	file, err := v.client.Get(ctx, request)
 	if err != nil {
