@@ -76,7 +76,7 @@ func TestARepositorysCommandsDoNotRun(t *testing.T) {
 	f.git("config", "commit.gpgSign", "true")
 	f.distrusting().commit("a.md", "Text.")
 	f.distrusting().commit("b.md", "Text.")
-	_, err := IgnoredUnder(t.Context(), f.Dir)
+	_, err := new(Ignores).Has(t.Context(), f.Dir, filepath.Join(f.Dir, "a.md"))
 	f.ok(err)
 	if called, err := os.ReadFile(ran); err == nil {
 		t.Errorf("these ran: %s", called)
@@ -139,13 +139,17 @@ func TestIgnored(t *testing.T) {
 	for _, name := range []string{"docs/a.md", "docs/private.md", "docs/build/deep/b.md"} {
 		f.write(name, "")
 	}
-	for dir, want := range map[string]string{"docs": "build/ private.md", "docs/build": "./", "docs/build/deep": "./", "..": ""} {
-		if got, err := IgnoredUnder(t.Context(), filepath.Join(f.Dir, dir)); err != nil || strings.Join(got, " ") != want {
-			t.Errorf("under %s: %q, %v", dir, got, err)
+	for _, root := range []string{"", "docs"} {
+		var ignores Ignores
+		for name, want := range map[string]bool{"docs/a.md": false, "docs/tracked.log": false, "docs/private.md": true, "docs/build": true} {
+			if got, err := ignores.Has(t.Context(), filepath.Join(f.Dir, root), filepath.Join(f.Dir, name)); err != nil || got != want {
+				t.Errorf("%s under %q: %v, %v", name, root, got, err)
+			}
 		}
 	}
-	if got, err := Ignored(t.Context(), f.Dir, "docs/a.md", "docs/tracked.log", "docs/build/deep/b.md"); err != nil || strings.Join(got, " ") != "docs/build/deep/b.md" {
-		t.Errorf("ignored: %q, %v", got, err)
+	deep := filepath.Join(f.Dir, "docs/build/deep")
+	if got, err := new(Ignores).Has(t.Context(), deep, filepath.Join(deep, "b.md")); err != nil || got {
+		t.Errorf("in an ignored folder that was named: %v, %v", got, err)
 	}
 }
 

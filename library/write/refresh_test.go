@@ -182,7 +182,9 @@ func TestPutPage(t *testing.T) {
 
 	namesake := page("Manual", 1)
 	namesake.Provenance[0].URL = "https://other.example/"
-	add(namesake, "manual-"+library.ShortDigest("https://other.example/")+" create")
+	add(namesake, "manual-other create")
+	namesake.Provenance[0].URL = "https://third.example/other.html"
+	add(namesake, "manual-other-"+library.ShortDigest("https://third.example/other.html")+" create")
 	s.isWhole()
 }
 

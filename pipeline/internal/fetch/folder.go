@@ -14,13 +14,13 @@ import (
 
 // Folder holds the one rule for local files that no person has named one by one: those that an agent asks
 // for, a crawl meets, a document includes or a library cites. A folder offers what lies in it, links
-// resolved, but nothing hidden and nothing that git ignores, installed packages aside. The home folder
-// and those above it are nobody's project, and offer nothing.
+// resolved, but nothing hidden and nothing that git ignores, installed packages aside. The root and the home
+// folder are nobody's project, and offer nothing.
 //
 // It asks git once, so make a new one for each piece of work. It is safe for concurrent use.
 type Folder struct {
-	named, real string
-	ignores     *git.Ignores
+	named, real, home string
+	ignores           *git.Ignores
 }
 
 // Why a folder does not offer a file.
@@ -28,7 +28,7 @@ var (
 	ErrIgnored   = errors.New("git ignores it")
 	errHidden    = errors.New("it is hidden")
 	errOutside   = errors.New("a link leads outside the folder that was named")
-	errNoProject = errors.New("the home folder and those above it are not read")
+	errNoProject = errors.New("the root and the home folder are no project")
 	errInstalled = errors.New("it holds installed packages")
 	errNoFile    = errors.New("it is a link to a folder, or no regular file")
 )
@@ -36,7 +36,11 @@ var (
 // NewFolder takes a path or a file: URL.
 func NewFolder(folder string) *Folder {
 	named, _ := LocalPath(folder)
-	return &Folder{named, realPath(named), new(git.Ignores)}
+	f := &Folder{named: named, real: realPath(named), ignores: new(git.Ignores)}
+	if home, err := os.UserHomeDir(); err == nil {
+		f.home = realPath(home)
+	}
+	return f
 }
 
 // URL returns the folder's file: URL, as it was named.
@@ -59,7 +63,7 @@ func (f *Folder) Offers(ctx context.Context, path string) error {
 	if err != nil || !filepath.IsLocal(relative) || f.named == "" {
 		return errOutside
 	}
-	if home, err := os.UserHomeDir(); f.real == filepath.Dir(f.real) || err == nil && strings.HasPrefix(realPath(home)+string(filepath.Separator), f.real+string(filepath.Separator)) {
+	if f.isNoProject(filepath.Join(f.real, relative)) {
 		return errNoProject
 	}
 	if relative == "." {
@@ -83,6 +87,16 @@ func (f *Folder) Offers(ctx context.Context, path string) error {
 		}
 	}
 	return nil
+}
+
+// isNoProject reports whether the folder is the root or holds everybody's home, or reaches a path by way of the user's own.
+func (f *Folder) isNoProject(path string) bool {
+	holds := func(folder, path string) bool {
+		return strings.HasPrefix(path+string(filepath.Separator), folder+string(filepath.Separator))
+	}
+	parent := filepath.Dir(f.real)
+	return f.real == parent || f.home != "" && holds(f.real, f.home) &&
+		(holds(f.home, path) || f.real == filepath.Dir(f.home) && parent == filepath.Dir(parent))
 }
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
@@ -117,6 +131,8 @@ func (c *Client) Walk(ctx context.Context, f *Folder, visit func(fileURL string,
 			err = fileError("", err).Err
 		case isHidden(entry.Name()):
 			err = errHidden
+		case path == f.home:
+			err = errNoProject
 		case holdsPackages(entry.Name()):
 			err = errInstalled
 		default:

@@ -1,7 +1,9 @@
 package fetch
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,5 +83,36 @@ func TestWalkFolder(t *testing.T) {
 	want := []string{"c%23%20100%25.md", "env.html", "guide/index.html", "inside.md", "news.txt.gz", "old.html", "out.html"}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestAProjectOffersNothingHiddenOrIgnored(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	project := filepath.Join(home, "project")
+	offered := map[string]bool{
+		"docs/a.md": true, "node_modules/zod/README.md": true, ".venv/lib/site-packages/rich/README.md": true,
+		".env": false, ".aws/credentials": false, "docs/private.md": false, "build/b.md": false, "node_modules/zod/.npmrc": false, ".gitignore": false,
+	}
+	for name := range offered {
+		path := filepath.Join(project, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte("private.md\nbuild/\nnode_modules/\n.venv/\n"), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := exec.Command("git", "init", "--quiet", project).Run(); err != nil {
+		t.Skip("no git:", err)
+	}
+	if os.Symlink("private.md", filepath.Join(project, "docs/innocent.md")) == nil {
+		offered["docs/innocent.md"] = false
+	}
+	for name, want := range offered {
+		if _, err := New(Options{LocalRoots: []string{project}}).Get(t.Context(), Request{URL: filepath.Join(project, name)}); (err == nil) != want {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	for _, root := range []string{home, filepath.Dir(home), filepath.VolumeName(home) + string(filepath.Separator)} {
+		mustFail(t, New(Options{LocalRoots: []string{root}}), Request{URL: filepath.Join(project, "docs/a.md")}, Rejected, "no project")
 	}
 }

@@ -92,7 +92,8 @@ func (c *Cache) SkippedIn(info Info) []site.Skipped {
 }
 
 func (m *Manual) skipped() (skipped []site.Skipped) {
-	for pair := range slices.Chunk(index.NewDecoder(m.Meta("skipped")).Strings(), 2) {
+	in := index.NewDecoder(m.Meta("skipped"))
+	for pair := range slices.Chunk(in.Strings(), 2) {
 		skipped = append(skipped, site.Skipped{URL: pair[0], Reason: pair[len(pair)-1]})
 	}
 	return skipped

@@ -2,11 +2,14 @@ package read
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
+
+var errNotIncluded = errors.New("not a file that a document may include")
 
 // includer returns what reads the files that a local document includes: those that its folder offers.
 // It is nil for a remote document.
