@@ -221,6 +221,9 @@ func TestADamagedManualIsNeverBelieved(t *testing.T) {
 	dir := b.folder("amber", "basalt")
 	b.expect(b.cache(), dir, "amber, basalt")
 	path := b.files("*")[0]
+	sound := b.cache().open(filepath.Base(path))
+	want, _ := sound.stored()
+	sound.Close()
 	whole, err := os.ReadFile(path)
 	b.ok(err)
 	for at := 0; at < len(whole); at += len(whole)/16 + 1 {
@@ -233,8 +236,8 @@ func TestADamagedManualIsNeverBelieved(t *testing.T) {
 			b.ok(err)
 			if pages, err := m.stored(); err != nil {
 				c.Discard(m)
-			} else if len(pages) != 2 || pages[0].markdown != about("amber") || pages[1].markdown != about("basalt") {
-				t.Errorf("damage at byte %d gave %+v", at, pages)
+			} else if len(pages) != 2 || pages[0].markdown != want[0].markdown || pages[1].markdown != want[1].markdown {
+				t.Errorf("damage at byte %d changed the text", at)
 			}
 			m.Close()
 			b.expect(c, dir, "amber, basalt")

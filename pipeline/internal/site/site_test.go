@@ -126,7 +126,7 @@ func TestACrawlOfAnEndlessSiteStaysWithinItsRequests(t *testing.T) {
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		n := requests.Add(1)
-		fmt.Fprint(w, page(r.URL.Path, fmt.Sprint("/a", n), fmt.Sprint("/b", n))+"<pre>code</pre>")
+		fmt.Fprint(w, strings.Replace(page(r.URL.Path, fmt.Sprint("/a", n), fmt.Sprint("/b", n)), "</main>", "<pre><code>setUp()</code></pre></main>", 1))
 	}))
 	defer server.Close()
 	crawl := NewCrawl(t.Context(), newReader(t), 20)
@@ -136,7 +136,7 @@ func TestACrawlOfAnEndlessSiteStaysWithinItsRequests(t *testing.T) {
 	}
 	account, err := crawl.All(survey.Pages, 1000, func(*read.Page) error { return nil })
 	if err != nil || requests.Load() != 20 || account.Left == 0 {
-		t.Errorf("%d requests, %d left, %v", requests.Load(), account.Left, err)
+		t.Errorf("%d requests, %+v, %v", requests.Load(), account, err)
 	}
 }
 
