@@ -157,7 +157,7 @@ func (g *gathering) compose(ctx context.Context, c *Collected) error {
 func (g *gathering) insistOn(ctx context.Context, ranking *rank.Ranking) bool {
 	ranking.Hits = nil
 	for i, m := range g.manuals {
-		if g.request.Scope != Deep || m.page == nil || len(m.page.Prose()) >= words.Short || g.stored.textOf(m.request.URL) == "" {
+		if !g.request.rewrites() || m.page == nil || len(m.page.Prose()) >= words.Short || g.stored.textOf(m.request.URL) == "" {
 			continue
 		}
 		for n := range len(document.Parse(m.Page(0).Origin, m.Markdown(0)).Passages) {

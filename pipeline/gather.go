@@ -177,7 +177,7 @@ func (g *gathering) visitAll(ctx context.Context, targets []target) []visit {
 		if g.requestsLeft -= v.requests; v.page == nil || v.page.NotModified {
 			continue
 		}
-		v.err = cmp.Or(g.pages.Repeated(t.request.URL, v.page), v.page.Displaces(t.request.URL, g.stored.textOf(t.request.URL), g.request.Scope == Deep))
+		v.err = cmp.Or(g.pages.Repeated(t.request.URL, v.page), v.page.Displaces(t.request.URL, g.stored.textOf(t.request.URL), g.request.rewrites()))
 		if v.err == nil {
 			v.manual = g.cache.Page(v.page, manual.Pin{Package: t.pkg, Version: t.pkgVersion}, g.asking)
 		}
@@ -204,7 +204,7 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) (v vis
 		}
 		v.manual, effort, v.err = g.cache.Site(ctx, manual.Visit{
 			Root: t.request.URL, Pin: pin, Named: strings.Fields(t.subject), Question: asked, Requests: maxRequests,
-			Check: g.fresh, Insist: g.request.Scope == Deep, MaxAge: time.Duration(min(g.request.TTLDays, maxAgeDays)) * 24 * time.Hour,
+			Check: g.fresh, Insist: g.request.rewrites(), MaxAge: time.Duration(min(g.request.TTLDays, maxAgeDays)) * 24 * time.Hour,
 		})
 		v.requests, v.partErrs = effort.Spent, effort.Failures
 	case t.inHand != nil:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline/internal/compose"
+	"github.com/refshelf/refshelf/pipeline/internal/discover"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/sanitize"
 	"github.com/refshelf/refshelf/sanitize/trust"
@@ -169,6 +170,9 @@ func (g *gathering) explainNotFound(composeErr error) (reason, suggestion string
 		return "nothing installed on this machine covers it", "Name a --source or --site, or allow more providers."
 	case g.spared:
 		return "a search within the last day found nothing", "Name a --source or --site, or search again with --scope deep."
+	}
+	if _, withheld := g.finder.Disclosures(discover.Query{Question: g.question, Package: g.request.Package, Derived: g.request.Derived}); withheld != "" {
+		return "no search service was asked: " + g.shown(withheld), "Install the package, or name a --source or --site."
 	}
 	return "no provider found enough about it", "Name the technology in the topic, or name a --source or --site."
 }

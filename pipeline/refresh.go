@@ -156,7 +156,7 @@ func (s StoredTopic) textOf(page string) string {
 func (g *gathering) unanswered() []library.Provenance {
 	return slices.DeleteFunc(slices.Clone(g.stored.Sources), func(source library.Provenance) bool {
 		err := cmp.Or(g.failed[source.URL], g.failed[source.Via])
-		return err == nil || fetch.KindOf(err) == fetch.NotFound && (g.request.Scope == Deep || g.failed[source.Via] == nil)
+		return err == nil || fetch.KindOf(err) == fetch.NotFound && (g.request.rewrites() || g.failed[source.Via] == nil)
 	})
 }
 

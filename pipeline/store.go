@@ -100,7 +100,7 @@ func (r *Researcher) additionOf(ctx context.Context, c Collected) (write.Additio
 		Keywords: r.lines(c.Keywords), Tags: r.lines(request.Tags), Domain: line(request.Domain), Type: line(request.Type),
 		Phase: request.Phase, Caller: request.Caller, Notebook: request.Notebook, TTLDays: request.TTLDays,
 		Findings: c.Findings, OriginalHash: originalHash(c.Provenance), Consulted: c.Consulted,
-		AllowThinner: request.Scope == Deep, Budget: request.Budget,
+		AllowThinner: request.rewrites(), Budget: request.Budget,
 	}
 	if len(c.Provenance) == 0 {
 		return addition, errors.New("the text names no source")

@@ -1,5 +1,7 @@
 package words
 
+import "strings"
+
 // Short is the size, in bytes, under which a page may be a bot check, a login form or an error message.
 const Short = 1500
 
@@ -14,11 +16,11 @@ func Displaces(text, old string) bool {
 	return shared*4 < len(before) && shared*2 < len(now)
 }
 
-// Set returns the stems of a text, stop words aside.
+// Set returns the stems of a text, stop words and numbers aside: a page may have new ids and dates at each visit.
 func Set(text string) map[string]bool {
 	set := map[string]bool{}
 	for _, word := range Words(text) {
-		if !IsStop(word) {
+		if !IsStop(word) && !strings.ContainsAny(word, "0123456789") {
 			set[Stem(word)] = true
 		}
 	}

@@ -182,7 +182,8 @@ func (g *Group) pagePath(page *draft) (string, error) {
 	}
 	// Of pages that share a title, the later ones are told apart by their paths.
 	slug := library.Slug(page.topic)
-	if own := library.Slug(library.Stem(index.PageKey(page.Provenance[0].URL))); g.freePath(slug, page, 1) != referencePath(slug) && !strings.Contains(slug, own) {
+	location, _, _ := strings.Cut(page.Provenance[0].URL, "?")
+	if own := library.Slug(library.Stem(index.PageKey(location))); g.freePath(slug, page, 1) != referencePath(slug) && !strings.Contains(slug, own) {
 		slug = library.Slug(slug + " " + own)
 	}
 	return g.freePath(slug, page, 1), nil

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/internal/deps"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch"
@@ -235,6 +236,7 @@ func runBatchAdd(a *app, command *cobra.Command, args []string, list *listFlags)
 		}
 		defer researcher.Close()
 		b.Requests = researcher.ForQueue(b.Requests)
+		warnOfCredentials(a, b.Requests)
 		if added, err = batch.Add(command.Context(), q, b); err != nil {
 			return err
 		}
@@ -246,6 +248,18 @@ func runBatchAdd(a *app, command *cobra.Command, args []string, list *listFlags)
 			out.Printf("Next: unless a worker is running, work them with\n  %s\n", queueCommandLine(a, command, "batch", "run"))
 		}
 	})
+}
+
+// warnOfCredentials says once that a worker will not get all of an address.
+func warnOfCredentials(a *app, requests []pipeline.Request) {
+	for _, request := range requests {
+		for _, source := range slices.Concat(request.Sources, request.Sites) {
+			if public := address.Of(source).String(); public != source {
+				a.warn(public + " is queued without its credential: put that under `headers` in the worker's settings, or give the file to `refshelf batch run`")
+				return
+			}
+		}
+	}
 }
 
 type tally struct {

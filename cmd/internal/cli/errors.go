@@ -12,6 +12,7 @@ import (
 
 	"github.com/refshelf/refshelf/cmd/internal/reply"
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/query"
 )
@@ -59,7 +60,7 @@ func exitCode(err error) int {
 
 func (c *console) reportFailure(ctx context.Context, command *cobra.Command, err error) int {
 	code := exitCode(err)
-	message, suggestion := printable(err.Error()), printable(reply.Suggestion(err))
+	message, suggestion := printable(address.Scrub(err.Error())), printable(reply.Suggestion(err))
 	switch {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		message, suggestion = "interrupted", "What was finished is kept. Run the command again to do the rest."

@@ -17,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/refshelf/refshelf/cmd/internal/reply"
+	"github.com/refshelf/refshelf/internal/address"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/lifecycle"
@@ -145,7 +146,7 @@ func addTool[Args any](s *server, tool *sdk.Tool, run func(context.Context, *sdk
 		}
 		if failure != nil {
 			a.text = ""
-			if a.object, err = reply.WithError(a.object, s.hints.reword(failure.Error()), s.hints.reword(reply.Suggestion(failure))); err != nil {
+			if a.object, err = reply.WithError(a.object, s.hints.reword(address.Scrub(failure.Error())), s.hints.reword(reply.Suggestion(failure))); err != nil {
 				return nil, err
 			}
 		}

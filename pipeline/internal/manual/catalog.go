@@ -115,7 +115,12 @@ func (c *Cache) Vectors(name string) []byte {
 
 // SaveVectors keeps a model's vectors beside the manuals, under the same limit.
 func (c *Cache) SaveVectors(name string, content []byte) {
-	_ = c.replace(keyOf(name)+".vectors", func(file io.Writer) error { // They are asked for again.
+	c.saveAside(keyOf(name)+".vectors", content)
+}
+
+// saveAside writes a file that can be done without.
+func (c *Cache) saveAside(name string, content []byte) {
+	_ = c.replace(name, func(file io.Writer) error {
 		_, err := file.Write(content)
 		return err
 	})

@@ -37,7 +37,7 @@ func (c *Cache) editionOf(source Info, wanted site.Edition) Info {
 func (c *Cache) file(d *draft, source Info, wanted site.Edition) {
 	if len(d.offered) > 0 && c.Dir != "" {
 		offered := slices.Compact(slices.Sorted(slices.Values(append(d.offered, c.offeredBy(source)...))))
-		_ = c.replace(source.Key+editionsMark, []byte(strings.Join(offered, " "))) // Nor can the manual be written then.
+		c.saveAside(source.Key+editionsMark, []byte(strings.Join(offered, " ")))
 	}
 	filed := c.editionOf(source, wanted)
 	d.Key, d.Edition = filed.Key, filed.Edition

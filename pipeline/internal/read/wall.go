@@ -176,7 +176,7 @@ func (r *Reader) probe(ctx context.Context, request fetch.Request, asked *url.UR
 	return known.page
 }
 
-// isSameText disregards what a wall says of the visit: the address, the page's title, and numbers such as a request's id.
+// isSameText disregards what a wall says of the visit: the address and the page's title.
 func isSameText(p, missing *Page, asked string) bool {
 	own, other := words.Set(p.Prose()), words.Set(missing.Prose())
 	echoed := words.Set(asked + " " + impossibleName)
@@ -185,7 +185,7 @@ func isSameText(p, missing *Page, asked string) bool {
 	}
 	for _, set := range []map[string]bool{own, other} {
 		for word := range set {
-			if echoed[word] || strings.ContainsAny(word, "0123456789") {
+			if echoed[word] {
 				delete(set, word)
 			}
 		}
