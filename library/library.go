@@ -152,7 +152,7 @@ func (l *Library) ReadOptional(path string) ([]byte, error) {
 	return data, ignoreMissing(err)
 }
 
-// ReadText returns a file's text as [DecodeText] gives it, and "" for a missing
+// ReadText returns a file's text as [text.Decode] gives it, and "" for a missing
 // file. verbatim is true if the file's bytes are just that text.
 func (l *Library) ReadText(path string) (content string, verbatim bool, err error) {
 	file, err := l.FS().Open(path)

@@ -21,11 +21,11 @@ type Relation struct {
 	Weight    float64 `json:"w"`
 }
 
+// Edge returns what tells one relation from another: all but its weight.
+func (r Relation) Edge() [3]string { return [3]string{r.Subject, r.Predicate, r.Object} }
+
 // SameEdge reports whether two relations differ at most in weight.
-func (r Relation) SameEdge(other Relation) bool {
-	r.Weight = other.Weight
-	return r == other
-}
+func (r Relation) SameEdge(other Relation) bool { return r.Edge() == other.Edge() }
 
 // ParseRelation reads one line of .relations.jsonl.
 func ParseRelation(line string) (Relation, bool) {
@@ -45,7 +45,7 @@ func (l *Library) Relations() ([]Relation, error) {
 	seen := map[[3]string]bool{}
 	for line := range strings.Lines(text) {
 		relation, ok := ParseRelation(line)
-		if edge := [3]string{relation.Subject, relation.Predicate, relation.Object}; ok && !seen[edge] {
+		if edge := relation.Edge(); ok && !seen[edge] {
 			seen[edge] = true
 			relations = append(relations, relation)
 		}

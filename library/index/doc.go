@@ -1,11 +1,12 @@
-// Package index keeps a library's search index, and reads a library through it.
+// Package index keeps a library's search index, and reads a library through it. Start
+// with [Reader.Read] and its [View]; a writer calls [Update].
 //
 // The index lives in .refshelf/index and is derived: the files are the truth.
 // It is a manifest, replaced by rename, and the immutable segments it names. A
 // write adds one small segment and marks the entries it replaces as dead; four
 // segments of about one size are merged into one. Readers take no lock.
 //
-// A segment is a sorted table (see internal/table) over entries numbered in the
+// A segment is a sorted table (see internal/index/table) over entries numbered in the
 // order of their paths. The first byte of a key says what it holds:
 //
 //	1 number         the [Entry]: what a result shows, already sanitized

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"hash/fnv"
 	"math"
 	"path"
 	"slices"
@@ -237,11 +238,8 @@ func decodeRow(b []byte) Row {
 	return Row{int64(order.Uint64(b)), int64(order.Uint64(b[8:])), int64(order.Uint64(b[16:])), order.Uint64(b[24:]), int(order.Uint16(b[32:])), sanitize.Risk(b[34]), b[35] == 1}
 }
 
-// hashPath is 64-bit FNV-1a.
 func hashPath(path string) uint64 {
-	hash := uint64(14695981039346656037)
-	for i := range len(path) {
-		hash = (hash ^ uint64(path[i])) * 1099511628211
-	}
-	return hash
+	hash := fnv.New64a()
+	hash.Write([]byte(path))
+	return hash.Sum64()
 }

@@ -10,7 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/refshelf/refshelf/internal/index"
 
 	"github.com/refshelf/refshelf/internal/index/table"
@@ -147,22 +149,20 @@ func readManifest(lib *library.Library, rules ruleSet) (*manifest, error) {
 // write replaces the manifest. Nothing is synced: an index that a power cut has
 // torn fails its checksums, and is then not used.
 func (m *manifest) write(lib *library.Library) error {
-	target := filepath.Join(lib.Abs(indexDir), manifestName)
-	_ = os.Remove(target + ".new") // A killed writer's; the next line reports what matters.
-	file, err := os.OpenFile(target+".new", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	root, err := os.OpenRoot(lib.Abs(indexDir))
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(m.encode(originOf(file)))
-	if err = errors.Join(err, file.Close()); err != nil {
+	defer root.Close()
+	return files.Replace(root, manifestName, manifestName+".new", func(file *os.File) error {
+		_, err := file.Write(m.encode(originOf(file)))
 		return err
-	}
-	return replace(file.Name(), target)
+	})
 }
 
 // openPlain opens a regular file, and does not wait on a pipe put in its place.
 func openPlain(path string) (*os.File, int64, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|openAtOnce, 0)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, 0, err
 	}

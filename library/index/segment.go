@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -171,7 +172,7 @@ func (list segments) lookUp(key []byte, visit func(Doc, []byte)) error {
 func (list segments) scan(prefix []byte, visit func(*segment, *table.Cursor) error) error {
 	for _, s := range list {
 		cursor := s.table.Seek(prefix)
-		for cursor.Next() && len(cursor.Key()) >= len(prefix) && string(cursor.Key()[:len(prefix)]) == string(prefix) {
+		for cursor.Next() && bytes.HasPrefix(cursor.Key(), prefix) {
 			if err := visit(s, cursor); err != nil {
 				return err
 			}

@@ -211,7 +211,8 @@ func (s *survey) compareFile(name string, written bool) error {
 	if _, known := s.folders[path.Dir(name)]; !known || !s.lib.Searchable(name) {
 		return nil
 	}
-	file, exists := statFile(s.lib, name)
+	file, statErr := s.lib.Stat(name)
+	exists := statErr == nil
 	var outdated []Doc
 	current := false
 	err := s.segments.lookUp(byFile.with(fileKey(name)), func(doc Doc, stamp []byte) {
@@ -229,11 +230,6 @@ func (s *survey) compareFile(name string, written bool) error {
 		s.pending[name] = file
 	}
 	return s.kill(outdated)
-}
-
-func statFile(lib *library.Library, name string) (library.File, bool) {
-	file, err := lib.Stat(name)
-	return file, err == nil
 }
 
 func (s *survey) kill(docs []Doc) error {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/refshelf/refshelf/internal/files"
 
 	"github.com/refshelf/refshelf/internal/index/table"
 	"github.com/refshelf/refshelf/library"
@@ -247,12 +248,7 @@ func lock(ctx context.Context, lib *library.Library) (unlock func(), err error) 
 	if err := os.MkdirAll(lib.Abs(indexDir), 0o777); err != nil {
 		return nil, err
 	}
-	if ignore, err := os.OpenFile(lib.Abs(library.DerivedDir+"/.gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
-		_, err = ignore.WriteString("*\n")
-		if err = errors.Join(err, ignore.Close()); err != nil {
-			return nil, err
-		}
-	}
+	_ = files.HideFromGit(lib.Abs(library.DerivedDir)) // Only tidiness depends on it.
 	file := flock.New(lib.Abs(lockFile), flock.SetPermissions(0o666))
 	if _, err := file.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return nil, err

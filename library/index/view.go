@@ -257,7 +257,7 @@ func (v *View) Confirm(entry *Entry) {
 	if v.EveryFile || v.err != nil {
 		return
 	}
-	if file, exists := statFile(v.lib, entry.File.Path); !exists || !sameFile(file, entry.File) {
+	if file, err := v.lib.Stat(entry.File.Path); err != nil || !sameFile(file, entry.File) {
 		v.check(errChanged)
 	}
 }

@@ -65,8 +65,8 @@ type draft struct {
 	now      time.Time
 }
 
-func (w *Writer) newDraft(a Addition) (*draft, error) {
-	sanitizer, err := w.lib.Sanitizer()
+func (s *setting) newDraft(a Addition) (*draft, error) {
+	sanitizer, err := s.lib.Sanitizer()
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (w *Writer) newDraft(a Addition) (*draft, error) {
 		}
 		return clean
 	}
-	d := &draft{Addition: a, topic: oneLine(a.Topic.String()), title: oneLine(a.Title.String()), now: w.now()}
+	d := &draft{Addition: a, topic: oneLine(a.Topic.String()), title: oneLine(a.Title.String()), now: s.now()}
 	d.text = closeFence(a.Content.Text.String())
 	d.Phase, d.MovedFrom, d.Consulted, d.Related = line(a.Phase), line(a.MovedFrom), lines(a.Consulted), lines(a.Related)
 	for i, source := range d.Consulted {

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 )
@@ -49,13 +50,13 @@ func word(value string) string {
 
 // logChanges makes the transaction's changes durable, and then their lines in the changelog.
 func (tx *transaction) logChanges(ctx context.Context) error {
-	synced := map[string]bool{}
+	done := map[string]bool{}
 	for _, intent := range tx.intents {
-		if dir := path.Dir(intent.Path); !synced[dir] {
-			if err := syncDir(tx.root, dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if dir := path.Dir(intent.Path); !done[dir] {
+			if err := files.SyncDir(tx.root, dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
-			synced[dir] = true
+			done[dir] = true
 		}
 	}
 	hasLines := tx.keepsBooks() && slices.ContainsFunc(tx.intents, func(intent library.Intent) bool { return intent.Change != nil })
@@ -90,7 +91,7 @@ func (tx *transaction) announceChanges(ctx context.Context) error {
 				lines.WriteString(line)
 			}
 		}
-		if err := tx.appendWith(appendUnsynced, library.ChangelogFile, lines.String()); err != nil {
+		if err := tx.append(library.ChangelogFile, lines.String(), unsynced); err != nil {
 			return err
 		}
 		tx.logged = len(tx.intents)

@@ -2,7 +2,9 @@ package write
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,6 +22,17 @@ import (
 // the paths it has yet to commit.
 const uncommittedDir = library.DerivedDir + "/uncommitted"
 
+// uncommitted is the paths that a writer has written since its last commit.
+// file holds them too, for the next writer if this one is killed.
+type uncommitted struct {
+	paths map[string]bool
+	file  string
+}
+
+func newUncommitted() *uncommitted {
+	return &uncommitted{map[string]bool{}, fmt.Sprintf("%s/%d-%s", uncommittedDir, os.Getpid(), rand.Text()[:8])}
+}
+
 // CommitResult says what became of a commit. With nothing to commit, or with
 // commits turned off, both fields are empty.
 type CommitResult struct {
@@ -35,21 +48,21 @@ func (k *disk) noteUncommitted(name string) error {
 	if k.options.NoCommit || strings.HasPrefix(name, library.DerivedDir+"/") {
 		return nil
 	}
-	if _, err := k.root.Lstat(k.uncommittedFile); k.uncommitted[name] && err == nil {
+	if _, err := k.root.Lstat(k.uncommitted.file); k.uncommitted.paths[name] && err == nil {
 		return nil
 	}
-	k.uncommitted[name] = true
+	k.uncommitted.paths[name] = true
 	if !exists(k.root, ".git") {
 		return nil
 	}
-	if err := refuseLinks(k.root, k.uncommittedFile); err != nil {
+	if err := refuseLinks(k.root, k.uncommitted.file); err != nil {
 		return err
 	}
 	if err := k.makeDir(k.lib.Abs(uncommittedDir)); err != nil {
 		return err
 	}
-	k.willCreate(k.uncommittedFile)
-	file, err := k.root.OpenFile(k.uncommittedFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
+	k.willCreate(k.uncommitted.file)
+	file, err := k.root.OpenFile(k.uncommitted.file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
 	if err != nil {
 		return err
 	}
@@ -64,37 +77,36 @@ func (w *Writer) Commit(ctx context.Context, message string) (CommitResult, erro
 		return CommitResult{}, nil
 	}
 	// No write of this writer may come between reading its list and clearing it.
-	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
-	case <-ctx.Done():
-		return CommitResult{}, ctx.Err()
+	done, err := w.takeTurn(ctx)
+	if err != nil {
+		return CommitResult{}, err
 	}
+	defer done()
 	root, err := os.OpenRoot(w.lib.Root)
 	if err != nil {
 		return CommitResult{}, err
 	}
 	defer root.Close()
-	if err := refuseLinks(root, w.uncommittedFile); err != nil {
+	if err := refuseLinks(root, w.uncommitted.file); err != nil {
 		return CommitResult{}, err
 	}
 	adopted := w.adoptOrphans(root)
-	if len(w.uncommitted) == 0 {
+	if len(w.uncommitted.paths) == 0 {
 		return CommitResult{}, nil
 	}
 	if !exists(root, ".git") {
-		clear(w.uncommitted)
+		clear(w.uncommitted.paths)
 		if _, err := exec.LookPath("git"); err != nil {
 			return CommitResult{Skipped: git.ErrNotInstalled.Error()}, nil
 		}
 		return CommitResult{Skipped: skippedNotRoot}, nil
 	}
-	paths := slices.Sorted(maps.Keys(w.uncommitted))
+	paths := slices.Sorted(maps.Keys(w.uncommitted.paths))
 	result, err := w.commitPaths(ctx, root, message, paths)
 	if err == nil && result.Skipped == "" {
-		clear(w.uncommitted)
-		adopted = append(adopted, w.uncommittedFile)
-	} else if len(adopted) > 0 && root.WriteFile(w.uncommittedFile, []byte(strings.Join(paths, "\n")+"\n"), fileMode) != nil {
+		clear(w.uncommitted.paths)
+		adopted = append(adopted, w.uncommitted.file)
+	} else if len(adopted) > 0 && root.WriteFile(w.uncommitted.file, []byte(strings.Join(paths, "\n")+"\n"), fileMode) != nil {
 		adopted = nil
 	}
 	for _, list := range adopted {
@@ -116,7 +128,7 @@ func (w *Writer) adoptOrphans(root *os.Root) (adopted []string) {
 		for line := range strings.Lines(string(data)) {
 			written, whole := strings.CutSuffix(line, "\n")
 			if written, err := relativePath(w.lib, written); whole && err == nil {
-				w.uncommitted[written] = true
+				w.uncommitted.paths[written] = true
 			}
 		}
 		adopted = append(adopted, name)
@@ -134,7 +146,7 @@ func excludeOwnFiles(root *os.Root) {
 		}
 	}
 	if root.MkdirAll(".git/info", dirMode) == nil {
-		_ = appendLines(root, exclude, ignoredFiles) // Only tidiness depends on it.
+		_ = appendLines(root, exclude, ignoredFiles, synced) // Only tidiness depends on it.
 	}
 }
 

@@ -221,10 +221,7 @@ func scalars(node *yaml.Node) []string {
 // user agreed to lose only what was shown.
 func (w *Writer) Delete(ctx context.Context, plan *Deletion) error {
 	return w.transact(ctx, func(tx *transaction) error {
-		if err := tx.locks.lockFor(ctx, plan.Path); err != nil {
-			return err
-		}
-		data, err := tx.lib.ReadOptional(plan.Path)
+		data, err := tx.read(ctx, plan.Path)
 		if err != nil {
 			return err
 		}

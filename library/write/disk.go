@@ -8,12 +8,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/refshelf/refshelf/internal/files"
 )
 
 // disk writes one transaction's files, and can take back the preparations for a write that fails.
 type disk struct {
-	*Writer
-	root *os.Root
+	*setting
+	uncommitted *uncommitted
+	root        *os.Root
 	// created lists what was made for a write that may yet fail, parents first.
 	created []string
 	// prepared is true once the library is known to have its scaffold.
@@ -69,7 +72,7 @@ func (k *disk) save(name, old, text string) error {
 		return nil
 	}
 	if added, grew := strings.CutPrefix(text, old); grew && strings.HasSuffix(old, "\n") {
-		return k.append(name, added)
+		return k.append(name, added, synced)
 	}
 	if err := k.willWrite(name); err != nil {
 		return err
@@ -78,21 +81,17 @@ func (k *disk) save(name, old, text string) error {
 		return err
 	}
 	k.wrote = true
-	return syncDir(k.root, path.Dir(name))
+	return files.SyncDir(k.root, path.Dir(name))
 }
 
-func (k *disk) append(name, lines string) error {
-	return k.appendWith(appendLines, name, lines)
-}
-
-func (k *disk) appendWith(appendLines func(root *os.Root, name, lines string) error, name, lines string) error {
+func (k *disk) append(name, lines string, wait durability) error {
 	if lines == "" {
 		return nil
 	}
 	if err := k.willWrite(name); err != nil {
 		return err
 	}
-	if err := appendLines(k.root, name, lines); err != nil {
+	if err := appendLines(k.root, name, lines, wait); err != nil {
 		return err
 	}
 	k.wrote = true

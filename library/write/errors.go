@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"syscall"
 
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/refshelf/refshelf/library"
 )
 
@@ -21,15 +22,15 @@ var (
 )
 
 // explain names the cause of a failure of the file system, and the next step.
-func (w *Writer) explain(err error) error {
+func (s *setting) explain(err error) error {
 	if _, hinted := errors.AsType[library.Hinted](err); hinted || err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
 	cause := func(why string) error {
-		return fmt.Errorf("cannot write to the library %s: %s%w", w.lib.Root, why, err)
+		return fmt.Errorf("cannot write to the library %s: %s%w", s.lib.Root, why, err)
 	}
 	switch {
-	case isDiskFull(err):
+	case files.IsDiskFull(err):
 		return library.WithHint(cause("the disk is full: "), "Free some space and run the command again. Nothing that was in the library is lost.")
 	case errors.Is(err, syscall.EFBIG):
 		return library.WithHint(cause(""), "Raise the limit on file size (ulimit -f) and run the command again. Nothing that was in the library is lost.")

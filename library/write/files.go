@@ -10,6 +10,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/refshelf/refshelf/internal/files"
 )
 
 const (
@@ -37,57 +39,30 @@ func ReplaceFile(name string, data []byte) error {
 	if err := replace(root, filepath.Base(name), "."+rand.Text()+tempName, string(data), nil); err != nil {
 		return err
 	}
-	return syncDir(root, ".")
+	return files.SyncDir(root, ".")
 }
 
-// replace writes data to temp and renames that to name. The caller syncs the
-// folder. failpoint may be nil.
-func replace(root *os.Root, name, temp, data string, failpoint func(step) error) (err error) {
+// replace writes data to temp, syncs it and renames it to name, whose mode it keeps.
+// The caller syncs the folder. failpoint may be nil.
+func replace(root *os.Root, name, temp, data string, failpoint func(step) error) error {
 	if failpoint == nil {
 		failpoint = func(step) error { return nil }
 	}
-	if err := removeIfThere(root, temp); err != nil {
-		return err
-	}
-	file, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if err != nil {
-			_ = file.Close()
-			_ = root.Remove(temp)
+	return files.Replace(root, name, temp, func(file *os.File) error {
+		if old, err := root.Stat(name); err == nil {
+			_ = file.Chmod(old.Mode().Perm()) // Not every file system has modes.
 		}
-	}()
-	if old, err := root.Stat(name); err == nil {
-		_ = file.Chmod(old.Mode().Perm()) // Not every file system has modes.
-	}
-	if _, err := file.WriteString(data); err != nil {
-		return err
-	}
-	if err := failpoint(stepTempWritten); err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := failpoint(stepTempSynced); err != nil {
-		return err
-	}
-	return rename(root, temp, name)
+		if _, err := file.WriteString(data); err != nil {
+			return err
+		}
+		if err := failpoint(stepTempWritten); err != nil {
+			return err
+		}
+		return errors.Join(file.Sync(), failpoint(stepTempSynced))
+	})
 }
 
 func tempBeside(name string) string { return path.Join(path.Dir(name), tempName) }
-
-// appendLines adds whole lines to a file, durably, or leaves it as it was.
-func appendLines(root *os.Root, name, lines string) error {
-	return appendThen((*os.File).Sync, root, name, lines)
-}
-
-// appendUnsynced is appendLines for a caller that will call syncFile.
-func appendUnsynced(root *os.Root, name, lines string) error {
-	return appendThen(func(*os.File) error { return nil }, root, name, lines)
-}
 
 // syncFile makes a file durable, if there is one.
 func syncFile(root *os.Root, name string) error {
@@ -101,7 +76,13 @@ func syncFile(root *os.Root, name string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-func appendThen(finish func(*os.File) error, root *os.Root, name, lines string) error {
+// durability says whether an append waits for the disk. After an unsynced one, the caller calls syncFile.
+type durability bool
+
+const synced, unsynced durability = true, false
+
+// appendLines adds whole lines to a file, or leaves it as it was.
+func appendLines(root *os.Root, name, lines string, wait durability) error {
 	file, err := root.OpenFile(name, os.O_RDWR|os.O_CREATE, fileMode)
 	if err != nil {
 		return err
@@ -118,8 +99,8 @@ func appendThen(finish func(*os.File) error, root *os.Root, name, lines string) 
 	default:
 		lines = "\n" + lines
 	}
-	if _, err = file.WriteAt([]byte(lines), end); err == nil {
-		err = finish(file)
+	if _, err = file.WriteAt([]byte(lines), end); err == nil && wait == synced {
+		err = file.Sync()
 	}
 	if err != nil {
 		_ = file.Truncate(end) // Shrinking needs no space.
@@ -138,13 +119,6 @@ func lastFragment(file *os.File) (int64, string, error) {
 		return 0, "", err
 	}
 	return end, string(tail[bytes.LastIndexByte(tail, '\n')+1:]), nil
-}
-
-func removeIfThere(root *os.Root, name string) error {
-	if err := root.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }
 
 func exists(root *os.Root, name string) bool {

@@ -106,6 +106,14 @@ func (s *shelf) put(a Addition, check DuplicateCheck, want Action) Receipt {
 	return receipt
 }
 
+func (s *shelf) putPage(a Addition) (receipts []Receipt, err error) {
+	err = s.Group(s.t.Context(), func(group *Group) error {
+		receipts, err = group.PutPage(s.t.Context(), a)
+		return err
+	})
+	return receipts, err
+}
+
 func (s *shelf) maintain(options MaintainOptions) MaintainReport {
 	s.t.Helper()
 	report, err := s.Maintain(s.t.Context(), options)

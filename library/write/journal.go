@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 	"github.com/refshelf/refshelf/sanitize"
@@ -44,7 +45,7 @@ func (tx *transaction) note(intent library.Intent) error {
 	}
 	tx.willCreate(library.JournalFile)
 	tx.journaled = true
-	if err := appendLines(tx.root, library.JournalFile, string(line)+"\n"); err != nil {
+	if err := appendLines(tx.root, library.JournalFile, string(line)+"\n", synced); err != nil {
 		return err
 	}
 	return tx.options.failpoint(stepJournaled)
@@ -64,7 +65,7 @@ func (tx *transaction) apply(intent library.Intent, old, data []byte) error {
 		if err := replace(tx.root, intent.Archive, tempBeside(intent.Path), string(old), nil); err != nil {
 			return err
 		}
-		if err := errors.Join(syncDir(tx.root, path.Dir(intent.Archive)), tx.options.failpoint(stepArchived)); err != nil {
+		if err := errors.Join(files.SyncDir(tx.root, path.Dir(intent.Archive)), tx.options.failpoint(stepArchived)); err != nil {
 			return err
 		}
 	}
@@ -97,10 +98,7 @@ func (tx *transaction) recover(ctx context.Context) error {
 			continue
 		}
 		// This also clears the dead writer's .lock, which other tools would wait for.
-		if err := tx.locks.lockFor(ctx, intent.Path); err != nil {
-			return err
-		}
-		data, err := tx.lib.ReadOptional(intent.Path)
+		data, err := tx.read(ctx, intent.Path)
 		if err != nil {
 			return err
 		}

@@ -61,21 +61,14 @@ func (w *Writer) Maintain(ctx context.Context, options MaintainOptions) (Maintai
 	if !w.lib.Exists() {
 		return report, nil
 	}
-	err := w.transact(ctx, func(tx *transaction) error {
-		return (&upkeep{tx.disk, tx.locks, tx.books, tx}).maintain(ctx, options, &report)
-	})
+	err := w.transact(ctx, func(tx *transaction) error { return upkeep{tx}.maintain(ctx, options, &report) })
 	return report, err
 }
 
-// upkeep is one run of [Writer.Maintain].
-type upkeep struct {
-	*disk
-	locks *locks
-	books *books
-	tx    *transaction
-}
+// upkeep is the transaction of one [Writer.Maintain].
+type upkeep struct{ *transaction }
 
-func (u *upkeep) maintain(ctx context.Context, options MaintainOptions, report *MaintainReport) (err error) {
+func (u upkeep) maintain(ctx context.Context, options MaintainOptions, report *MaintainReport) (err error) {
 	if err := u.prepare(ctx); err != nil {
 		return err
 	}
@@ -114,7 +107,7 @@ func (u *upkeep) maintain(ctx context.Context, options MaintainOptions, report *
 		}
 		report.IndexRebuilt = err == nil
 	} else {
-		err = u.tx.updateIndex(ctx, changed)
+		err = u.updateIndex(ctx, changed)
 	}
 	if err != nil {
 		return err
@@ -125,7 +118,7 @@ func (u *upkeep) maintain(ctx context.Context, options MaintainOptions, report *
 
 // newChanges returns the paths in the changelog's lines since the last upkeep,
 // and where those lines end.
-func (u *upkeep) newChanges(report *MaintainReport) (paths []string, end int64, err error) {
+func (u upkeep) newChanges(report *MaintainReport) (paths []string, end int64, err error) {
 	cursor, _ := u.lib.ReadOptional(cursorFile)
 	offset, _ := strconv.ParseInt(string(cursor), 10, 64) // Without a cursor, start at the top.
 	changes, end, err := u.lib.Changes(offset)
@@ -144,7 +137,7 @@ func (u *upkeep) newChanges(report *MaintainReport) (paths []string, end int64, 
 
 // acceptEdits makes each edited file's hash that of its present body. The text
 // stays as it was typed; what the sanitizer finds in it is recorded.
-func (u *upkeep) acceptEdits(ctx context.Context) ([]string, error) {
+func (u upkeep) acceptEdits(ctx context.Context) ([]string, error) {
 	verdict, err := check.Verify(ctx, u.lib)
 	if err != nil {
 		return nil, err
@@ -158,7 +151,7 @@ func (u *upkeep) acceptEdits(ctx context.Context) ([]string, error) {
 		if problem.Kind != check.Edited {
 			continue
 		}
-		file, err := u.tx.load(ctx, problem.Path)
+		file, err := u.load(ctx, problem.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -174,18 +167,18 @@ func (u *upkeep) acceptEdits(ctx context.Context) ([]string, error) {
 		file.head.addToList("outbound_domains", file.front.OutboundDomains, scan.OutboundDomains)
 		data, err := file.render()
 		if err == nil {
-			err = u.tx.change(ctx, u.tx.plainIntent(problem.Path, ""), file.data, data)
+			err = u.change(ctx, u.plainIntent(problem.Path, ""), file.data, data)
 		}
 		if err != nil {
 			return nil, err
 		}
 		accepted = append(accepted, problem.Path)
 	}
-	return accepted, u.tx.settle(ctx)
+	return accepted, u.settle(ctx)
 }
 
 // rebuildFromFiles is the part of upkeep that reads every entry.
-func (u *upkeep) rebuildFromFiles(ctx context.Context, options MaintainOptions, report *MaintainReport) error {
+func (u upkeep) rebuildFromFiles(ctx context.Context, options MaintainOptions, report *MaintainReport) error {
 	rows, err := u.books.newListing()
 	if err != nil {
 		return err
@@ -248,7 +241,7 @@ func (u *upkeep) rebuildFromFiles(ctx context.Context, options MaintainOptions, 
 
 // isGone reports whether name is the path of an entry that is not there. Rows
 // and edges about anything else are another tool's business.
-func (u *upkeep) isGone(name string) bool {
+func (u upkeep) isGone(name string) bool {
 	if !u.lib.Searchable(name) {
 		return false
 	}
@@ -257,7 +250,7 @@ func (u *upkeep) isGone(name string) bool {
 }
 
 // listDomains writes .ioc.md. Rows that people or other tools added stay.
-func (u *upkeep) listDomains(domains []check.Converging) error {
+func (u upkeep) listDomains(domains []check.Converging) error {
 	const notePrefix = "linked from "
 	file := catalog.Domains()
 	var rows []mdtable.Row

@@ -124,17 +124,17 @@ func TestAMovedPageIsTheSameFilesNextVersion(t *testing.T) {
 	t.Parallel()
 	s, name := newShelf(t), referencePath("guide")
 	page := fetched("guide", strings.Repeat("The long first text. ", 20))
-	must(s.PutPage(t.Context(), page))
+	must(s.putPage(page))
 	s.edit(name, "# guide\n", "# guide\n\nMy note.\n")
 
 	moved := fetched("new title", "Removed in version 3.")
 	moved.MovedFrom = page.Provenance[0].URL
-	if receipt := must(s.PutPage(t.Context(), moved))[0]; !receipt.Thinner || receipt.Path != name {
+	if receipt := must(s.putPage(moved))[0]; !receipt.Thinner || receipt.Path != name {
 		t.Errorf("a thinner page: %+v", receipt)
 	}
 	moved.AllowThinner = true
 	for _, want := range []Action{Refresh, Skip} {
-		if receipt := must(s.PutPage(t.Context(), moved))[0]; receipt.Action != want || receipt.Path != name || receipt.Version != 2 {
+		if receipt := must(s.putPage(moved))[0]; receipt.Action != want || receipt.Path != name || receipt.Version != 2 {
 			t.Errorf("got %+v, want %s", receipt, want)
 		}
 	}

@@ -27,15 +27,6 @@ const partMargin = 2 << 10
 // other, and there is one receipt for each. Adding the same page again changes
 // nothing (Skip), unless it has expired or brings new labels (Reverify). A page
 // that has changed makes the next version (Refresh).
-func (w *Writer) PutPage(ctx context.Context, a Addition) (receipts []Receipt, err error) {
-	err = w.Group(ctx, func(g *Group) error {
-		receipts, err = g.PutPage(ctx, a)
-		return err
-	})
-	return receipts, err
-}
-
-// PutPage is [Writer.PutPage] within a group.
 func (g *Group) PutPage(ctx context.Context, a Addition) ([]Receipt, error) {
 	receipts, err := g.putPage(ctx, a)
 	return receipts, g.tx.explain(err)

@@ -155,7 +155,7 @@ func TestPutPage(t *testing.T) {
 	add := func(a Addition, want string) {
 		t.Helper()
 		var got []string
-		for _, receipt := range must(s.PutPage(t.Context(), a)) {
+		for _, receipt := range must(s.putPage(a)) {
 			got = append(got, library.Stem(receipt.Path)+" "+string(receipt.Action))
 		}
 		if strings.Join(got, ", ") != want {

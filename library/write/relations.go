@@ -42,19 +42,13 @@ func (b *books) addRelations(ctx context.Context, relations []library.Relation) 
 		if err != nil {
 			return err
 		}
-		return b.append(library.RelationsFile, lines)
+		return b.append(library.RelationsFile, lines, synced)
 	})
 }
 
-type edge struct{ subject, predicate, object string }
-
-func edgeOf(relation library.Relation) edge {
-	return edge{relation.Subject, relation.Predicate, relation.Object}
-}
-
 // newRelationLines returns the lines for the relations that are not stored yet.
-func (w *Writer) newRelationLines(relations []library.Relation) (string, error) {
-	text, _, err := w.lib.ReadText(library.RelationsFile)
+func (s *setting) newRelationLines(relations []library.Relation) (string, error) {
+	text, _, err := s.lib.ReadText(library.RelationsFile)
 	if err != nil {
 		return "", err
 	}
@@ -68,21 +62,21 @@ func (w *Writer) newRelationLines(relations []library.Relation) (string, error) 
 			needle = ""
 		}
 	}
-	stored := map[edge]bool{}
+	stored := map[[3]string]bool{}
 	for line := range strings.Lines(text) {
 		if !strings.Contains(line, needle) {
 			continue
 		}
 		if relation, ok := library.ParseRelation(line); ok {
-			stored[edgeOf(relation)] = true
+			stored[relation.Edge()] = true
 		}
 	}
 	var lines strings.Builder
 	for _, relation := range relations {
-		if stored[edgeOf(relation)] {
+		if stored[relation.Edge()] {
 			continue
 		}
-		stored[edgeOf(relation)] = true
+		stored[relation.Edge()] = true
 		if relation.Weight == 0 {
 			relation.Weight = 1
 		}
@@ -110,13 +104,13 @@ func (b *books) dropRelations(ctx context.Context, drop func(library.Relation) b
 			return err
 		}
 		var kept strings.Builder
-		seen := map[edge]bool{}
+		seen := map[[3]string]bool{}
 		for line := range strings.Lines(text.Decode(data)) {
 			relation, ok := library.ParseRelation(line)
-			if !ok || !drop(relation) && !seen[edgeOf(relation)] {
+			if !ok || !drop(relation) && !seen[relation.Edge()] {
 				kept.WriteString(line)
 			}
-			seen[edgeOf(relation)] = true
+			seen[relation.Edge()] = true
 		}
 		return b.save(library.RelationsFile, string(data), kept.String())
 	})

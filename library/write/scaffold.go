@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/refshelf/refshelf/internal/git"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/sanitize/trust"
@@ -86,7 +87,7 @@ func (k *disk) createLibrary(ctx context.Context) error {
 	if err := k.makeDir(k.lib.Abs(library.ReferencesDir)); err != nil {
 		return err
 	}
-	return errors.Join(syncDir(k.root, "."), syncDir(k.root, library.MemoryDir))
+	return errors.Join(files.SyncDir(k.root, "."), files.SyncDir(k.root, library.MemoryDir))
 }
 
 func (k *disk) createOnce(name, text string) error {

@@ -27,23 +27,3 @@ func checkWritable(dir string) error {
 	}
 	return nil
 }
-
-func isDiskFull(err error) bool {
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
-}
-
-// syncDir makes a rename in dir durable.
-func syncDir(root *os.Root, dir string) error {
-	folder, err := root.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	// Some network file systems can't sync a folder, and don't need to.
-	if err := folder.Sync(); err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
-		return err
-	}
-	return nil
-}
-
-func rename(root *os.Root, from, to string) error { return root.Rename(from, to) }

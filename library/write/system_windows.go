@@ -2,15 +2,8 @@ package write
 
 import (
 	"errors"
-	"os"
 	"syscall"
 	"time"
-)
-
-const (
-	errSharingViolation syscall.Errno = 32
-	errHandleDiskFull   syscall.Errno = 39
-	errDiskFull         syscall.Errno = 112
 )
 
 const queryLimitedInformation = 0x1000
@@ -42,23 +35,3 @@ func startOf(pid int) time.Time {
 
 // checkWritable leaves the answer to the write: access lists can't be judged from outside.
 func checkWritable(string) error { return nil }
-
-func isDiskFull(err error) bool {
-	return errors.Is(err, errDiskFull) || errors.Is(err, errHandleDiskFull)
-}
-
-// syncDir has nothing to do: Windows can't sync a folder.
-func syncDir(*os.Root, string) error { return nil }
-
-// rename retries for a moment, as a reader or a virus scanner may have the target open.
-func rename(root *os.Root, from, to string) error {
-	deadline := time.Now().Add(2 * time.Second)
-	for {
-		err := root.Rename(from, to)
-		busy := errors.Is(err, errSharingViolation) || errors.Is(err, syscall.ERROR_ACCESS_DENIED)
-		if !busy || time.Now().After(deadline) {
-			return err
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-}

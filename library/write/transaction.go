@@ -25,15 +25,14 @@ type transaction struct {
 // transact runs work under the lock, after finishing what an earlier writer left,
 // and then brings the changelog, tables and index up to date.
 func (w *Writer) transact(ctx context.Context, work func(*transaction) error) (err error) {
-	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	done, err := w.takeTurn(ctx)
+	if err != nil {
+		return err
 	}
-	files := &disk{Writer: w}
-	held := &locks{disk: files, lockedFolders: map[string]bool{}}
-	tx := &transaction{disk: files, locks: held, books: &books{files, held}}
+	defer done()
+	written := &disk{setting: &w.setting, uncommitted: w.uncommitted}
+	held := &locks{disk: written, lockedFolders: map[string]bool{}}
+	tx := &transaction{disk: written, locks: held, books: &books{written, held}}
 	defer func() { err = w.explain(errors.Join(err, held.close())) }()
 	if err := tx.locks.open(ctx); err != nil {
 		return err
@@ -48,19 +47,24 @@ func (w *Writer) transact(ctx context.Context, work func(*transaction) error) (e
 	return err
 }
 
-// load locks a file's folder and reads the file, which need not exist.
+// load is read for an entry that is about to be changed or made.
 func (tx *transaction) load(ctx context.Context, name string) (*document, error) {
 	if !exists(tx.root, name) {
 		if err := checkNewName(name); err != nil {
 			return nil, err
 		}
 	}
-	if err := tx.locks.lockFor(ctx, name); err != nil {
-		return nil, err
-	}
-	data, err := tx.lib.ReadOptional(name)
+	data, err := tx.read(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	return newDocument(tx.lib.Parse(name, data), data), nil
+}
+
+// read locks a file's folder and returns the file's bytes, or nil if there is none.
+func (tx *transaction) read(ctx context.Context, name string) ([]byte, error) {
+	if err := tx.locks.lockFor(ctx, name); err != nil {
+		return nil, err
+	}
+	return tx.lib.ReadOptional(name)
 }

@@ -41,10 +41,7 @@ func (w *Writer) withPlainFile(ctx context.Context, name string, work func(tx *t
 		return badPath(name, "a reference only grows", "Add to it with Put.")
 	}
 	return w.transact(ctx, func(tx *transaction) error {
-		if err := tx.locks.lockFor(ctx, name); err != nil {
-			return err
-		}
-		old, err := tx.lib.ReadOptional(name)
+		old, err := tx.read(ctx, name)
 		if err != nil {
 			return err
 		}

@@ -14,11 +14,15 @@
 // the rename can be repeated without effect.
 //
 // Start with [Open] and [Writer.Put]; [Writer.Commit] ends a run.
+//
+// Inside, a transaction (transaction.go, journal.go) keeps that order, with three
+// helpers: locks, disk, and books for the changelog, tables and relations. What a
+// file comes to say is decided apart from all that, by document and head.
 package write
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,16 +72,16 @@ const (
 
 // Writer writes to one library. It is safe for concurrent use.
 type Writer struct {
+	setting
+	// turn queues this process's goroutines, which would otherwise poll the lock. It also guards uncommitted.
+	turn        chan struct{}
+	uncommitted *uncommitted
+}
+
+// setting is what every part of a write knows: the library and the options.
+type setting struct {
 	lib     *library.Library
 	options Options
-	// turn queues this process's goroutines, which would otherwise poll the lock.
-	// It also guards the fields below.
-	turn chan struct{}
-
-	// uncommitted holds the paths written since the last commit, and uncommittedFile
-	// holds them too, for the next writer if this one is killed.
-	uncommitted     map[string]bool
-	uncommittedFile string
 }
 
 // Open returns a Writer. It creates nothing: the first write does.
@@ -88,9 +92,7 @@ func Open(lib *library.Library, options Options) (*Writer, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	if options.Session == "" {
-		options.Session = "refshelf"
-	}
+	options.Session = cmp.Or(options.Session, "refshelf")
 	if options.LockTimeout <= 0 {
 		options.LockTimeout = DefaultLockTimeout
 	}
@@ -100,17 +102,23 @@ func Open(lib *library.Library, options Options) (*Writer, error) {
 	if options.failpoint == nil {
 		options.failpoint = func(step) error { return nil }
 	}
-	return &Writer{
-		lib: lib, options: options, turn: make(chan struct{}, 1),
-		uncommitted:     map[string]bool{},
-		uncommittedFile: fmt.Sprintf("%s/%d-%s", uncommittedDir, os.Getpid(), rand.Text()[:8]),
-	}, nil
+	return &Writer{setting{lib, options}, make(chan struct{}, 1), newUncommitted()}, nil
 }
 
-func (w *Writer) now() time.Time { return w.options.Now().UTC().Truncate(time.Second) }
+func (s *setting) now() time.Time { return s.options.Now().UTC().Truncate(time.Second) }
 
-func (w *Writer) waiter() waiter {
-	return waiter{session: w.options.Session, timeout: w.options.LockTimeout, warn: w.options.Warn}
+func (s *setting) waiter() waiter {
+	return waiter{session: s.options.Session, timeout: s.options.LockTimeout, warn: s.options.Warn}
+}
+
+// takeTurn waits until no other goroutine is at work with this writer.
+func (w *Writer) takeTurn(ctx context.Context) (done func(), err error) {
+	select {
+	case w.turn <- struct{}{}:
+		return func() { <-w.turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // Check reports whether the library can be written to, or created. It changes nothing.

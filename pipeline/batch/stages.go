@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"time"
 
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
 // handler returns the work of one stage. A job that has not begun to fetch when stopping ends is put back.
@@ -114,10 +115,8 @@ func (w *worker) fetch(ctx, stopping context.Context, task *queue.Task) error {
 // library's lock held, until the last page was fetched.
 func (w *worker) awaitWriter(ctx context.Context) error {
 	for w.backlogged.Load() {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(busyTick):
+		if err := retry.Sleep(ctx, busyTick); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -169,7 +168,7 @@ func (w *worker) fault(ctx context.Context, task *queue.Task, err error) error {
 		return ctx.Err() // The worker is stopping or the job was cancelled, and River knows which.
 	case errors.Is(err, pipeline.ErrBadRequest):
 		return w.finish(ctx, task, pipeline.TopicResult{Topic: topicOf(task.Job), Status: pipeline.StatusRejected, Reason: err.Error()})
-	case queue.IsDiskFull(err) && !w.queue.Shared():
+	case files.IsDiskFull(err) && !w.queue.Shared():
 		w.diskFull.Store(true)
 		return task.PutBack()
 	case errors.Is(err, errNotNamedHere):

@@ -12,6 +12,7 @@ import (
 
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 )
 
 // Role says which stages a worker takes.
@@ -179,10 +180,8 @@ func (w *worker) supervise(ctx context.Context, g goal) error {
 		if len(w.shifts) == 0 && !g.untilDone {
 			pause = idleTick
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
+		if err := retry.Sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/spf13/cobra"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
@@ -121,13 +122,8 @@ func writeInLibrary(a *app, name string, content []byte) (file string, err error
 	if err := root.MkdirAll(filepath.FromSlash(path.Dir(name)), 0o777); err != nil {
 		return "", err
 	}
-	target := filepath.FromSlash(name)
-	temp := target + "." + rand.Text()
-	if err = root.WriteFile(temp, content, 0o666); err == nil {
-		err = root.Rename(temp, target)
-	}
-	if err != nil {
-		_ = root.Remove(temp) // It may not have been made.
-	}
-	return lib.Abs(name), err
+	return lib.Abs(name), files.Replace(root, name, name+"."+rand.Text(), func(file *os.File) error {
+		_, err := file.Write(content)
+		return err
+	})
 }

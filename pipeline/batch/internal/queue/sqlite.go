@@ -9,12 +9,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/refshelf/refshelf/internal/files"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 )
 
@@ -109,7 +108,7 @@ func (q *Queue) probeSpace() error {
 		_, err = probe.WriteString(strings.Repeat(rand.Text(), 5000))
 		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 	}
-	if IsDiskFull(err) {
+	if files.IsDiskFull(err) {
 		return ErrDiskFull
 	}
 	return nil
@@ -117,12 +116,6 @@ func (q *Queue) probeSpace() error {
 
 // ErrDiskFull ends a run: no topic could be stored, and each would spend its attempts on it.
 var ErrDiskFull = errors.New("the disk is full")
-
-// IsDiskFull reports whether the system gave that as an error's cause.
-func IsDiskFull(err error) bool {
-	const windowsDiskFull = syscall.Errno(112)
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || runtime.GOOS == "windows" && errors.Is(err, windowsDiskFull)
-}
 
 // opened ends either kind of open: it closes q after an error, or where there are no tables to read.
 func (q *Queue) opened(ctx context.Context, mode Mode, err error) (*Queue, error) {
@@ -175,12 +168,7 @@ func prepareFolder(ctx context.Context, folder string, setUp func() error) error
 		return err
 	}
 	defer lock.Close()
-	ignore, err := os.OpenFile(filepath.Join(folder, ".gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err == nil {
-		_, err = ignore.WriteString("*\n")
-		err = errors.Join(err, ignore.Close())
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := files.HideFromGit(folder); err != nil {
 		return err
 	}
 	return setUp()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/refshelf/refshelf/pipeline/internal/retry"
 	"github.com/riverqueue/river"
 )
 
@@ -101,10 +102,8 @@ func outlast(ctx context.Context, write func(context.Context) error) error {
 		if err == nil || patient.Err() != nil || errors.Is(err, ErrDiskFull) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(ctx.Err(), err)
-		case <-time.After(outagePause):
+		if ended := retry.Sleep(ctx, outagePause); ended != nil {
+			return errors.Join(ended, err)
 		}
 	}
 }
