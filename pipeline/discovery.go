@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/pipeline/internal/discover"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
-	"github.com/refshelf/refshelf/query"
 )
 
 const (
@@ -85,7 +85,7 @@ func (g *gathering) follow(ctx context.Context, leads []discover.Lead, failures 
 
 // fruitlessSearch names a search, with all that could make it end otherwise.
 func (r *Researcher) fruitlessSearch(request Request) []string {
-	fact := []string{"fruitless search", query.TopicKey(request.Topic), phaseNeed(request.Phase)}
+	fact := []string{"fruitless search", question.Key(request.Topic), phaseNeed(request.Phase)}
 	if request.Package != nil {
 		fact = append(fact, request.Package.Name, request.Package.Version)
 	}

@@ -79,6 +79,15 @@ func (r reading) order(results []ranked, limit int) []ranked {
 	return kept
 }
 
+// byPath returns the first of some entries, in the order of their paths.
+func (r reading) byPath(docs []index.Doc, limit int) []ranked {
+	tied := make([]ranked, len(docs))
+	for i, doc := range docs {
+		tied[i].doc = doc
+	}
+	return r.order(tied, limit)
+}
+
 // firstByPath returns the count results with the lowest paths, of results sorted
 // by number. Each run is in order of path already, so merging the runs reads only
 // one entry of each beyond those returned, however large the tie.

@@ -69,7 +69,7 @@ func (r *Reader) Context(ctx context.Context, request ContextRequest) (ContextRe
 			result.Suggestion = "These are the nearest passages, and may not hold the answer. `refshelf ask` looks in manuals too."
 		}
 		return result, err
-	}, func(result *ContextResult) *Status { return &result.Status })
+	})
 }
 
 // asQuestion returns a query without its operators and exclusions, and with its corrections and its prefixes' words.

@@ -29,12 +29,8 @@ type Covering struct {
 	Expired bool `json:"expired"`
 }
 
-// TopicKey returns a string that is equal for topics that differ only in word
-// order, case, plurals and filler.
-func TopicKey(topic string) string { return question.Key(topic) }
-
-// SameTopic reports whether two topics have one [TopicKey].
-func SameTopic(a, b string) bool { return TopicKey(a) == TopicKey(b) }
+// SameTopic reports whether two topics differ only in word order, case, plurals and filler.
+func SameTopic(a, b string) bool { return question.Key(a) == question.Key(b) }
 
 // Coverage returns the entries that are most nearly about a topic, best first.
 // It is cheap enough to call before every write, whatever the library's size.
@@ -44,7 +40,7 @@ func (r *Reader) Coverage(ctx context.Context, topic string) (found []Covering, 
 		in := r.reading(view)
 		p := &plan{reading: in, known: map[string]*term{}, topic: question.Words(topic)}
 		judge := p.judge()
-		judge.key = TopicKey(topic)
+		judge.key = question.Key(topic)
 		type judged struct {
 			verdict
 			entry *index.Entry

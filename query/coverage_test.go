@@ -3,6 +3,8 @@ package query
 import (
 	"slices"
 	"testing"
+
+	"github.com/refshelf/refshelf/internal/question"
 )
 
 func TestSameTopic(t *testing.T) {
@@ -11,7 +13,7 @@ func TestSameTopic(t *testing.T) {
 		{"postgres indexes", "PostgreSQL index guide"}, {"Node.js streams", "nodejs stream"}, {"异步任务", " 异步任务 "},
 	} {
 		if !SameTopic(pair[0], pair[1]) {
-			t.Errorf("%q: keys %q and %q differ", pair, TopicKey(pair[0]), TopicKey(pair[1]))
+			t.Errorf("%q: keys %q and %q differ", pair, question.Key(pair[0]), question.Key(pair[1]))
 		}
 	}
 	distinct := []string{"C", "C++", "C#", "topic 17", "topic 18", "topic a", "topic", "python with statement", "python if statement",
@@ -19,10 +21,10 @@ func TestSameTopic(t *testing.T) {
 		".NET", "net", "python 3.1", "python 3.10", "??", "=>", "go work", "go", "JSON to YAML", "YAML to JSON"}
 	seen := map[string]string{}
 	for _, topic := range distinct {
-		if other, taken := seen[TopicKey(topic)]; taken {
-			t.Errorf("%q and %q share the key %q", topic, other, TopicKey(topic))
+		if other, taken := seen[question.Key(topic)]; taken {
+			t.Errorf("%q and %q share the key %q", topic, other, question.Key(topic))
 		}
-		seen[TopicKey(topic)] = topic
+		seen[question.Key(topic)] = topic
 	}
 }
 

@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/index"
 )
@@ -44,7 +45,7 @@ func (r reading) expiryNote(e *index.Entry) string {
 // superseded reports whether all of an entry is for another version, and has been researched again for the project's.
 func (r reading) superseded(doc index.Doc) bool {
 	return r.Row(doc).Versioned && !slices.ContainsFunc(r.Entry(doc).Topics, func(topic library.Topic) bool {
-		return r.otherVersion(topic) == "" || !slices.ContainsFunc(r.Lookup(index.ByTopic, TopicKey(topic.Name)), func(other index.Doc) bool {
+		return r.otherVersion(topic) == "" || !slices.ContainsFunc(r.Lookup(index.ByTopic, question.Key(topic.Name)), func(other index.Doc) bool {
 			return r.Row(other).Versioned && r.otherVersion(r.Entry(other).Topics...) == ""
 		})
 	})

@@ -71,7 +71,7 @@ func (r *Reader) Export(ctx context.Context, scope string) (ExportResult, error)
 		}
 		name := fmt.Sprintf("export-%s-%s.json", library.Slug(scope), export.ExportedAt.Format(time.DateOnly))
 		return ExportResult{Export: export, Path: path.Join(in.lib.ExportsDir(), name)}, nil
-	}, func(result *ExportResult) *Status { return &result.Status })
+	})
 }
 
 func exportDomain(e *index.Entry) string { return cmp.Or(index.Normal(e.Domain), noDomain) }

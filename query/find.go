@@ -77,11 +77,7 @@ func (r reading) named(name string) []ranked {
 			return !strings.HasSuffix(stored, wanted) && !strings.HasSuffix(strings.TrimSuffix(stored, path.Ext(stored)), wanted)
 		})
 	}
-	var found []ranked
-	for _, doc := range docs {
-		found = append(found, ranked{doc: doc})
-	}
-	found = withoutOlderVersions(r.order(found, mostListed))
+	found := withoutOlderVersions(r.byPath(docs, mostListed))
 	if exact := slices.DeleteFunc(slices.Clone(found), func(c ranked) bool { return c.entry.ID != name }); len(exact) > 0 {
 		return exact
 	}

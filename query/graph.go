@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -48,20 +49,15 @@ func (r *Reader) Graph(ctx context.Context, limit int) (Graph, error) {
 			}
 			graph.Nodes = append(graph.Nodes, node)
 		}
-		slices.SortFunc(graph.Nodes, func(x, y GraphNode) int {
-			if x.Degree != y.Degree {
-				return y.Degree - x.Degree
-			}
-			return strings.Compare(x.Path, y.Path)
-		})
+		slices.SortFunc(graph.Nodes, func(x, y GraphNode) int { return cmp.Or(y.Degree-x.Degree, strings.Compare(x.Path, y.Path)) })
 		graph.Total, graph.Nodes = len(graph.Nodes), firstOf(graph.Nodes, limit)
 		return graph, scrub.Err
-	}, func(graph *Graph) *Status { return &graph.Status })
+	})
 }
 
 // Describe returns the entries at some paths, by path. A path that no entry has is left out.
 func (r *Reader) Describe(ctx context.Context, paths []string) (map[string]Match, error) {
-	return read(ctx, r, func(in reading) (map[string]Match, error) {
+	return look(ctx, r, func(in reading) (map[string]Match, error) {
 		entries := map[string]Match{}
 		for _, path := range paths {
 			if doc, found := in.AtPath(path); found {
@@ -69,5 +65,5 @@ func (r *Reader) Describe(ctx context.Context, paths []string) (map[string]Match
 			}
 		}
 		return entries, nil
-	}, func(*map[string]Match) *Status { return new(Status) })
+	})
 }

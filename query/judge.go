@@ -73,7 +73,7 @@ func (j *judge) cover(doc index.Doc, e *index.Entry) (best verdict) {
 		c := j.compareText(subject.Name)
 		v := verdict{coverage: c.coverage(around), topic: subject.Name, expired: subject.Expired(j.now) || j.otherVersion(subject) != ""}
 		switch {
-		case j.key != "" && len(j.topic) == 0 && TopicKey(subject.Name) == j.key:
+		case j.key != "" && len(j.topic) == 0 && question.Key(subject.Name) == j.key:
 			v.coverage = sameTopic
 		case v.coverage == 0 && j.hasSection(e, c, around):
 			v.coverage = withKeywords

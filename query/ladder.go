@@ -9,9 +9,9 @@ import (
 	"github.com/refshelf/refshelf/library/index"
 )
 
-func ladderRungs() []string { return []string{"id", "title", "title-prefix", "path", "tag", "body"} }
+var ladderRungs = [...]string{"id", "title", "title-prefix", "path", "tag", "body"}
 
-const bodyRung = 5
+const bodyRung = len(ladderRungs) - 1
 
 // nameRung returns the first rung above the body on which an entry matches, or else bodyRung.
 func nameRung(e *index.Entry, literal string) int {
@@ -55,7 +55,7 @@ func (r reading) byLadder(query string, admits func(index.Doc) bool, limit int) 
 				continue
 			}
 		}
-		results = append(results, ranked{doc: candidate.doc, entry: r.Entry(candidate.doc), field: ladderRungs()[candidate.rung]})
+		results = append(results, ranked{doc: candidate.doc, entry: r.Entry(candidate.doc), field: ladderRungs[candidate.rung]})
 	}
 	return results
 }

@@ -55,7 +55,7 @@ func (r *Reader) List(ctx context.Context, request ListRequest) (ListResult, err
 			result.Suggestion = in.filterHint(request.Filter)
 		}
 		return result, nil
-	}, func(result *ListResult) *Status { return &result.Status })
+	})
 }
 
 // Overview counts a library's entries.
@@ -97,7 +97,7 @@ func (r *Reader) Overview(ctx context.Context) (Overview, error) {
 			return cmp.Or(slices.Index(library.Kinds(), x.Kind)-slices.Index(library.Kinds(), y.Kind), strings.Compare(x.Domain, y.Domain))
 		})
 		return Overview{Library: in.lib.Root, Entries: in.Count(), Groups: append([]Group{}, sorted...), Status: Status{Suggestion: in.emptyHint()}}, nil
-	}, func(result *Overview) *Status { return &result.Status })
+	})
 }
 
 // Values returns the first ids, domains, types or tags that start with prefix, in

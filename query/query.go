@@ -4,6 +4,10 @@
 // Nothing here writes or reaches the network. Every result is sanitized,
 // marshals as the matching command's JSON, and is the same whether the index is
 // fresh, stale, missing or corrupt. Start with [Open] and [Reader.Search].
+//
+// Inside, each call has a reading: one view of the index. A search parses its query
+// (parse.go), binds it to that view (plan.go), scores it (relevance.go, keywords.go or
+// ladder.go) and takes the best (best.go). Coverage is judged apart from any score (judge.go).
 package query
 
 import (
@@ -93,44 +97,58 @@ func (r *Reader) reading(view *index.View) reading {
 	return reading{view, r.lib, r.options.Now(), sync.OnceValue(r.lib.Dependencies)}
 }
 
-// read answers from a view and fills in the result's status.
-func read[Result any](ctx context.Context, r *Reader, answer func(reading) (Result, error), status func(*Result) *Status) (Result, error) {
+// look answers from a view that has been compared with the files as closely as the options say.
+func look[Answer any](ctx context.Context, r *Reader, answer func(reading) (Answer, error)) (Answer, error) {
 	check := index.Usual
 	if r.options.CheckIndex {
 		check = index.Thorough
 	} else if r.options.TrustIndex {
 		check = index.Trusting
 	}
-	var result Result
+	var result Answer
 	err := r.index.Read(ctx, check, func(view *index.View) (err error) {
 		if r.options.RequireIndex && view.Reason != "" {
 			return library.WithHint(errors.New(view.Reason), rebuildHint)
 		}
-		in := r.reading(view)
-		result, err = answer(in)
-		in.report(status(&result))
+		result, err = answer(r.reading(view))
 		return err
 	})
 	if err != nil {
-		return *new(Result), err
+		return *new(Answer), err
 	}
 	return result, nil
 }
 
-func (r reading) report(status *Status) {
-	status.Index, status.IndexCheck = r.State, "folders"
+// withStatus is a pointer to a result that embeds a [Status].
+type withStatus[Result any] interface {
+	*Result
+	describe(reading)
+}
+
+// read is look for a result that has a status, which it fills in.
+func read[Result any, Pointer withStatus[Result]](ctx context.Context, r *Reader, answer func(reading) (Result, error)) (Result, error) {
+	return look(ctx, r, func(in reading) (Result, error) {
+		result, err := answer(in)
+		Pointer(&result).describe(in)
+		return result, err
+	})
+}
+
+// describe adds what a reading found out about the index.
+func (s *Status) describe(r reading) {
+	s.Index, s.IndexCheck = r.State, "folders"
 	if r.EveryFile {
-		status.IndexCheck = "files"
+		s.IndexCheck = "files"
 	}
-	status.Warnings = append(append([]string{}, status.Warnings...), r.Warnings...)
+	s.Warnings = append(append([]string{}, s.Warnings...), r.Warnings...)
 	switch {
 	case r.Reason != "" && (r.Count() > 0 || r.State != index.Missing):
-		status.Warnings = append(status.Warnings, r.Reason+"; answered from the files. "+rebuildHint)
-		if status.Suggestion == "" {
-			status.Suggestion = rebuildHint
+		s.Warnings = append(s.Warnings, r.Reason+"; answered from the files. "+rebuildHint)
+		if s.Suggestion == "" {
+			s.Suggestion = rebuildHint
 		}
 	case r.Foreign && r.Count() > largeLibrary:
-		status.Warnings = append(status.Warnings, "the index was copied from elsewhere, so results are read from the files, which is slower. "+rebuildHint)
+		s.Warnings = append(s.Warnings, "the index was copied from elsewhere, so results are read from the files, which is slower. "+rebuildHint)
 	}
 }
 

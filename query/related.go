@@ -62,7 +62,7 @@ func (r *Reader) Related(ctx context.Context, name string) (RelatedResult, error
 			result.Suggestion = "Nothing is related to it yet. Link to another entry from its body, or name one under related_references."
 		}
 		return result, scrub.Err
-	}, func(result *RelatedResult) *Status { return &result.Status })
+	})
 }
 
 func (r reading) shownEdge(scrub *index.Scrubber, link edge) Edge {
@@ -103,12 +103,9 @@ func storedEdge(name string, relation library.Relation) edge {
 // title or a topic, and the first path before the rest.
 func (r reading) resolve(target string) (index.Doc, *index.Entry) {
 	handle := index.Handle(target)
-	var candidates []ranked
-	for _, doc := range r.Lookup(index.ByHandle, handle) {
-		candidates = append(candidates, ranked{doc: doc})
-	}
 	const mostWeighed = 8
-	if candidates = withoutOlderVersions(r.order(candidates, mostWeighed)); len(candidates) == 0 {
+	candidates := withoutOlderVersions(r.byPath(r.Lookup(index.ByHandle, handle), mostWeighed))
+	if len(candidates) == 0 {
 		return 0, nil
 	}
 	best := max(0, slices.IndexFunc(candidates, func(c ranked) bool { return library.Slug(c.entry.ID) == handle }))
@@ -204,11 +201,8 @@ func (r reading) edges(doc index.Doc, e *index.Entry, limit int) (all []edge) {
 		return entry != nil && target == doc
 	}
 	for _, handle := range e.Handles() {
-		var linkers []ranked
-		for _, other := range r.Lookup(index.ByLink, handle) {
-			linkers = append(linkers, ranked{doc: other})
-		}
-		for _, linker := range r.order(linkers, max(1, len(firstOf(linkers, limit)))) {
+		linkers := r.Lookup(index.ByLink, handle)
+		for _, linker := range r.byPath(linkers, max(1, len(firstOf(linkers, limit)))) {
 			for _, link := range linker.entry.Links {
 				if link.Handle() == handle && leadsHere(linker.entry, link) {
 					found := linkEdge(link)

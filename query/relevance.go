@@ -114,13 +114,7 @@ func (p *plan) accumulate(scale func(*term) float64, value func(index.Doc, index
 // byRelevance returns the best entries: an exact id or title first, then by BM25.
 func (p *plan) byRelevance(query string, admits func(index.Doc) bool, limit int) []ranked {
 	scores := p.accumulate(func(t *term) float64 { return t.weight * p.idf(t.entries) }, p.bm25().hits)
-	factor := func(doc index.Doc) float64 {
-		product := 1.0
-		for _, f := range p.factors(doc) {
-			product *= f.value
-		}
-		return product
-	}
+	factor := func(doc index.Doc) float64 { return p.standing(doc).factor() }
 	ceiling := 1.0
 	if p.HasUses() {
 		ceiling = maxUseFactor
@@ -151,20 +145,22 @@ func (p *plan) byRelevance(query string, admits func(index.Doc) bool, limit int)
 	return append(exact, rest[:min(len(rest), limit-len(exact))]...)
 }
 
-type factor struct {
-	value float64
-	uses  int
+// standing is what an entry's score is multiplied by, whatever the query.
+type standing struct {
+	forExpiry, forUse float64
+	uses              int
 }
 
-// factors returns the factor for expiry and the one for use.
-func (r reading) factors(doc index.Doc) [2]factor {
+func (s standing) factor() float64 { return s.forExpiry * s.forUse }
+
+func (r reading) standing(doc index.Doc) standing {
 	row := r.Row(doc)
 	uses := r.Uses(row)
-	factors := [2]factor{{value: 1}, {1 + (maxUseFactor-1)*float64(uses)/float64(uses+halfUses), uses}}
+	s := standing{1, 1 + (maxUseFactor-1)*float64(uses)/float64(uses+halfUses), uses}
 	if r.rowExpired(doc, row) {
-		factors[0].value = expiredFactor
+		s.forExpiry = expiredFactor
 	}
-	return factors
+	return s
 }
 
 // hitsOf returns, for each result and each term, the hits that counted.
@@ -207,12 +203,12 @@ func (p *plan) explainRelevance(results []ranked) {
 				}
 			}
 		}
-		factors := p.factors(result.doc)
-		if factors[0].value != 1 {
-			why.Factors = append(why.Factors, Factor{"expired", factors[0].value, "it is past its expiry, or for another version"})
+		standing := p.standing(result.doc)
+		if standing.forExpiry != 1 {
+			why.Factors = append(why.Factors, Factor{"expired", standing.forExpiry, "it is past its expiry, or for another version"})
 		}
-		if use := factors[1]; use.uses > 0 {
-			why.Factors = append(why.Factors, Factor{"used", rounded(use.value), fmt.Sprintf("uses by tasks: %d", use.uses)})
+		if standing.uses > 0 {
+			why.Factors = append(why.Factors, Factor{"used", rounded(standing.forUse), fmt.Sprintf("uses by tasks: %d", standing.uses)})
 		}
 		// The most telling of the fields that did much: a title before the body.
 		most := slices.Max(byField[:])

@@ -160,8 +160,7 @@ func (r *Reader) Search(ctx context.Context, request SearchRequest) (SearchResul
 	if !strings.ContainsFunc(request.Query, isWordy) {
 		request.Rank = Ladder // "=>" has no words, but can be found as it is.
 	}
-	return read(ctx, r, func(in reading) (SearchResult, error) { return in.search(request), nil },
-		func(result *SearchResult) *Status { return &result.Status })
+	return read(ctx, r, func(in reading) (SearchResult, error) { return in.search(request), nil })
 }
 
 func (r reading) search(request SearchRequest) SearchResult {

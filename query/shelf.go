@@ -82,8 +82,7 @@ func (r *Reader) ShelfOfSections(ctx context.Context, ids []string, filter Filte
 }
 
 func (r *Reader) shelve(ctx context.Context, choose func(reading) []ranked) (Shelf, error) {
-	var status Status
-	return read(ctx, r, func(in reading) (Shelf, error) { return in.shelf(choose(in)), nil }, func(*Shelf) *Status { return &status })
+	return look(ctx, r, func(in reading) (Shelf, error) { return in.shelf(choose(in)), nil })
 }
 
 func (r reading) shelf(hits []ranked) Shelf {
@@ -100,10 +99,7 @@ func (r reading) shelf(hits []ranked) Shelf {
 		source := rank.Source{
 			Passages: passages.InMemory(document.Parse(document.Origin{URL: e.Source, Title: e.Title}, contentOf(text))),
 			Subject:  question.Subject(nil, e.Title, document.Host(e.Source)),
-			Standing: 1, Excerpts: e.Composed || e.Source == "",
-		}
-		for _, factor := range r.factors(hit.doc) {
-			source.Standing *= factor.value
+			Standing: r.standing(hit.doc).factor(), Excerpts: e.Composed || e.Source == "",
 		}
 		s.Sources, s.entries = append(s.Sources, source), append(s.entries, e)
 		s.expiry, s.other = append(s.expiry, r.expiryNote(e)), append(s.other, r.otherVersion(e.Topics...))

@@ -52,7 +52,7 @@ func (r *Reader) Show(ctx context.Context, name string) (ShowResult, error) {
 			result.Similar = in.similar(doc, e)
 		}
 		return result, err
-	}, func(result *ShowResult) *Status { return &result.Status })
+	})
 }
 
 func (r reading) show(e *index.Entry) (ShowResult, error) {

@@ -30,5 +30,5 @@ func (r *Reader) ShowVersion(ctx context.Context, name string, number int) (Show
 		archived := *e
 		archived.File.Path, archived.Risk, archived.Topics = versions[at].Path, sanitize.None, nil
 		return in.show(&archived)
-	}, func(result *ShowResult) *Status { return &result.Status })
+	})
 }

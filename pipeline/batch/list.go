@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
-	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -71,7 +71,7 @@ func absolute(sources []string) []string {
 
 // keyOf is the same for requests that differ only in how the topic is worded.
 func keyOf(request pipeline.Request) string {
-	request.Topic = cmp.Or(query.TopicKey(request.Topic), strings.ToLower(request.Topic))
+	request.Topic = cmp.Or(question.Key(request.Topic), strings.ToLower(request.Topic))
 	request.Scope = cmp.Or(request.Scope, pipeline.Gap)
 	request.Sources, request.Sites = slices.Sorted(slices.Values(request.Sources)), slices.Sorted(slices.Values(request.Sites))
 	encoded, _ := json.Marshal(request) // Plain data.

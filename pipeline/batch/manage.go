@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
-	"github.com/refshelf/refshelf/query"
 	"github.com/refshelf/refshelf/sanitize"
 )
 
@@ -153,11 +153,11 @@ func pick(ctx context.Context, q *Queue, names []string) ([]queue.Entry, error) 
 	picked := make([]bool, len(entries))
 	topics := make([]string, len(entries))
 	for i, entry := range entries {
-		topics[i] = query.TopicKey(topicOf(entry.Job))
+		topics[i] = question.Key(topicOf(entry.Job))
 	}
 	for _, name := range names {
 		path, _ := filepath.Abs(name) // Without a working folder, the other spellings still match.
-		topic, found := query.TopicKey(name), false
+		topic, found := question.Key(name), false
 		for i, entry := range entries {
 			if entry.Batch == name || entry.Batch == path || topic != "" && topics[i] == topic {
 				picked[i], found = true, true
