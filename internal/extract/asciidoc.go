@@ -2,31 +2,27 @@ package extract
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"golang.org/x/net/html"
 
 	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 var (
-	adocTitle     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(={1,6}|#{1,6}) +(\S.*?)(?: +=+)?$`) })
-	adocAttribute = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^:(!?[\w-]+!?):(?: +(.*))?$`) })
-	adocMacro     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z]+)::(\S*?)\[(.*)\]$`) })
+	adocTitle     = lazy.Pattern(`^(={1,6}|#{1,6}) +(\S.*?)(?: +=+)?$`)
+	adocAttribute = lazy.Pattern(`^:(!?[\w-]+!?):(?: +(.*))?$`)
+	adocMacro     = lazy.Pattern(`^([a-z]+)::(\S*?)\[(.*)\]$`)
 	// adocItem matches, by group: a bullet, number or call-out; or a term and its mark.
-	adocItem = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:(\*{1,5}|-|\.{1,5}|\d{1,3}\.|<(?:\d+|\.)>)\s+|(\S.*?)(:{2,4}|;;)(?:\s+|$))`)
-	})
+	adocItem = lazy.Pattern(`^\s*(?:(\*{1,5}|-|\.{1,5}|\d{1,3}\.|<(?:\d+|\.)>)\s+|(\S.*?)(:{2,4}|;;)(?:\s+|$))`)
 )
 
 // asciidoc writes AsciiDoc as HTML.
 type asciidoc struct {
-	out        strings.Builder
+	htmlWriter
 	files      *includer
 	attributes map[string]string
 	// growth is how many more bytes the uses of attributes may add.
@@ -188,10 +184,6 @@ func (a *asciidoc) head(line string) bool {
 	return true
 }
 
-func (a *asciidoc) hide(text string) {
-	fmt.Fprintf(&a.out, "<div hidden>%s</div>", html.EscapeString(text))
-}
-
 // block writes the block that lines start with, and returns how many lines it took.
 func (a *asciidoc) block(lines []string) int {
 	first := lines[0]
@@ -202,7 +194,7 @@ func (a *asciidoc) block(lines []string) int {
 	a.next = adocHead{}
 	if level, title, taken := adocHeading(lines); level > 0 {
 		words := strings.FieldsFunc(strings.ToLower(a.substitute(title)), func(r rune) bool { return !isWordRune(r) })
-		fmt.Fprintf(&a.out, `<h%d id="%s">%s</h%[1]d>`, level, html.EscapeString(cmp.Or(h.id, "_"+strings.Join(words, "_"))), a.inline(title))
+		a.printf(`<h%d id="%s">%s</h%[1]d>`, level, html.EscapeString(cmp.Or(h.id, "_"+strings.Join(words, "_"))), a.inline(title))
 		return taken
 	}
 	kind, closing := h.at(0), "</div>"
@@ -213,7 +205,7 @@ func (a *asciidoc) block(lines []string) int {
 	case admonitionKind(kind) != "":
 		a.out.WriteString(openBox(kind, h.title))
 	case h.title != "":
-		fmt.Fprintf(&a.out, `<div><summary id="%s">%s</summary>`, html.EscapeString(h.id), a.inline(h.title))
+		a.printf(`<div><summary id="%s">%s</summary>`, html.EscapeString(h.id), a.inline(h.title))
 	default:
 		closing = ""
 	}
@@ -224,7 +216,7 @@ func (a *asciidoc) block(lines []string) int {
 	}
 	if macro := adocMacro().FindStringSubmatch(first); macro != nil {
 		if macro[1] == "image" {
-			fmt.Fprintf(&a.out, `<p><img alt="%s"></p>`, html.EscapeString(parseHead(macro[3], adocHead{}).at(0)))
+			a.printf(`<p><img alt="%s"></p>`, html.EscapeString(parseHead(macro[3], adocHead{}).at(0)))
 		} else if macro[1] != "toc" {
 			a.out.WriteString("<p>" + tagged("code", first) + "</p>")
 		}
@@ -272,13 +264,13 @@ func (a *asciidoc) code(lines []string, h adocHead) {
 	if h.at(0) == "source" {
 		language = cmp.Or(language, a.attributes["source-language"])
 	}
-	fmt.Fprintf(&a.out, "<pre data-lang=\"%s\">\n%s</pre>", html.EscapeString(language[:min(len(language), 30)]), html.EscapeString(code))
+	a.printf("<pre data-lang=\"%s\">\n%s</pre>", html.EscapeString(language[:min(len(language), 30)]), html.EscapeString(code))
 }
 
 func (a *asciidoc) delimited(mark string, h adocHead, body []string) {
 	switch kind := h.at(0); {
 	case mark[0] == '/' || kind == "comment":
-		a.hide(strings.Join(body, "\n"))
+		a.hide(body...)
 	case mark[0] == '`':
 		a.code(body, adocHead{style: []string{"", mark[3:]}})
 	case kind == "stem" || kind == "latexmath" || kind == "asciimath":
@@ -342,7 +334,7 @@ func (a *asciidoc) list(lines, outer []string) (at int) {
 			bare = false
 		case found == mark:
 			if term != "" {
-				fmt.Fprintf(&a.out, `<dt id="%s">%s</dt>`, html.EscapeString(a.next.id), a.inline(term))
+				a.printf(`<dt id="%s">%s</dt>`, html.EscapeString(a.next.id), a.inline(term))
 			}
 			at, a.next = next+textEnd(lines[next:], true), adocHead{}
 			a.out.WriteString("<" + item + ">")

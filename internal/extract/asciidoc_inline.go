@@ -2,28 +2,22 @@ package extract
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"golang.org/x/net/html"
 )
 
 var (
-	adocReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\?\{[\w-]+\}`) })
+	adocReference = lazy.Pattern(`\\?\{[\w-]+\}`)
 	// adocMarkup matches, by group: an escape; code, in two forms; text to pass as it is, in two forms; a macro, its target and its text;
 	// a cross-reference; an anchor; strong text and emphasis, each in two forms; raised or lowered text; an address.
-	adocMarkup = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(strings.ReplaceAll(`(?s)\\([*_'+<^~\[])|''([^']+)''|\B'([^'\s](?:[^']*[^'\s])?)'\B|\+\+\+?(\S[^+]*?)\+?\+\+|\B\+([^+\s](?:[^+]*[^+\s])?)\+\B|`+
-			`\b([a-z]+):([^\s\[:]?[^\s\[]*)\[((?:\\\]|[^\]\[]|\[[^\]\[]*\])*)\]|<<([^\s<>][^<>]*)>>|(\[\[[\w:.-]+(?:,[^\]\[]*)?\]\])|\*\*([^*]+)\*\*|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|`+
-			`__([^_]+)__|\b_([^\s_](?:[^_]*[^\s_])?)_\b|(\^[^\s^]+\^|~[^\s~]+~)|(https?://[^\s<>'\[]*[^\s<>'.,;:)\[])`, "'", "`"))
-	})
-	adocCellHead = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|\s)((\d*)(?:\.(\d+))?[+*])?[<^>]?(?:\.[<^>])?[adehlmsv]?$`)
-	})
+	adocMarkup = lazy.Pattern(strings.ReplaceAll(`(?s)\\([*_'+<^~\[])|''([^']+)''|\B'([^'\s](?:[^']*[^'\s])?)'\B|\+\+\+?(\S[^+]*?)\+?\+\+|\B\+([^+\s](?:[^+]*[^+\s])?)\+\B|`+
+		`\b([a-z]+):([^\s\[:]?[^\s\[]*)\[((?:\\\]|[^\]\[]|\[[^\]\[]*\])*)\]|<<([^\s<>][^<>]*)>>|(\[\[[\w:.-]+(?:,[^\]\[]*)?\]\])|\*\*([^*]+)\*\*|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|`+
+		`__([^_]+)__|\b_([^\s_](?:[^_]*[^\s_])?)_\b|(\^[^\s^]+\^|~[^\s~]+~)|(https?://[^\s<>'\[]*[^\s<>'.,;:)\[])`, "'", "`"))
+	adocCellHead = lazy.Pattern(`(?:^|\s)((\d*)(?:\.(\d+))?[+*])?[<^>]?(?:\.[<^>])?[adehlmsv]?$`)
 )
 
 // substitute replaces {name} with the attribute's value.
@@ -49,37 +43,31 @@ func adocInline(text string, depth int) string {
 	if depth > 3 || !strings.ContainsAny(text, "\\`+:<[*_^~") {
 		return html.EscapeString(text)
 	}
-	var out strings.Builder
-	done := 0
-	for _, at := range adocMarkup().FindAllStringSubmatchIndex(text, -1) {
-		group := func(i int) string { return text[max(at[2*i], 0):max(at[2*i+1], 0)] }
-		out.WriteString(html.EscapeString(text[done:at[0]]))
-		done = at[1]
+	return markupAsHTML(text, adocMarkup(), func(group func(int) string) string {
 		switch code := group(2) + group(3); {
 		case code != "":
 			if len(code) > 2 && code[0] == '+' && code[len(code)-1] == '+' {
 				code = cmp.Or(strings.Trim(code, "+"), code[1:len(code)-1])
 			}
-			out.WriteString(tagged("code", code))
+			return tagged("code", code)
 		case group(6) != "":
-			out.WriteString(cmp.Or(inlineMacro(group(6), group(7), group(8), depth), html.EscapeString(group(0))))
+			return cmp.Or(inlineMacro(group(6), group(7), group(8), depth), html.EscapeString(group(0)))
 		case group(9) != "":
 			target, label, _ := strings.Cut(group(9), ",")
-			out.WriteString(inlineMacro("xref", target, strings.TrimSpace(label), depth))
+			return inlineMacro("xref", target, strings.TrimSpace(label), depth)
 		case group(10) != "":
 			id, _, _ := strings.Cut(strings.Trim(group(10), "[]"), ",")
-			out.WriteString(`<a id="` + id + `"></a>`)
+			return `<a id="` + id + `"></a>`
 		case group(11)+group(12) != "":
-			out.WriteString("<b>" + adocInline(group(11)+group(12), depth+1) + "</b>")
+			return "<b>" + adocInline(group(11)+group(12), depth+1) + "</b>"
 		case group(13)+group(14) != "":
-			out.WriteString("<i>" + adocInline(group(13)+group(14), depth+1) + "</i>")
+			return "<i>" + adocInline(group(13)+group(14), depth+1) + "</i>"
 		case group(15) != "":
-			out.WriteString(tagged(map[byte]string{'^': "sup", '~': "sub"}[group(15)[0]], strings.Trim(group(15), "^~")))
+			return tagged(map[byte]string{'^': "sup", '~': "sub"}[group(15)[0]], strings.Trim(group(15), "^~"))
 		default:
-			out.WriteString(linkAddresses(group(1) + group(4) + group(5) + group(16)))
+			return linkAddresses(group(1) + group(4) + group(5) + group(16))
 		}
-	}
-	return out.String() + html.EscapeString(text[done:])
+	})
 }
 
 // inlineMacro writes name:target[label]. It is "" for a name that is none.
@@ -112,7 +100,7 @@ func inlineMacro(name, target, label string, depth int) string {
 	if label = adocInline(strings.Trim(label, `"`), depth+1); label == "" {
 		label = html.EscapeString(target)
 	}
-	return `<a href="` + html.EscapeString(target) + `">` + label + "</a>"
+	return anchorTag(target, label)
 }
 
 // table reads cells, each of which starts with the separator. Rows are as wide as "cols" says, or as the first line.
@@ -157,7 +145,7 @@ func (a *asciidoc) table(separator string, h adocHead, lines []string) {
 		if i+2 < len(pieces) {
 			text, nextWidth, nextHeight = cutHead(piece)
 		}
-		fmt.Fprintf(&a.out, `<%s colspan="%d" rowspan="%d">`, cell, width, height)
+		a.printf(`<%s colspan="%d" rowspan="%d">`, cell, width, height)
 		if text = strings.TrimSpace(strings.ReplaceAll(text, escaped, separator)); strings.Contains(text, "\n") {
 			a.blocks(strings.Split(text, "\n"))
 		} else {

@@ -198,7 +198,7 @@ func (d *dialect) directive(s stretch, at int, margin string, boxes *int) (end i
 // dedented is not markdown.Dedent, which would take off the two spaces that end a line.
 func dedented(text string) string {
 	lines := strings.Split(text, "\n")
-	margin := commonIndent(lines)
+	margin := markdown.CommonIndent(lines)
 	for i, line := range lines {
 		lines[i] = line[min(margin, markdown.Indent(line)):]
 	}

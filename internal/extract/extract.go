@@ -10,6 +10,9 @@
 //   - Notes and warnings are quotes that start with "> **Warning:**" or the like.
 //   - Code is fenced, and never inside a quote. A paragraph is one line.
 //
+// Start with [Read]. An HTML page's way is in html.go: sift (hidden.go), prune (furniture.go), choose
+// the content (content.go), render (render.go). What a class or a role means is one table, in traits.go.
+//
 // The result is not sanitized: pass it, with its Hidden text, to the sanitizer.
 package extract
 

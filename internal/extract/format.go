@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/text"
 )
 
@@ -120,9 +119,7 @@ func DocumentRank(name string, opening func() []byte) Rank {
 	return NoDocument
 }
 
-var apiMark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?(?:2\.0|3\.\d)`)
-})
+var apiMark = lazy.Pattern(`(?m)(?:^|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?(?:2\.0|3\.\d)`)
 
 // describesAPI reports whether JSON or YAML says that it is OpenAPI or Swagger.
 func describesAPI(source string) bool {

@@ -2,10 +2,9 @@ package extract
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -52,9 +51,9 @@ func formulaLength(text string, at int) int {
 }
 
 var (
-	texCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\\])\\[a-zA-Z{,]|\^|_\{`) })
+	texCommand = lazy.Pattern(`(?:^|[^\\])\\[a-zA-Z{,]|\^|_\{`)
 	// proseSign finds a word, or an escape that only Markdown has.
-	proseSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-zA-Z]{4}|\\[^a-zA-Z]|[^ -~\s]`) })
+	proseSign = lazy.Pattern(`[a-zA-Z]{4}|\\[^a-zA-Z]|[^ -~\s]`)
 )
 
 // leavesParagraph reports whether text runs over a blank line, or with inline, into a list's next item.

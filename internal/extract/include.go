@@ -3,12 +3,11 @@ package extract
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/text"
 )
 
@@ -68,13 +67,9 @@ func (in *includer) within(file included, read func()) {
 }
 
 var (
-	includeLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:-+8<-+ +["']([^"']+)["']|\{!>? *(\S+?) *!\}|\{\* +(\S+).*\*\}|\{\{ *#(?:rustdoc_)?include +(\S+?) *\}\}|` +
-			`<<< +([^\s{]+).*|<!-- *@include: *(\S+?) *-->|\{% include\S* +["']?([^\s"']+)["']? *%\})$`)
-	})
-	regionMark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:8<-+ \[(?:start|end):|ANCHOR(?:_END)?: *|#(?:end)?region +|\b(?:tag|end)::)([\w.-]+)`)
-	})
+	includeLine = lazy.Pattern(`^(?:-+8<-+ +["']([^"']+)["']|\{!>? *(\S+?) *!\}|\{\* +(\S+).*\*\}|\{\{ *#(?:rustdoc_)?include +(\S+?) *\}\}|` +
+		`<<< +([^\s{]+).*|<!-- *@include: *(\S+?) *-->|\{% include\S* +["']?([^\s"']+)["']? *%\})$`)
+	regionMark = lazy.Pattern(`(?:8<-+ \[(?:start|end):|ANCHOR(?:_END)?: *|#(?:end)?region +|\b(?:tag|end)::)([\w.-]+)`)
 )
 
 // includedName is the file that a line includes in the way of MkDocs, mdBook, VitePress or Jekyll, or "".

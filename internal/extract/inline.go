@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -80,9 +81,9 @@ func (r *renderer) settleSpace() {
 	r.space = false
 }
 
-func (r *renderer) raw(markdown string) {
+func (r *renderer) raw(markup string) {
 	r.settleSpace()
-	r.line = append(r.line, markdown...)
+	r.line = append(r.line, markup...)
 }
 
 // text writes prose. It escapes only what Markdown would take for markup, since
@@ -393,7 +394,7 @@ func (r *renderer) inlineCode(n *html.Node) {
 			code = " " + code + " " // Markdown takes one off each side
 		}
 		r.settleSpace()
-		r.line, r.lastCode = appendCodeSpan(r.line, code), code
+		r.line, r.lastCode = markdown.AppendCode(r.line, code), code
 		return
 	}
 	r.codeSpan(code)
@@ -434,18 +435,10 @@ func (r *renderer) codeSpan(code string) {
 	r.settleSpace()
 	// Two spans side by side are one, unless a mark is due between them.
 	if n := len(r.line); n > 0 && r.line[n-1] == '`' && n != r.inline.wrapStart && len(r.lastCode) < 2000 {
-		if before, touches := bytes.CutSuffix(r.line, appendCodeSpan(nil, r.lastCode)); touches {
+		if before, touches := bytes.CutSuffix(r.line, markdown.AppendCode(nil, r.lastCode)); touches {
 			r.line, code = before, r.lastCode+code
 		}
 	}
-	r.line, r.lastCode = appendCodeSpan(r.line, code), code
+	r.line, r.lastCode = markdown.AppendCode(r.line, code), code
 	r.space = trailing
-}
-
-func appendCodeSpan(line []byte, code string) []byte {
-	if marks := longestRun(code, '`'); marks > 0 {
-		ticks := strings.Repeat("`", marks+1)
-		return append(line, ticks+" "+code+" "+ticks...)
-	}
-	return append(append(append(line, '`'), code...), '`')
 }

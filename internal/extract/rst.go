@@ -2,30 +2,26 @@ package extract
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"golang.org/x/net/html"
 
 	"github.com/refshelf/refshelf/internal/markdown"
 )
 
 var (
-	rstItem = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[-*+•]|\(?(\d{1,4}|#|[a-z])[.)])(?: +|$)`)
-	})
-	rstField  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^:([^:`]+):(?: +|$)") })
-	rstOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(--?\w\S*(?: \S+)*)  +`) })
+	rstItem   = lazy.Pattern(`^(?:[-*+•]|\(?(\d{1,4}|#|[a-z])[.)])(?: +|$)`)
+	rstField  = lazy.Pattern("^:([^:`]+):(?: +|$)")
+	rstOption = lazy.Pattern(`^(--?\w\S*(?: \S+)*)  +`)
 )
 
 // rst writes reStructuredText, with Sphinx's common directives and roles, as HTML.
 type rst struct {
-	out           strings.Builder
+	htmlWriter
 	targets       map[string]string // of named links
 	substitutions map[string]string
 	adornments    []string // in order of first use, which gives their levels
@@ -83,8 +79,6 @@ func (r *rst) readDefinitions(lines []string) {
 }
 
 func referenceName(text string) string { return strings.ToLower(collapse(strings.Trim(text, "`"))) }
-
-func (r *rst) printf(format string, args ...any) { fmt.Fprintf(&r.out, format, args...) }
 
 // wrapped writes lines as blocks between two tags.
 func (r *rst) wrapped(opening string, lines []string, closing string) {
@@ -155,18 +149,11 @@ func (r *rst) block(lines []string) int {
 	return r.paragraph(lines)
 }
 
-func paragraphEnd(lines []string) int {
-	if end := slices.Index(lines, ""); end >= 0 {
-		return end
-	}
-	return len(lines)
-}
-
 // hanging returns the text after a marker of the given width, with the lines indented under it.
 func hanging(lines []string, width int) (item []string, end int) {
 	end = blockEnd(lines, 1, 0)
 	rest := lines[1:end]
-	if commonIndent(rest) <= width || len(rest) > 0 && rest[0] != "" {
+	if markdown.CommonIndent(rest) <= width || len(rest) > 0 && rest[0] != "" {
 		return append([]string{lines[0][width:]}, markdown.Dedent(rest)...), end
 	}
 	item = []string{lines[0][width:]}
@@ -247,10 +234,6 @@ func (r *rst) explicit(first string, body []string) {
 	default:
 		r.hide(append([]string{first}, body...)...)
 	}
-}
-
-func (r *rst) hide(lines ...string) {
-	r.printf("<div hidden>%s</div>", html.EscapeString(strings.Join(lines, "\n")))
 }
 
 // cutOptions splits a directive's block into further argument lines, options and content.

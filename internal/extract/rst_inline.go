@@ -1,57 +1,52 @@
 package extract
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"golang.org/x/net/html"
 )
 
 // rstMarkup matches, by group: an escape; a literal; a role, its text and a link's
 // underscores; strong text; emphasis; a substitution; a one-word link; an address.
-var rstMarkup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(strings.ReplaceAll(`(?s)\\(.)|''(.+?'*)''|(?:\B:([\w:.+-]+):)?'([^'\s][^']*)'(_{0,2})|`+
-		`\B\*\*([^\s*](?:.*?\S)??)\*\*\B|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|\|([^\s|][^|]*)\|_{0,2}|\b([[:alnum:]][\w.-]*)_\b|(https?://[^\s<>']*[^\s<>'.,;:)])`, "'", "`"))
-})
+var rstMarkup = lazy.Pattern(strings.ReplaceAll(`(?s)\\(.)|''(.+?'*)''|(?:\B:([\w:.+-]+):)?'([^'\s][^']*)'(_{0,2})|`+
+	`\B\*\*([^\s*](?:.*?\S)??)\*\*\B|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|\|([^\s|][^|]*)\|_{0,2}|\b([[:alnum:]][\w.-]*)_\b|(https?://[^\s<>']*[^\s<>'.,;:)])`, "'", "`"))
 
 func (r *rst) inline(text string) string {
-	var out strings.Builder
-	done := 0
-	for _, at := range rstMarkup().FindAllStringSubmatchIndex(text, -1) {
-		group := func(i int) string { return text[max(at[2*i], 0):max(at[2*i+1], 0)] }
-		out.WriteString(html.EscapeString(text[done:at[0]]))
-		done = at[1]
+	return markupAsHTML(text, rstMarkup(), func(group func(int) string) string {
 		substitute, isSubstitution := r.substitutions[group(8)]
 		switch {
 		case group(1) != "":
-			out.WriteString(html.EscapeString(strings.TrimSpace(group(1))))
+			return html.EscapeString(strings.TrimSpace(group(1)))
 		case group(2) != "":
-			out.WriteString(tagged("code", group(2)))
+			return tagged("code", group(2))
 		case group(4) != "" && group(5) != "":
-			out.WriteString(r.link(group(4)))
+			return r.link(group(4))
 		case group(4) != "":
-			out.WriteString(role(group(3), group(4)))
+			return role(group(3), group(4))
 		case group(6) != "":
-			out.WriteString(tagged("b", group(6)))
+			return tagged("b", group(6))
 		case group(7) != "":
-			out.WriteString(tagged("i", group(7)))
+			return tagged("i", group(7))
 		case isSubstitution && group(8) != "":
-			if inner := (rst{targets: r.targets, growth: r.growth - len(substitute)}); r.growth >= 0 {
-				out.WriteString(inner.inline(substitute))
-				r.growth = inner.growth
-			}
+			return r.substituted(substitute)
 		case group(9) != "" && r.targets[referenceName(group(9))] != "":
-			out.WriteString(r.link(group(9)))
+			return r.link(group(9))
 		default:
-			out.WriteString(linkAddresses(group(0)))
+			return linkAddresses(group(0))
 		}
-	}
-	return out.String() + html.EscapeString(text[done:])
+	})
 }
 
-func tagged(tag, text string) string {
-	return "<" + tag + ">" + html.EscapeString(text) + "</" + tag + ">"
+// substituted writes a substitution's text, in which there are no further ones.
+func (r *rst) substituted(text string) string {
+	if r.growth < 0 {
+		return ""
+	}
+	inner := rst{targets: r.targets, growth: r.growth - len(text)}
+	markup := inner.inline(text)
+	r.growth = inner.growth
+	return markup
 }
 
 // cutTarget splits "label <target>".
@@ -78,7 +73,7 @@ func (r *rst) link(text string) string {
 	if r.growth -= len(address); r.growth < 0 {
 		return ""
 	}
-	return `<a href="` + html.EscapeString(address) + `">` + html.EscapeString(label) + "</a>"
+	return anchorTag(address, html.EscapeString(label))
 }
 
 // role writes interpreted text. A cross-reference keeps its label: only Sphinx knows where it leads.

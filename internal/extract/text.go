@@ -1,13 +1,11 @@
 package extract
 
 import (
-	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -15,21 +13,15 @@ import (
 )
 
 var (
-	numberedTitle = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\d{1,2}(?:\.\d+)*)\.?|(?:Appendix )?([A-Z](?:\.\d+)*)\.)\s+\pL`)
-	})
-	listMarker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:[-*+•]|o |(\d{1,3})[.)]|\((\d{1,3})\))\s+`)
-	})
-	bareAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`https?://[^\s<>"'` + "`" + `]*[^\s<>"'.,;:)\]` + "`" + `]`)
-	})
+	numberedTitle = lazy.Pattern(`^(?:(\d{1,2}(?:\.\d+)*)\.?|(?:Appendix )?([A-Z](?:\.\d+)*)\.)\s+\pL`)
+	listMarker    = lazy.Pattern(`^\s*(?:[-*+•]|o |(\d{1,3})[.)]|\((\d{1,3})\))\s+`)
+	bareAddress   = lazy.Pattern(`https?://[^\s<>"'` + "`" + `]*[^\s<>"'.,;:)\]` + "`" + `]`)
 )
 
 // plainText finds the structure that people give to plain text: underlined and
 // numbered titles, wrapped paragraphs, lists, and indented or drawn blocks.
 type plainText struct {
-	out        strings.Builder
+	htmlWriter
 	margin     int      // of the running text
 	underlines []string // in order of first use, which gives their levels
 	code       []string // gathered so far, since a sample may hold blank lines
@@ -94,10 +86,7 @@ func withoutPageBreaks(source string) []string {
 func textBlocks(lines []string) [][]string {
 	var blocks [][]string
 	for len(lines) > 0 {
-		end := slices.Index(lines, "")
-		if end < 0 {
-			end = len(lines)
-		}
+		end := paragraphEnd(lines)
 		if end > 0 {
 			blocks = append(blocks, lines[:end])
 		}
@@ -110,7 +99,7 @@ func textBlocks(lines []string) [][]string {
 func proseMargin(blocks [][]string) int {
 	var lengths [9]int
 	for _, block := range blocks {
-		if indent := commonIndent(block); indent < len(lengths) && isProse(block) && block[0][0] != '\t' {
+		if indent := markdown.CommonIndent(block); indent < len(lengths) && isProse(block) && block[0][0] != '\t' {
 			lengths[indent] += len(block)
 		}
 	}
@@ -152,7 +141,7 @@ func (t *plainText) block(lines []string) {
 	if t.title(lines) {
 		return
 	}
-	indent, last := commonIndent(lines), lines[len(lines)-1]
+	indent, last := markdown.CommonIndent(lines), lines[len(lines)-1]
 	sentence := strings.ContainsAny(last[len(last)-1:], ".:") && len(strings.Fields(strings.Join(lines, " "))) > 5
 	listed := listMarker().MatchString(lines[0])
 	if !isProse(lines) || (indent > t.margin+1 || lines[0][0] == '\t') && !sentence && !listed {
@@ -182,7 +171,7 @@ func (t *plainText) title(lines []string) bool {
 		return true
 	}
 	capitals := len(first) > 3 && strings.Trim(first, "ABCDEFGHIJKLMNOPQRSTUVWXYZ ") == ""
-	if t.margin > 0 && alone && isProse(lines) || capitals && (alone || len(lines) > 1 && commonIndent(lines[1:]) > 0) {
+	if t.margin > 0 && alone && isProse(lines) || capitals && (alone || len(lines) > 1 && markdown.CommonIndent(lines[1:]) > 0) {
 		t.heading(2, first, "")
 		if len(lines) > 1 {
 			t.block(lines[1:])
@@ -194,7 +183,7 @@ func (t *plainText) title(lines []string) bool {
 
 func (t *plainText) heading(level int, text, anchor string) {
 	t.endCode()
-	fmt.Fprintf(&t.out, `<h%d id="%s">%s</h%[1]d>`, min(level, 6), anchor, html.EscapeString(text))
+	t.printf(`<h%d id="%s">%s</h%[1]d>`, min(level, 6), anchor, html.EscapeString(text))
 }
 
 func (t *plainText) endCode() {
@@ -214,7 +203,7 @@ func (t *plainText) prose(lines []string) {
 				if list = "ul"; m[1]+m[2] != "" {
 					list = "ol"
 				}
-				fmt.Fprintf(&t.out, `</p><%s start="%s">`, list, m[1]+m[2])
+				t.printf(`</p><%s start="%s">`, list, m[1]+m[2])
 				closing = "</" + list + ">"
 			}
 			t.out.WriteString("<li>")
@@ -232,20 +221,6 @@ func (t *plainText) prose(lines []string) {
 		t.out.WriteString(linkAddresses(text) + end)
 	}
 	t.out.WriteString(closing)
-}
-
-// linkAddresses escapes text as HTML and makes links of the addresses in it.
-func linkAddresses(text string) string {
-	if !strings.Contains(text, "://") {
-		return html.EscapeString(text)
-	}
-	var out strings.Builder
-	done := 0
-	for _, at := range bareAddress().FindAllStringIndex(text, -1) {
-		fmt.Fprintf(&out, `%s<a href="%s">%[2]s</a>`, html.EscapeString(text[done:at[0]]), html.EscapeString(text[at[0]:at[1]]))
-		done = at[1]
-	}
-	return out.String() + html.EscapeString(text[done:])
 }
 
 // preformattedDocument returns the text of a page that is one plain document

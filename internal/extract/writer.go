@@ -75,18 +75,3 @@ func (w *writer) write(text []byte, quoted bool) {
 	w.shared, w.tight = len(w.containers), false
 	w.blocks++
 }
-
-func longestRun(s string, c byte) int {
-	longest := 0
-	for {
-		at := strings.IndexByte(s, c)
-		if at < 0 {
-			return longest
-		}
-		run := 1
-		for at+run < len(s) && s[at+run] == c {
-			run++
-		}
-		longest, s = max(longest, run), s[at+run:]
-	}
-}

@@ -118,18 +118,11 @@ func Unlink(text string, keep func(address string) bool) string {
 	if !strings.Contains(text, "](") && !strings.Contains(text, " {#") {
 		return text
 	}
-	var out strings.Builder
-	for line := range Lines(text) {
-		words := strings.TrimSuffix(line.Text, "\n")
-		ending := line.Text[len(words):]
-		if !line.Code {
-			words, _ = CutAnchor(words)
-			words, _ = UnlinkLine(words, keep)
-		}
-		out.WriteString(words)
-		out.WriteString(ending)
-	}
-	return out.String()
+	return mapProse(text, func(line string) string {
+		line, _ = CutAnchor(line)
+		line, _ = UnlinkLine(line, keep)
+		return line
+	})
 }
 
 // Plain returns a heading or a term without its Markdown.

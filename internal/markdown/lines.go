@@ -87,13 +87,21 @@ func CutAnchor(line string) (text, anchor string) {
 
 // StripAnchors removes the " {#anchor}" marks from Markdown.
 func StripAnchors(text string) string {
+	return mapProse(text, func(line string) string {
+		line, _ = CutAnchor(line)
+		return line
+	})
+}
+
+// mapProse changes each line that is not code. change does not see the line break.
+func mapProse(text string, change func(line string) string) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	for line := range Lines(text) {
 		words := strings.TrimSuffix(line.Text, "\n")
 		ending := line.Text[len(words):]
 		if !line.Code {
-			words, _ = CutAnchor(words)
+			words = change(words)
 		}
 		out.WriteString(words)
 		out.WriteString(ending)

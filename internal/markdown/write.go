@@ -7,24 +7,29 @@ import (
 
 // Fence returns code as a fenced block that the code cannot close, with a blank line after it.
 func Fence(language, code string) string {
-	fence := "```"
-	for rest := code; ; {
-		at := strings.Index(rest, fence)
-		if at < 0 {
-			break
-		}
-		run := runLength(rest[at:])
-		fence, rest = rest[at:at+run]+"`", rest[at+run:]
-	}
+	fence := strings.Repeat("`", max(3, mostBackticks(code)+1))
 	return fence + language + "\n" + strings.Trim(code, "\n") + "\n" + fence + "\n\n"
 }
 
-// Code returns text as inline code.
-func Code(text string) string {
-	if strings.Contains(text, "`") {
-		return "`` " + text + " ``"
+// Code returns text as inline code that the text cannot close.
+func Code(text string) string { return string(AppendCode(nil, text)) }
+
+// AppendCode appends [Code] to a line.
+func AppendCode(line []byte, text string) []byte {
+	if most := mostBackticks(text); most > 0 {
+		ticks := strings.Repeat("`", most+1)
+		return append(line, ticks+" "+text+" "+ticks...)
 	}
-	return "`" + text + "`"
+	return append(append(append(line, '`'), text...), '`')
+}
+
+// mostBackticks measures the longest run of them.
+func mostBackticks(text string) (most int) {
+	for at := strings.IndexByte(text, '`'); at >= 0; at = strings.IndexByte(text, '`') {
+		run := runLength(text[at:])
+		most, text = max(most, run), text[at+run:]
+	}
+	return most
 }
 
 // Escape protects plain text from being read as Markdown. It adds as few
@@ -84,17 +89,22 @@ func HeadingLine(level int, title, anchor string) string {
 
 // Dedent removes the indentation that all non-blank lines share.
 func Dedent(lines []string) []string {
-	shared := -1
-	for _, line := range lines {
-		if n := Indent(line); strings.TrimSpace(line) != "" && (shared < 0 || n < shared) {
-			shared = n
-		}
-	}
-	dedented := make([]string, len(lines))
+	shared, dedented := CommonIndent(lines), make([]string, len(lines))
 	for i, line := range lines {
-		dedented[i] = strings.TrimRight(line[min(max(shared, 0), Indent(line)):], " \t")
+		dedented[i] = strings.TrimRight(line[min(shared, Indent(line)):], " \t")
 	}
 	return dedented
+}
+
+// CommonIndent is the margin that all the lines with text share.
+func CommonIndent(lines []string) int {
+	least := -1
+	for _, line := range lines {
+		if indent := Indent(line); strings.TrimSpace(line) != "" && (least < 0 || indent < least) {
+			least = indent
+		}
+	}
+	return max(least, 0)
 }
 
 // Indent counts a line's leading spaces and tabs.

@@ -6,10 +6,10 @@ import (
 	"path"
 	"slices"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/library/write"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/rules"
 )
 

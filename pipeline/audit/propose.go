@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/rules"
 	"github.com/refshelf/refshelf/sanitize"
 )

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 )
 
 // The domains of rules that an audit proposes.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/document"
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/rank"
@@ -17,7 +18,6 @@ import (
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"
 	"github.com/refshelf/refshelf/sanitize"
 )

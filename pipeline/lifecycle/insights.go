@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/sanitize"
 )

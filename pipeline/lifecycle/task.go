@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"

@@ -6,13 +6,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/refshelf/refshelf/internal/lazy"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/refshelf/refshelf/pipeline"
@@ -110,7 +109,7 @@ func (p *parser) set(row *Row, name, value string) (err error) {
 	return err
 }
 
-var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
+var colourCodes = lazy.Pattern(`\x1b\[[0-9;]*[A-Za-z]`)
 
 // printed drops what nobody sees: colour codes, control characters and the space around a value.
 func printed(value string) string {
@@ -151,9 +150,7 @@ func days(value string) (int, error) {
 
 // placeBreak finds where a cell goes on to its next address. A bare space or
 // comma does not do, as paths and URLs hold those.
-var placeBreak = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\s,;|]+((?i:https?|file)://)|\s*(?:\n|\s\|)\s*`)
-})
+var placeBreak = lazy.Pattern(`[\s,;|]+((?i:https?|file)://)|\s*(?:\n|\s\|)\s*`)
 
 func (p *parser) appendPlaces(places []string, name, value string) ([]string, error) {
 	for place := range strings.SplitSeq(placeBreak().ReplaceAllString(value, "\n$1"), "\n") {

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/document"
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/markdown"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 
 	"github.com/refshelf/refshelf/internal/text"
 )

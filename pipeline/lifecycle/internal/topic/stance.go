@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 )
 

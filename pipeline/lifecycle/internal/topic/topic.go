@@ -11,10 +11,10 @@ import (
 	"unicode"
 
 	"github.com/refshelf/refshelf/internal/deps"
+	"github.com/refshelf/refshelf/internal/lazy"
 	"github.com/refshelf/refshelf/internal/lexicon"
 	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/internal/words"
-	"github.com/refshelf/refshelf/pipeline/internal/lazy"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/rules"
 )
