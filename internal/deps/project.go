@@ -64,8 +64,6 @@ type Snapshot struct {
 	Err error
 	// Unread are the manifests of other tools, whose dependencies are unknown.
 	Unread []string
-	// GoImports counts, for each import path, the project's files that import it.
-	GoImports func() map[string]int
 
 	files    *files
 	settings settings
@@ -80,7 +78,7 @@ var manifests = map[string]string{
 
 func read(start string, options Options) *Snapshot {
 	f := &files{options: options, seen: map[string]stamp{}}
-	s := &Snapshot{files: f, GoImports: func() map[string]int { return nil }}
+	s := &Snapshot{files: f}
 	for dir := range upward(start) {
 		for _, ecosystem := range Ecosystems() {
 			if f.first(dir, manifests[ecosystem]) != "" {
@@ -111,9 +109,6 @@ func read(start string, options Options) *Snapshot {
 	}
 	for i, d := range s.Dependencies {
 		s.Dependencies[i].Private = s.settings.isPrivate(d)
-	}
-	if slices.Contains(s.Ecosystems, Go) {
-		s.GoImports = sync.OnceValue(func() map[string]int { return goImports(s.Dir) })
 	}
 	s.Dependencies, s.Err = distinct(s.Dependencies), errors.Join(f.problems...)
 	return s

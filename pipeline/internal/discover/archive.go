@@ -32,13 +32,13 @@ func (p *provider) fromArchive(ctx context.Context, l lookup, version string, re
 		}
 		return files, err
 	})
-	lead := archiveLeads(l, version, nil, page)[0]
+	lead := archiveLead(l, version, nil, page)
 	lead.Parts = func() []Part {
 		files, err := open()
 		if err != nil {
 			return []Part{{URL: page, Load: func() ([]byte, string, error) { return nil, "", err }}}
 		}
-		return archiveLeads(l, version, files, page)[0].Parts()
+		return archiveLead(l, version, files, page).Parts()
 	}
 	if p.options.Cached == nil || !p.options.Cached(lead) {
 		if _, err := open(); err != nil {
@@ -110,16 +110,16 @@ func mayDocument(name string) bool {
 	return strings.Contains(endings, " "+strings.ToLower(path.Ext(name))+" ") && !strings.HasSuffix(name, ".min.js")
 }
 
-// archiveLeads returns the documentation in a package's archive, cited at or below address.
-func archiveLeads(l lookup, version string, files fs.FS, address string) []Lead {
+// archiveLead returns the documentation in a package's archive, cited at or below address.
+func archiveLead(l lookup, version string, files fs.FS, address string) Lead {
 	p := &apidoc.Package{Name: l.Name, Version: version, Files: files, Address: address + "?file="}
 	switch l.Ecosystem {
 	case deps.Go:
-		return []Lead{goModuleLead(p, "", l.Private)}
+		return goModuleLead(p, "", l.Private)
 	case deps.PyPI:
-		return []Lead{wheelLead(p)}
+		return wheelLead(p)
 	case deps.NPM:
-		return []Lead{nodeLead(p, "", func(*apidoc.Package, string) *apidoc.Package { return nil })}
+		return nodeLead(p, "", func(*apidoc.Package, string) *apidoc.Package { return nil })
 	}
-	return []Lead{crateLead(p, "", func(string) *apidoc.Package { return nil })}
+	return crateLead(p, "", func(string) *apidoc.Package { return nil })
 }

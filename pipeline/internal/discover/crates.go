@@ -56,7 +56,7 @@ func (p *provider) crates(ctx context.Context, l lookup) ([]Lead, error) {
 	if docs := p.provider("docsrs"); docs.whyNot() == "" {
 		// This redirects to the crate's library, whose name cannot be guessed: md-5 has md5.
 		site := citation(docs.base + "/" + l.Name + "/" + version + "/")
-		leads = append(leads, Lead{Provider: docs.name, URL: site, Title: l.Name + ": " + crate.Description,
+		leads = append(leads, Lead{URL: site, Title: l.Name + ": " + crate.Description,
 			Site: true, Tier: p.client.Tier(site), Package: l.Name, Version: version})
 	}
 	if strings.Contains(crate.Documentation, "//docs.rs/") {

@@ -6,7 +6,6 @@
 package discover
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +50,7 @@ type Query struct {
 
 // Lead is a source worth reading.
 type Lead struct {
-	Provider, URL, Title string
+	URL, Title string
 	// Site marks URL as a site or folder in which to find pages.
 	Site bool
 	// Body is the content, where it is already in hand. URL is then only its citation.
@@ -95,8 +94,13 @@ type Failure struct {
 
 // Finder finds sources. It is safe for concurrent use.
 type Finder struct {
-	shared
-	warned sync.Map
+	client    *fetch.Client
+	options   Options
+	providers []*provider
+	project   *deps.Project
+	tools     tools
+	repos     repoMemory
+	warned    sync.Map
 }
 
 // New returns a Finder. It reads nothing and runs nothing until it is asked.
@@ -104,7 +108,7 @@ func New(c *fetch.Client, o Options) *Finder {
 	o.Offline = o.Offline || c.Offline()
 	// An address that the user gives a provider stands for the public registry.
 	around := deps.Around(o.ProjectDir, deps.Options{CacheDir: o.CacheDir, Mirrors: []string{o.BaseURLs["npm"], o.BaseURLs["pypi"], o.BaseURLs["goproxy"]}})
-	f := &Finder{shared: shared{client: c, options: o, project: around, tools: newTools()}}
+	f := &Finder{client: c, options: o, project: around, tools: newTools()}
 	f.providers = f.allProviders()
 	for _, name := range o.Providers {
 		if name = strings.ToLower(name); name != "local" && name != "none" && f.provider(name) == nil {
@@ -171,7 +175,7 @@ func (f *Finder) ask(ctx context.Context, t *topic, kinds ...providerKind) ([]Le
 	found, faults := make([][]Lead, len(asked)), make([]error, len(asked))
 	var group sync.WaitGroup
 	for i, p := range asked {
-		group.Go(func() { found[i], faults[i] = p.ask(ctx, t, kinds[0] != registry) })
+		group.Go(func() { found[i], faults[i] = p.leads(ctx, t, kinds[0] != registry) })
 	}
 	group.Wait()
 
@@ -182,7 +186,6 @@ func (f *Finder) ask(ctx context.Context, t *topic, kinds ...providerKind) ([]Le
 			failures = append(failures, Failure{p.name, explain(faults[i])})
 		}
 		for _, lead := range found[i] {
-			lead.Provider = cmp.Or(lead.Provider, p.name)
 			if !slices.ContainsFunc(leads, func(other Lead) bool { return strings.TrimSuffix(other.URL, "/") == strings.TrimSuffix(lead.URL, "/") }) {
 				leads = append(leads, lead)
 			}
@@ -191,8 +194,8 @@ func (f *Finder) ask(ctx context.Context, t *topic, kinds ...providerKind) ([]Le
 	return leads, failures
 }
 
-// ask hands a provider what it may have of a topic. A registry gets either the packages of a named ecosystem, or the unplaced guesses.
-func (p *provider) ask(ctx context.Context, t *topic, unplaced bool) (all []Lead, faults error) {
+// leads hands a provider what it may have of a topic. A registry gets either the packages of a named ecosystem, or the unplaced guesses.
+func (p *provider) leads(ctx context.Context, t *topic, unplaced bool) (all []Lead, faults error) {
 	switch {
 	case p.find != nil:
 		return p.find(t)

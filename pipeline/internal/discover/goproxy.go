@@ -48,7 +48,7 @@ func (p *provider) goProxy(ctx context.Context, l lookup) ([]Lead, error) {
 	} else if site.whyNot() != "" {
 		return nil, nil
 	}
-	lead := Lead{Provider: site.name, URL: citation(strings.TrimSuffix(site.base+"/"+l.Name+"@"+l.Version, "@")), Title: "Go package " + l.Name,
+	lead := Lead{URL: citation(strings.TrimSuffix(site.base+"/"+l.Name+"@"+l.Version, "@")), Title: "Go package " + l.Name,
 		Package: l.Name, Version: l.Version, OwnRepos: githubRepos(l.Name)}
 	lead.Tier = p.client.Tier(lead.URL)
 	return []Lead{lead}, nil

@@ -81,8 +81,7 @@ func (f *Finder) asksForLibrary(t *topic, ecosystem string) bool {
 func (f *Finder) Defaults(context.Context) (leads []Lead) {
 	m := f.machine(f.project.Read())
 	for _, ecosystem := range m.now.Ecosystems {
-		name := localProviders[ecosystem]
-		if f.provider(name).whyNot() != "" {
+		if f.provider(localProviders[ecosystem]).whyNot() != "" {
 			continue
 		}
 		var wanted []candidate
@@ -95,7 +94,7 @@ func (f *Finder) Defaults(context.Context) (leads []Lead) {
 		// A package's manual holds its types, and Node's are the standard library.
 		wanted = slices.DeleteFunc(wanted, func(c candidate) bool { return isDirect[c.Name] || c.Name == nodeTypes })
 		for _, lead := range slices.Concat(append(apidoc.Each(wanted, m.manual), m.standardLibrary(ecosystem))...) {
-			lead.Provider, lead.Official, leads = name, true, append(leads, lead)
+			lead.Official, leads = true, append(leads, lead)
 		}
 	}
 	return leads

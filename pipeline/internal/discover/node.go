@@ -16,11 +16,11 @@ import (
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
-// npmManifest is package.json, or a registry's copy of it.
+// npmManifest is as much of package.json as finding a manual needs.
 type npmManifest struct {
-	Version, Description, Homepage, Readme string
-	Repository                             npmRepository
-	Dist                                   struct{ Tarball string }
+	Version, Homepage string
+	Repository        npmRepository
+	Dependencies      map[string]string
 }
 
 // npmRepository is written as a string or as an object.
@@ -35,8 +35,6 @@ func (r *npmRepository) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
-
-func (m npmManifest) repos() []string { return githubRepos(m.Repository.URL, m.Homepage) }
 
 // nodeTypes declares Node's own modules.
 const nodeTypes = "@types/node"
@@ -71,7 +69,7 @@ func (m *machine) nodePackage(c candidate) []Lead {
 			other, _ := m.openNodePackage(m.resolveNode(from.Dir, name), name, false)
 			return other
 		})
-		lead.OwnRepos = manifest.repos()
+		lead.OwnRepos = githubRepos(manifest.Repository.URL, manifest.Homepage)
 		return []Lead{lead}
 	}
 	return nil
@@ -83,16 +81,10 @@ func nodeLead(p *apidoc.Package, stamp string, find tsdoc.Finder) Lead {
 	})
 }
 
-// installedManifest is as much of package.json as finding a manual needs.
-type installedManifest struct {
-	npmManifest
-	Dependencies map[string]string
-}
-
 // openNodePackage follows the link that pnpm, Yarn or a workspace puts in a package's place:
 // to another node_modules, to the project's own folders, or wherever the project declares.
-func (m *machine) openNodePackage(dir, name string, declared bool) (*apidoc.Package, installedManifest) {
-	var manifest installedManifest
+func (m *machine) openNodePackage(dir, name string, declared bool) (*apidoc.Package, npmManifest) {
+	var manifest npmManifest
 	real := m.realPath(dir)
 	if real == "" {
 		return nil, manifest

@@ -28,7 +28,7 @@ func manualOf(ecosystem string, files map[string]string) Lead {
 		return d.lead("", nil)
 	}
 	l := lookup{candidate: candidate{Dependency: deps.Dependency{Ecosystem: ecosystem, Name: "kit"}}}
-	return archiveLeads(l, "4.1.0", archive, "https://registry.test/kit")[0]
+	return archiveLead(l, "4.1.0", archive, "https://registry.test/kit")
 }
 
 // wantSymbols compares what the manual's documents define, as "title symbol", in order.

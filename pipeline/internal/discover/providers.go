@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/internal/deps"
-	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 )
 
 type providerKind int
@@ -44,17 +43,7 @@ type provider struct {
 	// pace is for its API, and answersPace for the second of Stack Exchange's two methods.
 	pace, answersPace pacer
 
-	*shared
-}
-
-// shared is what all providers work with.
-type shared struct {
-	client    *fetch.Client
-	options   Options
-	providers []*provider
-	project   *deps.Project
-	tools     tools
-	repos     repoMemory
+	*Finder
 }
 
 func (f *Finder) allProviders() []*provider {
@@ -84,7 +73,7 @@ func (f *Finder) allProviders() []*provider {
 		{name: "github", kind: pitfalls, search: (*provider).githubIssues, base: "https://api.github.com"},
 	}
 	for _, p := range all {
-		p.shared, p.key = &f.shared, f.options.Keys[p.name]
+		p.Finder, p.key = f, f.options.Keys[p.name]
 		if base := f.options.BaseURLs[p.name]; base != "" {
 			// The public service's pace is no rule for a mirror.
 			p.base, p.configured, p.pace.interval = strings.TrimRight(base, "/"), true, 0
@@ -93,8 +82,8 @@ func (f *Finder) allProviders() []*provider {
 	return all
 }
 
-func (s *shared) provider(name string) *provider {
-	for _, p := range s.providers {
+func (f *Finder) provider(name string) *provider {
+	for _, p := range f.providers {
 		if p.name == name {
 			return p
 		}

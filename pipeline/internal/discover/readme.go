@@ -49,7 +49,7 @@ func githubRepos(addresses ...string) []string {
 
 // siteLead returns the first address that is a site of its own, not a repository whose README is already in hand.
 // It has no Version: such a site describes whatever is newest.
-func (s *shared) siteLead(name string, repos []string, addresses ...string) []Lead {
+func (f *Finder) siteLead(name string, repos []string, addresses ...string) []Lead {
 	for _, address := range addresses {
 		u, err := url.Parse(address)
 		if err != nil || !isWebAddress(address) || strings.Contains(" github.com gitlab.com bitbucket.org codeberg.org ", " "+strings.TrimPrefix(u.Host, "www.")+" ") {
@@ -58,7 +58,7 @@ func (s *shared) siteLead(name string, repos []string, addresses ...string) []Le
 		if u.Fragment = ""; path.Base(u.Path) == "index.html" {
 			u.Path = strings.TrimSuffix(u.Path, "index.html")
 		}
-		return []Lead{{URL: citation(u.String()), Title: name + " documentation", Site: true, Tier: s.client.Tier(address, repos...), OwnRepos: repos}}
+		return []Lead{{URL: citation(u.String()), Title: name + " documentation", Site: true, Tier: f.client.Tier(address, repos...), OwnRepos: repos}}
 	}
 	return nil
 }
