@@ -3,7 +3,9 @@ package rank
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/refshelf/refshelf/internal/index"
 	"github.com/refshelf/refshelf/internal/question"
@@ -32,14 +34,44 @@ func bestOf(all []candidate, count int) []candidate {
 // candidates returns the passages with the best first scores, best first.
 func (r *Ranking) candidates(most int) (all []candidate) {
 	r.bindTerms()
-	for s := range r.Sources {
+	shortlists := make([]shortlist, r.workers())
+	r.eachSource(func(worker, s int) {
+		list := &shortlists[worker]
 		if r.Whole {
-			all = append(all, r.introductions(s, most)...)
+			list.found = append(list.found, r.introductions(s, most)...)
 		} else if slices.ContainsFunc(r.terms, func(t weighted) bool { return t.isIn(s) }) {
-			all = append(all, newTally(r, s).best(most)...)
+			newTally(r, s).offer(list, most)
 		}
+	})
+	for _, list := range shortlists {
+		all = append(all, list.found...)
 	}
 	return bestOf(all, most)
+}
+
+// shortlist holds the best passages so far. One that scores no more than floor cannot be among them.
+type shortlist struct {
+	found []candidate
+	floor float64
+}
+
+// workers is 1 for a few sources, where starting a thread costs more than it saves.
+func (r *Ranking) workers() int { return min(runtime.GOMAXPROCS(0), 1+len(r.Sources)/4) }
+
+// eachSource shares the sources among the workers, each of which takes its own in order.
+func (r *Ranking) eachSource(visit func(worker, source int)) {
+	workers := r.workers()
+	work := func(worker int) {
+		for source := worker; source < len(r.Sources); source += workers {
+			visit(worker, source)
+		}
+	}
+	var group sync.WaitGroup
+	for worker := 1; worker < workers; worker++ {
+		group.Go(func() { work(worker) })
+	}
+	work(0)
+	group.Wait()
 }
 
 func (t weighted) isIn(source int) bool {
@@ -199,10 +231,8 @@ func (t *tally) sumTerm() {
 	t.pageBest.drain(func(page int, value float32) { t.pages[page] += pageShare * value })
 }
 
-// best returns the source's best passages.
-func (t *tally) best(most int) []candidate {
-	var found []candidate
-	floor := 0.0
+// offer adds the source's passages to a list that keeps at most that many.
+func (t *tally) offer(list *shortlist, most int) {
 	standings, implied := t.standings(t.source), t.impliedScore(t.source)
 	for section, shared := range t.sections {
 		if shared == 0 {
@@ -218,15 +248,14 @@ func (t *tally) best(most int) []candidate {
 			if passage > row.First {
 				c.standing *= laterPassage
 			}
-			if c.score() > floor {
-				if found = append(found, c); len(found) == 2*most {
-					found = bestOf(found, most)
-					floor = found[most-1].score()
+			if c.score() > list.floor {
+				if list.found = append(list.found, c); len(list.found) == 2*most {
+					list.found = bestOf(list.found, most)
+					list.floor = list.found[most-1].score()
 				}
 			}
 		}
 	}
-	return bestOf(found, most)
 }
 
 // messageStanding is low until a closer look finds the question to be the message: a source has thousands, in everyday words.

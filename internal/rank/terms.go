@@ -59,18 +59,28 @@ func (r *Ranking) bindTerms() {
 	r.Whole = len(r.terms) > 0 && !slices.ContainsFunc(r.terms, func(t weighted) bool { return t.Needed && !slices.Contains(t.implied, true) }) &&
 		slices.ContainsFunc(r.terms, func(t weighted) bool { return slices.Contains(t.implied, true) })
 
+	for i := range r.terms {
+		for _, form := range r.terms[i].Forms {
+			r.terms[i].forms = append(r.terms[i].forms, boundForm{exact: form.Weight == 1, holders: make([][]index.Holder, len(r.Sources)), named: make([][]index.Named, len(r.Sources))})
+		}
+	}
 	lists := make([]postingCache, len(r.Sources))
+	r.eachSource(func(_, s int) {
+		for _, t := range r.terms {
+			for i, form := range t.Forms {
+				t.forms[i].holders[s], t.forms[i].named[s] = lists[s].get(r.Sources[s].Passages, form.Stems)
+			}
+		}
+	})
 	counts := make([][]int, len(r.terms))
 	for i := range r.terms {
 		t := &r.terms[i]
-		for _, form := range t.Forms {
-			bound, holding := boundForm{exact: form.Weight == 1}, 0
-			for s, source := range r.Sources {
-				holders, named := lists[s].get(source.Passages, form.Stems)
-				bound.holders, bound.named, holding = append(bound.holders, holders), append(bound.named, named), holding+len(holders)
-				t.known = t.known || len(holders)+len(named) > 0
+		for _, form := range t.forms {
+			holding := 0
+			for s, holders := range form.holders {
+				holding, t.known = holding+len(holders), t.known || len(holders)+len(form.named[s]) > 0
 			}
-			t.forms, counts[i] = append(t.forms, bound), append(counts[i], holding)
+			counts[i] = append(counts[i], holding)
 		}
 	}
 	for s, source := range r.Sources {
@@ -136,6 +146,9 @@ func (c *postingCache) get(x *index.Passages, stems []string) (holders []index.H
 		c.holders, c.named = map[string][]index.Holder{}, map[string][]index.Named{}
 	}
 	for i, stem := range stems {
+		if i > 0 && len(holders)+len(named) == 0 {
+			break
+		}
 		if _, read := c.holders[stem]; !read {
 			c.holders[stem], c.named[stem] = x.Holders(stem), x.Named(stem)
 		}

@@ -90,8 +90,8 @@ func (m *machine) goModule(c candidate) []Lead {
 func (m *machine) resolveModule(c candidate) candidate {
 	cache, name := m.tools.goEnv().GOMODCACHE, c.Name
 	if !strings.Contains(name, "/") {
-		// The cache is large, and in a project a word alone is no reason to walk it.
-		if c.ordinary || c.unplaced && len(m.now.Ecosystems) > 0 {
+		// The cache is large, and a word is no reason to walk it unless Go is named.
+		if c.ordinary || c.unplaced {
 			return c
 		}
 		for _, other := range cachedModules(cache) {
