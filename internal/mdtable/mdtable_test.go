@@ -1,6 +1,9 @@
 package mdtable
 
 import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -23,6 +26,33 @@ func TestAnEditLeavesEveryOtherLine(t *testing.T) {
 	} {
 		if got := layout.Apply(test.text, test.edit); got != test.want {
 			t.Errorf("%s:\n%s", name, got)
+		}
+	}
+}
+
+func TestWhateverIsPutIsReadBackOnce(t *testing.T) {
+	layout := Layout{Title: "Tools", Columns: []string{"Name", "Use"}, Keys: []string{"name"}, Key: func(_, cell string) string { return cell }}
+	pieces := []string{"word", "|", `\`, "`", "[", "](", "<b>", "\n", " ", "配置", "---"}
+	random := rand.New(rand.NewPCG(1, 2))
+	text, want := "", map[string]string{}
+	for range 300 {
+		name, use := fmt.Sprint("tool-", random.IntN(12)), "a"
+		for range random.IntN(6) {
+			use += pieces[random.IntN(len(pieces))]
+		}
+		edit := Edit{Put: []Row{{Keys: []string{name}, Cells: map[string]string{"name": name, "use": use}}}}
+		want[name] = strings.Join(strings.Fields(use), " ")
+		if random.IntN(4) == 0 {
+			edit = Edit{Drop: func(row Listed) bool { return row.Key == name }}
+			delete(want, name)
+		}
+		text = layout.Apply(text, edit)
+		got, rows := map[string]string{}, 0
+		for row := range layout.Rows(text) {
+			got[row.Key], rows = row.Cell("use"), rows+1
+		}
+		if !maps.Equal(got, want) || rows != len(want) || layout.Apply(text, edit) != text {
+			t.Fatalf("after %+v, want %q:\n%s", edit.Put, want, text)
 		}
 	}
 }
