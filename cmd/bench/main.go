@@ -3,6 +3,7 @@
 //	go run ./cmd/bench [flags] [SUITE...]
 //
 // Without a suite it runs them all. A suite whose data or peer is missing says so and is skipped.
+// Each has a file of its name, and suites.go lists them.
 package main
 
 import (

@@ -9,30 +9,39 @@ import (
 	"time"
 )
 
-// medianTimes runs each command line the given number of times and returns each
-// one's median wall time. The lines take turns, so that a busy moment on the
-// machine falls on all of them alike; a first round warms the caches and is not counted.
-func medianTimes(ctx context.Context, runs int, commandLines ...[]string) ([]time.Duration, error) {
-	samples := make([][]time.Duration, len(commandLines))
+// mediansInTurn measures each rival the given number of times and returns each one's median. They take turns,
+// so that a busy moment on the machine falls on all of them alike; round 0 warms the caches and is not counted.
+func mediansInTurn(runs, rivals int, measure func(rival, round int) (time.Duration, error)) ([]time.Duration, error) {
+	samples := make([][]time.Duration, rivals)
 	for round := range runs + 1 {
-		for i, line := range commandLines {
-			var stderr bytes.Buffer
-			command := exec.CommandContext(ctx, line[0], line[1:]...)
-			command.Stderr = &stderr
-			start := time.Now()
-			if err := command.Run(); err != nil {
-				return nil, fmt.Errorf("%q: %w\n%s", line, err, &stderr)
+		for rival := range rivals {
+			took, err := measure(rival, round)
+			if err != nil {
+				return nil, err
 			}
-			if round > 0 {
-				samples[i] = append(samples[i], time.Since(start))
-			}
+			samples[rival] = append(samples[rival], took)
 		}
 	}
-	medians := make([]time.Duration, len(samples))
-	for i := range samples {
-		medians[i] = median(samples[i])
+	medians := make([]time.Duration, rivals)
+	for rival := range rivals {
+		medians[rival] = median(samples[rival][1:])
 	}
 	return medians, nil
+}
+
+// medianTimes returns each command line's median wall time.
+func medianTimes(ctx context.Context, runs int, commandLines ...[]string) ([]time.Duration, error) {
+	return mediansInTurn(runs, len(commandLines), func(rival, _ int) (time.Duration, error) {
+		var stderr bytes.Buffer
+		line := commandLines[rival]
+		command := exec.CommandContext(ctx, line[0], line[1:]...)
+		command.Stderr = &stderr
+		start := time.Now()
+		if err := command.Run(); err != nil {
+			return 0, fmt.Errorf("%q: %w\n%s", line, err, &stderr)
+		}
+		return time.Since(start), nil
+	})
 }
 
 func median(samples []time.Duration) time.Duration {

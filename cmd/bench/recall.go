@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/refshelf/refshelf/internal/markdown"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 )
@@ -117,13 +118,10 @@ func measureRecall(ctx context.Context, b *bench, file string, folders bool) err
 func missingFacts(body string, facts []string) (missing []string) {
 	body, _, _ = strings.Cut(body, "\n## Sources\n")
 	var passages strings.Builder
-	fenced := false
-	for line := range strings.Lines(body) {
-		if strings.HasPrefix(strings.TrimSpace(line), "```") {
-			fenced = !fenced
-		}
+	for each := range markdown.Lines(body) {
+		line := each.Text
 		onlyLink := strings.HasPrefix(strings.TrimLeft(line, "-* "), "[") && strings.HasSuffix(line, ")\n") && strings.Contains(line, "](")
-		if !fenced && (strings.HasPrefix(line, "#") || strings.HasPrefix(line, "Source: ") || onlyLink) {
+		if !each.Code && (strings.HasPrefix(line, "#") || strings.HasPrefix(line, "Source: ") || onlyLink) {
 			continue
 		}
 		for found := true; found; {

@@ -59,32 +59,22 @@ func writeSuite(flags *flag.FlagSet) suite {
 	}}
 }
 
-// timeWrites returns the median time of one whole process in each library. The
-// libraries take turns, and the first round is not counted.
+// timeWrites returns the median time of one whole process in each library.
 func timeWrites(ctx context.Context, refshelf string, libraries []string, runs int, entry func(run int) int) ([]time.Duration, error) {
-	samples := make([][]time.Duration, len(libraries))
-	for run := range runs + 1 {
-		for i, dir := range libraries {
-			content := dir + ".md"
-			if err := os.WriteFile(content, writeSuiteNote(entry(run), run+1), 0o644); err != nil {
-				return nil, err
-			}
-			command := exec.CommandContext(ctx, refshelf, "library", "write", fmt.Sprint("topic-", entry(run)), "--content-file", content, "--library", dir, "--no-commit")
-			start := time.Now()
-			output, err := command.CombinedOutput()
-			if err != nil || strings.Contains(string(output), "Unchanged") || strings.Contains(string(output), "warning") {
-				return nil, fmt.Errorf("%s: exit %d: %s", command, command.ProcessState.ExitCode(), output)
-			}
-			if run > 0 {
-				samples[i] = append(samples[i], time.Since(start))
-			}
+	return mediansInTurn(runs, len(libraries), func(rival, run int) (time.Duration, error) {
+		dir := libraries[rival]
+		content := dir + ".md"
+		if err := os.WriteFile(content, writeSuiteNote(entry(run), run+1), 0o644); err != nil {
+			return 0, err
 		}
-	}
-	medians := make([]time.Duration, len(samples))
-	for i := range samples {
-		medians[i] = median(samples[i])
-	}
-	return medians, nil
+		command := exec.CommandContext(ctx, refshelf, "library", "write", fmt.Sprint("topic-", entry(run)), "--content-file", content, "--library", dir, "--no-commit")
+		start := time.Now()
+		output, err := command.CombinedOutput()
+		if err != nil || strings.Contains(string(output), "Unchanged") || strings.Contains(string(output), "warning") {
+			return 0, fmt.Errorf("%s: exit %d: %s", command, command.ProcessState.ExitCode(), output)
+		}
+		return time.Since(start), nil
+	})
 }
 
 // fillWithNotes makes a library as refshelf itself would, with tables, relations and index.

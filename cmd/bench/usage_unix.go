@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"syscall"
+	"time"
 )
 
 // peakMemory returns the most bytes that a finished process had resident.
@@ -15,4 +16,11 @@ func peakMemory(state *os.ProcessState) int64 {
 		return peak
 	}
 	return peak << 10
+}
+
+// processorTime returns the time that this process has computed for, which other work on the machine does not inflate.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on a bad argument.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
