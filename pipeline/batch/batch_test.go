@@ -35,7 +35,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{T: t}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		name := request.URL.Path[1:]
-		if strings.Contains(name, ".") || strings.Contains(name, "/") {
+		if strings.ContainsAny(name, "./-") {
 			http.NotFound(w, request)
 			return
 		}
