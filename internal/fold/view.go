@@ -22,6 +22,11 @@ func (v *View) Reset(text string, start, end int) {
 	v.Text, v.starts, v.ends = slices.Grow(v.Text[:0], end-start), slices.Grow(v.starts[:0], end-start), slices.Grow(v.ends[:0], end-start)
 	text = text[:end]
 	for i := start; i < end; {
+		if c := text[i]; IsAlnum(c) { // most of any text; the bit makes a letter small and is set in a digit
+			v.Text, v.starts, v.ends = append(v.Text, c|0x20), append(v.starts, int32(i)), append(v.ends, int32(i+1))
+			i++
+			continue
+		}
 		r, size := next(text, i, v.last())
 		before := len(v.Text)
 		isIndent := v.last() == '\n' && (r == ' ' || r == '>' && len(v.Text) > 0) // a quoted command may run over lines
