@@ -141,7 +141,7 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 	if best != nil {
 		return *best, nil
 	}
-	plan := planForNewTopic(request, coverings)
+	plan := r.planForNewTopic(request, coverings)
 	if used := upgrade.Used; used.Name != "" && plan.Action == write.Create && request.Path == "" {
 		plan.Result.Path = library.ReferencesDir + "/" + library.Slug(request.Topic) + "-" + library.Slug(cmp.Or(used.Version, used.Range)) + ".md"
 		plan.Result.Reason = "the nearest reference was " + upgrade.String()
@@ -195,7 +195,13 @@ func (r *Researcher) isForOtherPackages(path string, wanted deps.Dependency) boo
 	return others
 }
 
-func planForNewTopic(request Request, coverings []query.Covering) Plan {
+// isKeptPage reports whether an entry is a page that is kept whole. Nothing is added to one.
+func (r *Researcher) isKeptPage(path string) bool {
+	entry, err := r.library.Read(path)
+	return err == nil && entry.Reference != nil && entry.Reference.PagePart > 0
+}
+
+func (r *Researcher) planForNewTopic(request Request, coverings []query.Covering) Plan {
 	plan := Plan{Request: request, Action: write.Create, Result: newTopicResult(request.Topic, StatusGap, "no entry covers it")}
 	if len(coverings) > 0 {
 		plan.Result.Coverage = coverings[0].Coverage
@@ -204,7 +210,7 @@ func planForNewTopic(request Request, coverings []query.Covering) Plan {
 		}
 	}
 	for _, covering := range coverings {
-		if covering.Overlap && covering.Kind == library.KindReference && library.IsMarkdown(covering.Path) {
+		if covering.Overlap && covering.Kind == library.KindReference && library.IsMarkdown(covering.Path) && !r.isKeptPage(covering.Path) {
 			plan.Action, plan.Result.Path = write.Append, covering.Path
 			plan.Result.Reason = "no entry covers it, and it overlaps this reference"
 			break
@@ -239,7 +245,7 @@ func (r *Researcher) planFor(request Request, entry *library.Entry, covering que
 	switch {
 	case plan.Result.Reason == "":
 		plan.Covered, plan.Action, plan.Consulted, plan.Result.Status = true, "", nil, StatusCovered
-	case entry.Reference == nil:
+	case entry.Reference == nil, plan.Action == write.Append && r.isKeptPage(entry.Path):
 		plan.Action = write.Create
 	case plan.Action == write.Refresh:
 		plan.Stored = r.storedTopicOf(entry, covering.Topic)

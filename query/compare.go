@@ -187,5 +187,11 @@ func (c comparison) overlaps() bool {
 		}
 		return len(list) > 1
 	}
+	// An answer that names no technology was for some one all the same, and perhaps for another.
+	for i, word := range c.topic {
+		if word.Class == question.Technology && !c.held[i] {
+			return false
+		}
+	}
 	return c.sharedSpecific() > 0 && (within(c.topic, c.held) || within(c.subject, c.asked))
 }

@@ -154,7 +154,7 @@ func (s *Status) describe(r reading) {
 
 // emptyHint says what to do about a library with no entries, and is "" for any other.
 func (r reading) emptyHint() string {
-	const next = "Run `refshelf research \"<topic>\"` to start one, or name another with --library."
+	const next = "Start one with `refshelf research \"<topic>\"`, or name another with --library."
 	switch {
 	case r.Count() > 0:
 		return ""

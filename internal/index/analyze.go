@@ -164,7 +164,7 @@ func (d *Dictionary) Analyze(doc *document.Document) *Analysis {
 		for _, block := range markdown.Blocks(p.Text) {
 			body := p.Text[block.BodyStart:block.BodyEnd]
 			if block.IsCode() {
-				c.read(body, inCode)
+				c.read(p.Text[block.Start:block.BodyEnd], inCode) // with the label of its language
 				continue
 			}
 			body = markdown.Unlink(body, nil)

@@ -29,7 +29,7 @@ const (
 )
 
 // Revision must rise with any change to the layout, or to how documents are cut and their words counted.
-const Revision = 3
+const Revision = 4
 
 const footerSize = 8 + 1
 

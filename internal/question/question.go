@@ -52,7 +52,16 @@ func Validate(text string) error {
 func Parse(text string) *Question {
 	q := parseOne(text)
 	for _, side := range sidesOf(q.Text) {
-		q.Sides = append(q.Sides, parseOne(side))
+		one := parseOne(side)
+		if len(one.Symbols) == 0 && len(one.Names) == 1 { // What is compared by one name is most often defined under it.
+			one.Symbols = one.Names
+		}
+		q.Sides = append(q.Sides, one)
+	}
+	for i, term := range q.Terms {
+		if len(q.Sides) > 0 && (isVersus(term.Text) || strings.HasPrefix(term.Text, "differ")) {
+			q.Terms[i].Weight, q.Terms[i].Needed = 1, false
+		}
 	}
 	return q
 }
@@ -121,10 +130,12 @@ func IsIdentifier(word string) bool {
 	return false
 }
 
+func isVersus(word string) bool { return word == "vs" || word == "vs." || word == "versus" }
+
 // sidesOf returns "X" and "Y" for "X vs Y" and "difference between X and Y".
 func sidesOf(text string) []string {
 	fields := strings.Fields(text)
-	parts := func(word string) bool { return word == "vs" || word == "vs." || word == "versus" }
+	parts := isVersus
 	if at := slices.IndexFunc(fields, func(word string) bool { return strings.EqualFold(word, "between") }); at > 0 && strings.HasPrefix(strings.ToLower(fields[at-1]), "differ") {
 		fields, parts = fields[at+1:], func(word string) bool { return word == "and" }
 	}

@@ -62,7 +62,7 @@ func (r *Ranking) coverage(hit *Hit) float64 {
 }
 
 // mustHold reports whether a hit that answers the question would have a term. A technology goes without
-// saying where the hit's address names it, and a language on a source that may be for it.
+// saying where the hit's address names it, and a language on a source that is for it.
 func (r *Ranking) mustHold(number int, hit *Hit) bool {
 	t := r.terms[number]
 	switch {
@@ -70,7 +70,7 @@ func (r *Ranking) mustHold(number int, hit *Hit) bool {
 		return false
 	case t.Technology == "":
 		return true
-	case question.IsLanguage(t.Technology) && r.mayBeFor(t, hit.Source):
+	case question.IsLanguage(t.Technology) && r.isFor(t, hit):
 		return false
 	case (hit.evidence.exact|hit.evidence.above)&(1<<number) != 0:
 		return true
@@ -79,15 +79,23 @@ func (r *Ranking) mustHold(number int, hit *Hit) bool {
 	return !slices.ContainsFunc(t.Forms, func(f question.Form) bool { return len(f.Stems) == 1 && slices.Contains(address, f.Stems[0]) })
 }
 
-// mayBeFor reports whether a source may be a library's for a language: it is not known to be about
-// anything else, and it is too short to tell, or names the language now and then.
-func (r *Ranking) mayBeFor(language weighted, source int) bool {
+// isFor reports whether a hit is from a library's manual for a language: one that names the language
+// or labels code with it now and then, and is not known to be about anything else, as a whole or on this page.
+func (r *Ranking) isFor(language weighted, hit *Hit) bool {
 	const passagesForEachMention = 500
-	mentions := 1
+	mentions, source := 0, r.Sources[hit.Source]
 	for _, form := range language.forms {
-		mentions += len(form.holders[source])
+		mentions += len(form.holders[hit.Source]) + len(form.named[hit.Source])
 	}
-	return !slices.ContainsFunc(r.Sources[source].Subject, question.IsTechnology) && mentions*passagesForEachMention >= r.Sources[source].Shape().Passages
+	if slices.ContainsFunc(source.Subject, question.IsTechnology) || mentions*passagesForEachMention < source.Shape().Passages {
+		return false
+	}
+	subject, known := r.pageSubjects[hit.Page]
+	if !known {
+		subject = question.Subject(nil, hit.Page.Title)
+		r.pageSubjects[hit.Page] = subject
+	}
+	return !slices.ContainsFunc(subject, question.IsLanguage) || slices.Contains(subject, language.Technology)
 }
 
 // isElsewhere reports whether the question names a product or a language of which a hit's page never speaks,
@@ -184,14 +192,14 @@ func (r *Ranking) judge() {
 	odds := r.odds(s)
 	r.Support = 1 / (1 + math.Exp(-odds))
 	elsewhere, unheardOf := r.isElsewhere(&r.Hits[0])
-	// A manual is asked because it may know. A library is silent on most things.
-	least := -2.8
+	// A manual is asked because it may know. A library is silent on most things, and a manual may stand behind it.
+	least, enough := -2.8, 0.55
 	if r.Sources[r.Hits[0].Source].Excerpts {
-		least = -1.3
+		least, enough = -1.3, 1.2
 	}
 	switch {
 	case unheardOf || odds < least && s.mostCovered < 0.75:
-	case odds >= 0.55 && s.mostCovered >= 0.6 && !elsewhere && !r.isSlight():
+	case odds >= enough && s.mostCovered >= 0.6 && !elsewhere && !r.isSlight():
 		r.Confidence = Strong
 	default:
 		r.Confidence = Weak
@@ -227,6 +235,18 @@ func (r *Ranking) Coverage(hit Hit) float64 {
 		return 1
 	}
 	return r.coverage(&hit)
+}
+
+// Focus returns how much of a heading the question is.
+func (r *Ranking) Focus(heading string) float64 { return focusOf(newRereader(r.Question), heading) }
+
+// Holds returns how much of the question a text has.
+func (r *Ranking) Holds(text string) float64 {
+	all := 1e-9
+	for _, t := range r.terms {
+		all += t.information()
+	}
+	return r.informationIn(newRereader(r.Question), text) / all
 }
 
 // information is how much of a question a term is. One very rare word, perhaps the asker's own name for something, is not all of it.

@@ -75,6 +75,8 @@ type Ranking struct {
 	// passages is how many the sources have that hold any term.
 	passages int
 	admit    func(*Hit) bool
+	// pageSubjects holds what the titles of the hits' pages name.
+	pageSubjects map[*index.Page][]string
 }
 
 // Options adjust a ranking. The zero value is fine.
@@ -107,7 +109,7 @@ func Rank(q *question.Question, sources []Source, o Options) (*Ranking, error) {
 }
 
 func rankOne(q *question.Question, sources []Source, o Options) *Ranking {
-	r := &Ranking{Question: q, Sources: sources, admit: o.Admit}
+	r := &Ranking{Question: q, Sources: sources, admit: o.Admit, pageSubjects: map[*index.Page][]string{}}
 	depth := cmp.Or(o.Depth, DefaultDepth)
 	reader := newRereader(q)
 	for _, c := range r.candidates(3 * depth) {
@@ -150,7 +152,7 @@ func (r *Ranking) sort() {
 	slices.SortStableFunc(r.Hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 }
 
-// interleave puts the best passage for each side of a comparison at the top.
+// interleave puts the best passage for each side of a comparison right after the best for both.
 func (r *Ranking) interleave(o Options) {
 	const leadsOfEachSide = 2
 	var sides []*Ranking
@@ -168,7 +170,7 @@ func (r *Ranking) interleave(o Options) {
 				continue
 			}
 			hit := side.Hits[place]
-			hit.scale("leads its side", r.Hits[0].Score*(1.05-0.2*float64(place))/hit.Score)
+			hit.scale("leads its side", r.Hits[0].Score*(0.97-0.2*float64(place))/hit.Score)
 			if at := slices.IndexFunc(r.Hits, hit.Is); at < 0 {
 				r.Hits = append(r.Hits, hit)
 			} else if at > 0 && r.Hits[at].Score < hit.Score {

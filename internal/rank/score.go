@@ -243,6 +243,9 @@ func (t *tally) offer(list *shortlist, most int) {
 		if row.Links > 0 {
 			standing *= 1 + linkedSection*math.Log2(1+float64(row.Links))
 		}
+		if row.Defines && len(t.Question.Sides) > 0 {
+			standing *= 0.6 // Things are compared in prose, and each side brings its own definition.
+		}
 		for passage := row.First; passage < row.End; passage++ {
 			c := candidate{source: t.source, passage: passage, words: float64(shared+t.passages[passage]+t.pages[row.Page]) + implied, standing: standing}
 			if passage > row.First {

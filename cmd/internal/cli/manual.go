@@ -136,4 +136,4 @@ func printManuals(out *term.Stream, manuals []pipeline.Manual) {
 	out.Table([]term.Column{{Title: "Name", Keep: true}, {Title: "Version"}, {Title: "Kind"}, {Title: "Pages", Right: true}, {Title: "Passed over", Right: true}, {Title: "Size", Right: true}, {Title: "Read"}}, rows)
 }
 
-func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20)) }
+func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", max(0.1, float64(bytes)/(1<<20))) }

@@ -61,7 +61,7 @@ func (h hints) command(verb, line string) string {
 	case "":
 		return job
 	case "with":
-		return "with the user's help"
+		return "with " + job + ", which the user can run"
 	case "Run", "Use":
 		return "Ask the user for " + job
 	}

@@ -29,7 +29,7 @@ func templateFunctions(project string) template.FuncMap {
 		"recordedIn": func(provenance string) string {
 			return map[string]string{query.FromFrontMatter: "the front matter", query.FromLink: "a link in the text", query.FromTask: "a task's use", query.FromRelations: "the relations file"}[provenance]
 		},
-		"megabytes": func(size int64) string { return fmt.Sprintf("%.1f MB", float64(size)/(1<<20)) },
+		"megabytes": func(size int64) string { return fmt.Sprintf("%.1f MB", max(0.1, float64(size)/(1<<20))) },
 		"isMap":     func(v query.Value) bool { return v.Shape == query.Mapping },
 		"isList":    func(v query.Value) bool { return v.Shape == query.Sequence },
 	}

@@ -129,8 +129,8 @@ func (s *selection) relevant() (hits []rank.Hit) {
 	const leaders, reach = 3, 12
 	onTopic := map[*index.Page]bool{}
 	for place, hit := range s.Hits {
-		// A page that lacks a word of the topic has the others in another sense.
-		if s.Coverage(hit) >= 0.8*s.Coverage(s.Hits[0]) {
+		// A page that lacks a word of the topic has the others in another sense, and a weak page adds little.
+		if s.Coverage(hit) >= 0.8*s.Coverage(s.Hits[0]) && hit.Score >= 1.5*floor {
 			onTopic[hit.Page] = true
 		}
 		if !onTopic[hit.Page] {

@@ -30,27 +30,53 @@ func (s *selection) overview() (best rank.Hit, found bool) {
 		return true
 	}
 	for _, leader := range s.Hits[:min(len(s.Hits), leaders)] {
+		if s.Coverage(leader) < 0.9*s.Coverage(s.Hits[0]) {
+			continue
+		}
 		shape := s.Sources[leader.Source].Shape()
 		page := shape.Page(shape.Section(leader.Section).Page)
-		closeness := 1.0
 		for section := leader.Section; section >= page.FirstSection; section-- {
 			row := shape.Section(section)
 			if row.Below <= leader.Section {
 				continue
 			}
+			isPage := section == page.FirstSection
+			if isPage { // Its introduction may have a heading of its own.
+				row.End = shape.Section(row.Below - 1).End
+			}
 			for number := row.First; number < min(row.End, row.First+openingPassages); number++ {
-				// An opening counts by its own score, and a little by that of the hit that it stands over.
-				if opening, admitted := s.Neighbour(leader, number); admitted && weigh(opening, 1.3*max(opening.Score, 0.6*closeness*leader.Score)) {
+				if opening, admitted := s.Neighbour(leader, number); admitted && weigh(opening, leader.Score*s.aptness(opening, leader, isPage)) {
 					break
 				}
 			}
-			closeness *= 0.8
 		}
 	}
 	for _, hit := range s.Hits {
-		weigh(hit, 0.7*hit.Score)
+		weigh(hit, 0.2*hit.Score)
 	}
 	return best, found
+}
+
+// aptness says how well a section's opening stands for the topic: by how much of
+// its heading the topic is, and how much of the topic it has. One symbol is seldom the whole thing.
+func (s *selection) aptness(opening, leader rank.Hit, opensPage bool) float64 {
+	if s.Whole {
+		return 1
+	}
+	focus := 0.0
+	for i, heading := range opening.Headings {
+		if opensPage || i == len(opening.Headings)-1 {
+			focus = max(focus, s.Focus(heading))
+		}
+	}
+	if opening.Section == leader.Section {
+		focus = max(focus, 0.6)
+	}
+	apt := (0.4 + 0.6*focus) * (0.2 + 0.8*s.Holds(strings.Join(opening.Headings, " ")+"\n"+opening.Text))
+	if opening.Symbol != "" {
+		apt *= 0.8
+	}
+	return apt
 }
 
 // withoutNotices returns a passage from its first paragraph that describes something, or "" if it has none.

@@ -206,7 +206,7 @@ func (c *Cache) save(d *draft) *Manual {
 	defer c.mutex.Unlock()
 	if !errors.Is(err, errNotKept) {
 		c.warned.Do(func() {
-			c.Warn(fmt.Sprintf("the manual of %s is not cached, and will be read again next time: %v", d.Name, err))
+			c.Warn(fmt.Sprintf("the manual of %s is not cached, so its ids will not work with read, and it will be read again next time: %v", d.Name, err))
 		})
 	}
 	size := len(content)
