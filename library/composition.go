@@ -26,7 +26,7 @@ const (
 	// CitationPrefix begins the line that cites the passages above it.
 	CitationPrefix = "Source: "
 
-	leftOutPrefix = "Left out for the budget: "
+	leftOutPrefix = "Related, and not quoted: "
 )
 
 // Composition is what research says on one topic. Its text is sanitized.

@@ -17,7 +17,7 @@ func TestCompositionRendersTheFiveSections(t *testing.T) {
 	want := "## Overview\n\nOne.\n\n[…]\n\nTwo." + cited +
 		"## Key APIs / Patterns\n\n" + NothingFound + "\n\n## Usage Examples\n\n" + NothingFound + "\n\n" +
 		"## Gotchas & Limitations\n\n### Nesting\n\nThree." + cited +
-		"## Sources\n\n- [Guide](https://docs.example/), widget 2.1\n\nLeft out for the budget: Timeouts; Fairness\n"
+		"## Sources\n\n- [Guide](https://docs.example/), widget 2.1\n\nRelated, and not quoted: Timeouts; Fairness\n"
 	if got != want {
 		t.Errorf("got:\n%s", got)
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/refshelf/refshelf/library"
+	"github.com/refshelf/refshelf/library/write"
 	"github.com/refshelf/refshelf/pipeline"
 )
 
@@ -47,6 +48,23 @@ func TestAFormat1ReferenceIsRefreshedWithItsNotes(t *testing.T) {
 	} {
 		if entry.Path != name || strings.Contains(entry.Body, text) != want {
 			t.Errorf("holding %q is not %v in %s:\n%s", text, want, entry.Path, entry.Body)
+		}
+	}
+}
+
+func TestATopicIsNotAddedToAKeptPageOrToAnotherTechnologysAnswer(t *testing.T) {
+	t.Parallel()
+	r := newShelf(t).researcher()
+	if _, err := r.Add(t.Context(), pipeline.AddRequest{Sources: []string{courier + "/guide/retries.md"}}); err != nil {
+		t.Fatal(err)
+	}
+	report, err := r.Run(t.Context(), []pipeline.Request{{Topic: "environment variables", Sites: []string{courier}}}, pipeline.RunOptions{})
+	if err != nil || report.Count(pipeline.StatusCollected) != 1 {
+		t.Fatalf("%+v, %v", report, err)
+	}
+	for _, request := range []pipeline.Request{{Topic: "environment variables in go"}, {Topic: "retries", Sites: []string{"https://docs.example/"}}} {
+		if plan, err := r.Gap(t.Context(), request); err != nil || plan.Action != write.Create {
+			t.Errorf("%q: %s in %+v, %v", request.Topic, plan.Action, plan.Result, err)
 		}
 	}
 }

@@ -74,14 +74,23 @@ func TestConfidence(t *testing.T) {
 	}
 	source := manualOf("options", "# Options\n\n"+filler.String(),
 		"csv", "# CSV files\n\nThe csv module reads and writes rows of a table, with their fields apart by commas.",
+		"setup", "# Setup\n\n```python\nimport builder\n```",
 		"presets", "# Build presets\n\nA build preset names a set of options, so that everyone builds alike.",
 		"plot", "# FindPlotter\n\n**`plotter_add_unit_test(name)`** {#plotter_add_unit_test}\n\nAdds a drawing check for the plotter's toolbox, to run on paper.")
 	for asked, want := range map[string]rank.Confidence{
-		"build presets": rank.Strong, "python csv": rank.Strong, "unit testing": rank.Weak, "how do I train a random forest from a cache": rank.None, "kafka build presets": rank.None,
+		"build presets": rank.Strong, "python csv": rank.Strong, "java csv": rank.None, "unit testing": rank.Weak, "how do I train a random forest from a cache": rank.None, "kafka build presets": rank.None,
 	} {
 		if got := ranked(t, asked, source).Confidence; got != want {
 			t.Errorf("%q is %v, not %v", asked, got, want)
 		}
+	}
+}
+
+func TestAPageOnOneLanguageDoesNotAnswerForAnother(t *testing.T) {
+	const closures = "\n\nA closure is a function with the variables around it. Closures made in a loop share them."
+	source := manualOf("js", "# Closures in JavaScript"+closures, "java", "# Records in Java\n\nA record is a class that only holds data.")
+	if js, java := ranked(t, "js closures", source).Confidence, ranked(t, "java closures", source).Confidence; js != rank.Strong || java == rank.Strong {
+		t.Errorf("it is %v for JavaScript and %v for Java", js, java)
 	}
 }
 

@@ -34,7 +34,7 @@ func TestAHintNamesWhatThisServerOffers(t *testing.T) {
 		hint, want string
 	}{
 		{true, "Try other words, or collect it with `refshelf research \"a b\"`.", "Try other words, or collect it with the research tool."},
-		{false, "Try other words, or collect it with `refshelf research \"a b\"`.", "Try other words, or collect it with the user's help."},
+		{false, "Try other words, or collect it with `refshelf research \"a b\"`.", "Try other words, or collect it with research, which the user can run."},
 		{false, "Run `refshelf library list` to see the names.", "Call the list tool to see the names."},
 		{false, "Run `refshelf library maintain --rebuild-index`.", "Ask the user for a rebuild of the index."},
 		{true, "Name a --source or --site, or drop --offline.", "Name `sources` or `sites`, or drop `offline`."},

@@ -59,7 +59,8 @@ func (s Scope) Documents(files []string, opening func(address string) []byte) (a
 	}
 	best := map[string]copyOf{}
 	for _, address := range files {
-		name := strings.TrimSuffix(address, path.Ext(address))
+		name := strings.TrimSuffix(address, ".gz")
+		name = strings.TrimSuffix(name, path.Ext(name))
 		rank := extract.DocumentRank(path.Base(address), func() []byte { return opening(address) })
 		// A mirror of a site keeps the names of its pages, such as node.js.
 		if rank == extract.NoDocument && slices.Contains([]string{"", ".js"}, path.Ext(address)) && isHTML(opening(address)) {
