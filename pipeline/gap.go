@@ -142,15 +142,17 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 		return *best, nil
 	}
 	plan := r.planForNewTopic(request, coverings)
-	if used := upgrade.Used; used.Name != "" && plan.Action == write.Create && request.Path == "" {
-		plan.Result.Path = library.ReferencesDir + "/" + library.Slug(request.Topic) + "-" + library.Slug(cmp.Or(used.Version, used.Range)) + ".md"
+	if plan.Action != write.Create || request.Path != "" {
+		return plan, nil
+	}
+	switch name, used, pin := library.ReferencesDir+"/"+library.Slug(request.Topic), upgrade.Used, request.Package; {
+	case used.Name != "":
+		plan.Result.Path = name + "-" + library.Slug(cmp.Or(used.Version, used.Range)) + ".md"
 		plan.Result.Reason = "the nearest reference was " + upgrade.String()
-	} else if pin := request.Package; pin != nil && plan.Action == write.Create && request.Path == "" {
-		// npm's "redis" and PyPI's are one topic and two packages.
-		name := library.ReferencesDir + "/" + library.Slug(request.Topic)
-		if r.isForOtherPackages(name+".md", *pin) {
-			plan.Result.Path = name + "-" + library.ShortDigest(pin.Ecosystem+"/"+pin.Name) + ".md"
-		}
+	case pin != nil && r.isForOtherPackages(name+".md", *pin): // npm's "redis" and PyPI's are one topic and two packages.
+		plan.Result.Path = name + "-" + library.ShortDigest(pin.Ecosystem+"/"+pin.Name) + ".md"
+	case r.isKeptPage(name + ".md"):
+		plan.Result.Path = name + "-reference.md"
 	}
 	return plan, nil
 }

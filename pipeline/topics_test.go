@@ -63,7 +63,7 @@ func TestATopicIsNotAddedToAKeptPageOrToAnotherTechnologysAnswer(t *testing.T) {
 		t.Fatalf("%+v, %v", report, err)
 	}
 	for _, request := range []pipeline.Request{{Topic: "environment variables in go"}, {Topic: "retries", Sites: []string{"https://docs.example/"}}} {
-		if plan, err := r.Gap(t.Context(), request); err != nil || plan.Action != write.Create {
+		if plan, err := r.Gap(t.Context(), request); err != nil || plan.Action != write.Create || plan.Result.Path == library.ReferencesDir+"/retries.md" {
 			t.Errorf("%q: %s in %+v, %v", request.Topic, plan.Action, plan.Result, err)
 		}
 	}
