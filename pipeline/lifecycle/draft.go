@@ -7,6 +7,7 @@ import (
 
 	"github.com/refshelf/refshelf/internal/document"
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/pipeline/internal/compose"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"
@@ -60,17 +61,23 @@ func draftStages(t task, typed typing, found []finding) (d draft, hasEvidence bo
 	}
 	background := q.each(topics, mostEach, isNeeded)
 	warnings := q.each(found, mostEach, isWarning)
-	unquoted := slices.DeleteFunc(slices.Clone(topics), func(f finding) bool {
-		return slices.ContainsFunc(background, func(quoted quotation) bool { return quoted.about == f.about })
-	})
-	background = append(background, q.each(unquoted, mostBackground-len(background), func(p passage) bool { return p.Symbol == "" })...)
 	var terms []quotation
-	for _, f := range topics[:min(len(topics), mostBackground)] {
-		// A topic's term is the symbol that leads its answer, or that has its name.
-		isTerm := func(p passage) bool {
-			return p.Symbol != "" && (p.ID == f.passages[0].ID || share(f.question, document.DefinedName(p.Symbol)) > 0)
+	for _, f := range topics {
+		// What a whole technology is, the task's engineer knows. It is quoted only for want of anything else.
+		if f.isTechnology() && len(answers)+len(background) > 0 {
+			continue
 		}
-		if term, ok := q.quote(f, isTerm); ok {
+		introduces := func(p passage) bool {
+			return p.Symbol == "" && len(background) < mostBackground && share(f.question, codeSpanPattern().ReplaceAllString(excerpt(f.question, p), "")) >= enough
+		}
+		if !slices.ContainsFunc(background, func(quoted quotation) bool { return quoted.about == f.about }) {
+			background = append(background, q.each([]finding{f}, 1, introduces)...)
+		}
+		hasItsName := func(p passage) bool {
+			name := words.Words(document.DefinedName(p.Symbol))
+			return len(terms) < mostEach && len(name) > 0 && slices.Contains(words.Terms(f.about), name[len(name)-1])
+		}
+		if term, ok := q.quote(f, hasItsName); ok {
 			term.about = markdown.Code(document.DefinedName(term.Symbol))
 			terms = append(terms, term)
 		}
@@ -143,7 +150,9 @@ func draftRequirements(t task, typed typing) draft {
 func draftTestNote(t task, typed typing, found []finding) draft {
 	const most = 3
 	standards := func(label string) []point { return fromAdvice(typed.advice(typeprofile.VerificationStandards, label)) }
-	quotations := fromQuotations(newQuoter().each(found, most, anyPassage))
+	quotations := fromQuotations(slices.DeleteFunc(newQuoter().each(found, most, anyPassage), func(q quotation) bool {
+		return strings.HasSuffix(q.about, testingTopic) && !slices.Contains(words.Terms(q.text), words.Stem(testingTopic))
+	}))
 	figures := fromTarget("Measure", t.measurable())
 	var named []point
 	if names := t.planned.TestTools; len(names) > 0 {

@@ -20,6 +20,7 @@ import (
 	"github.com/refshelf/refshelf/pipeline/internal/fetch"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/topic"
 	"github.com/refshelf/refshelf/sanitize"
+	"github.com/refshelf/refshelf/typeprofile"
 )
 
 // finding is the answer to one question of a task's: a topic, or a requirement.
@@ -33,6 +34,10 @@ type finding struct {
 	strong   bool
 	// passages come best first.
 	passages []passage
+}
+
+func (f finding) isTechnology() bool {
+	return !slices.ContainsFunc(f.question.Terms, func(t question.Term) bool { return t.Needed && t.Technology == "" })
 }
 
 // passage is one of an answer's, with a citation that is fit for a task's files.
@@ -56,6 +61,9 @@ func ask(ctx context.Context, r *run, t task, requirements bool, choices []choic
 		})
 		f := finding{about: about, question: question.Parse(text), strong: answer.Confidence == pipeline.Strong}
 		for _, p := range answer.Passages {
+			if path.Dir(p.Path) == path.Dir(typeprofile.SharedPath(software)) {
+				continue // A profile names topics without explaining them.
+			}
 			if p.Text = markdown.Unlink(p.Text, nil); p.Path != "" { // A reference's headings start with its own title.
 				_, own, _ := strings.Cut(p.Heading, " › ")
 				p.Heading = cmp.Or(own, p.Heading)
@@ -101,6 +109,8 @@ func cite(p pipeline.Passage, sites []string) string {
 		return "an unverified note in the library, “" + p.Heading + "”"
 	case err == nil && parsed.Host != "" && !local:
 		return markdown.LinkTo(cmp.Or(p.Heading, parsed.Host), p.Source)
+	case address == "":
+		address = p.Path
 	case local:
 		address = path.Base(filepath.ToSlash(file))
 		for _, site := range sites {
@@ -131,6 +141,9 @@ func (q quotation) point() point {
 	return p
 }
 
+// enough is the share of a question that a quotation must hold.
+const enough = 0.7
+
 // quoter takes quotations from strong answers: no passage twice, and no more than one text has room for.
 type quoter struct {
 	used map[string]bool
@@ -145,7 +158,7 @@ func newQuoter() *quoter {
 // quote returns the leading passage of a finding that fits, and that still bears on the question when cut short.
 func (q *quoter) quote(f finding, fits func(passage) bool) (best quotation, found bool) {
 	// A later passage has to hold clearly more of the question than an earlier one.
-	const depth, enough, lead = 4, 0.7, 0.15
+	const depth, lead = 4, 0.15
 	needed := enough
 	for _, p := range f.passages[:min(len(f.passages), depth)] {
 		if !f.strong || library.IsNote(p.Text) || !fits(p) {
@@ -240,7 +253,7 @@ func paragraphsOf(text string) (paragraphs [][]string) {
 		prose = strings.TrimSuffix(strings.Join(strings.Fields(strings.ReplaceAll(prose, "\n>", "\n")), " "), " "+rank.Omission)
 		isStep := block.Item && strings.ContainsAny(text[block.Line:block.Start], "0123456789")
 		leadsUp := strings.HasSuffix(prose, ":") && !strings.Contains(prose, "`")
-		if block.Kind == markdown.Prose && len(words.Words(prose)) >= fewestWords && !isStep && !leadsUp && !signpostPattern().MatchString(prose) {
+		if block.Kind == markdown.Prose && len(words.Words(codeSpanPattern().ReplaceAllString(prose, "code"))) >= fewestWords && !isStep && !leadsUp && !signpostPattern().MatchString(prose) {
 			paragraphs = append(paragraphs, slices.Collect(document.Sentences(prose)))
 		}
 	}
@@ -259,11 +272,10 @@ func share(q *question.Question, text string) float64 {
 			}
 		}
 		switch {
-		case !term.Needed:
 		case best > 0:
-			held, all = held+best*term.Weight, all+term.Weight
+			held, all = held+best, all+1
 		case term.Technology == "" && strings.Trim(term.Text, "0123456789.") != "":
-			all += term.Weight
+			all++
 		}
 	}
 	if all == 0 {

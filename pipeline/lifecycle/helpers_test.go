@@ -97,7 +97,7 @@ func (f *fixture) try(options Options) (Report, error) {
 	defer researcher.Close()
 	options.Notebook, err = notebook.Open(f.dir)
 	check(err)
-	if len(options.Request.Sources) == 0 && config.Offline {
+	if len(options.Request.Sources) == 0 && config.Providers == nil {
 		options.Request.Sites = []string{filepath.Join("..", "..", "testdata", "lifecycle", "docs")}
 	}
 	options.Model, options.NoCommit = f.model, true

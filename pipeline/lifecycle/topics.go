@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/refshelf/refshelf/internal/lexicon"
+	"github.com/refshelf/refshelf/internal/question"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/model"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
@@ -137,7 +138,7 @@ func (c chooser) tested() []choice {
 	for _, t := range c.found().Topics {
 		if t.Kind == topic.TestTool {
 			named = append(named, t)
-		} else if t.Kind == topic.Concept && len(concepts) < mostConcepts && c.typing.Type.Includes(software) {
+		} else if t.Kind == topic.Concept && !question.IsIdentifier(t.Wording) && len(concepts) < mostConcepts && c.typing.Type.Includes(software) {
 			t.Text, t.Fallbacks = t.Text+" "+testingTopic, slices.Clone(t.Fallbacks)
 			for i := range t.Fallbacks {
 				t.Fallbacks[i] += " " + testingTopic

@@ -245,3 +245,12 @@ func TestAnExcerptAnswersAndStandsAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLibraryIsEvidenceButItsProfilesAreNot(t *testing.T) {
+	f := newFixture(t, "draft", "", "Write a short story with an unreliable narrator.")
+	f.config.Providers = []string{"none"}
+	f.run(Options{Caller: Plan})
+	f.save(inLibrary("craft/narrators.md"), "# Unreliable narrator\n\nAn unreliable narrator tells a version of events that the reader learns to doubt, by gaps and small contradictions.\n")
+	wantAll(t, f.run(Options{Caller: Target, Brief: true}).Brief.Text, "learns to doubt", "craft/narrators.md", "!Research:", "!"+f.root)
+	wantAll(t, f.read(f.run(Options{Caller: Test}).Written[0]), "!Research:", "!``")
+}
