@@ -7,6 +7,7 @@ import (
 
 	"github.com/refshelf/refshelf/internal/document"
 	"github.com/refshelf/refshelf/internal/markdown"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/internal/words"
 	"github.com/refshelf/refshelf/pipeline/internal/compose"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
@@ -25,9 +26,9 @@ func fromQuotations(quotations []quotation) (points []point) {
 }
 
 func fromTarget(label string, statements []notebook.Statement) (points []point) {
-	const most = 5
+	const most, longest = 5, 200
 	for _, statement := range statements[:min(len(statements), most)] {
-		points = append(points, point{"**" + label + "**: " + statement.Text, targetSource})
+		points = append(points, point{"**" + label + "**: " + text.Shorten(statement.Text, longest), targetSource})
 	}
 	return points
 }

@@ -282,3 +282,23 @@ func TestOnlyGivenTopicsLeaveTheMachineAsTheyStand(t *testing.T) {
 	defer mu.Unlock()
 	wantAll(t, sent.String(), "frobnicator", "!payroll", "!zorblat", "!quuxledger")
 }
+
+func TestTypesAndTopicsOfWholeTargets(t *testing.T) {
+	for name, want := range map[string][]string{
+		"uploads":   {"software\n", "Flask file uploads", "!PHP", "!ClamAV"},
+		"queue":     {"software\n", "PostgreSQL job queue", "!RabbitMQ"},
+		"client":    {"software\n", "Go HTTP client", "Go exponential backoff", "!resource cleanup", "!data"},
+		"shop":      {"software\n", "Django pagination", "!Memcached", "!caching"},
+		"ledger-zh": {"software\n", "Python argparse", "SQLite transactions", "!Excel"},
+		"story":     {"literary\n", "unreliable narrator"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target, err := os.ReadFile("../../testdata/lifecycle/targets/" + name + ".md")
+			if err != nil {
+				t.Fatal(err)
+			}
+			report := newFixture(t, "draft", "", string(target)).run(Options{Caller: Exec, DryRun: true})
+			wantAll(t, report.Type+"\n"+strings.Join(topicsOf(report), "\n"), want...)
+		})
+	}
+}

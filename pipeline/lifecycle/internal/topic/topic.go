@@ -125,15 +125,15 @@ func Find(project Project, sources ...Source) Found {
 		}
 	}
 	for _, m := range used {
-		switch {
-		case m.kind == Language:
+		switch m.kind {
+		case Language:
 			f.Language = cmp.Or(f.Language, m.name)
-		case m.kind == TestTool:
+		case TestTool:
 			f.TestTools = with(f.TestTools, m.name)
-		case m.kind == database:
+		case database:
 			f.databases = with(f.databases, m.name)
 			fallthrough
-		case m.kind == Technology:
+		case Technology:
 			if f.Products = with(f.Products, m.name); m.kind == Technology && question.IsLanguage(m.owner) {
 				f.frameworks = with(f.frameworks, m.name)
 			}
