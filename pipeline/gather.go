@@ -177,7 +177,7 @@ func (g *gathering) visitAll(ctx context.Context, targets []target) []visit {
 		if g.requestsLeft -= v.requests; v.page == nil || v.page.NotModified {
 			continue
 		}
-		v.err = cmp.Or(g.pages.Repeated(t.request.URL, v.page), v.page.Displaces(t.request.URL, g.stored.textOf(t.request.URL), g.request.rewrites()))
+		v.err = cmp.Or(g.pages.Repeated(t.request.URL, v.page), g.cache.Reader().Displaces(ctx, t.request.URL, v.page, g.stored.textOf(t.request.URL), g.request.rewrites()))
 		if v.err == nil {
 			v.manual = g.cache.Page(v.page, manual.Pin{Package: t.pkg, Version: t.pkgVersion}, g.asking)
 		}

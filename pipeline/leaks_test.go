@@ -159,6 +159,20 @@ func TestAWallIsNeverStoredAndReplacesNothing(t *testing.T) {
 	}
 }
 
+func TestALongWallOrAnEmptyShellReplacesNothing(t *testing.T) {
+	long := "<p>Visitors from your network have lately behaved oddly, so our guard wishes to examine yours.</p>"
+	for _, step := range strings.Fields("firewall browser provider extension antivirus router clock proxy tunnel laptop tablet phone") {
+		long += "<p>Ask whoever looks after your " + step + " whether anything unusual happened there this morning, and write down what they say about the " + step + ".</p>"
+	}
+	for _, wall := range []string{asHTML("Hold on", long), `<!doctype html><title>Docs</title><div id="root"></div><script src="/app.js"></script>`} {
+		host, s := newChanging(t, pagesOf(map[string]string{"/a": guide("socket pool")})), newShelf(t)
+		s.config.Chromium = "off"
+		s.add(pipeline.AddRequest{Sources: []string{host.URL + "/a"}})
+		host.becomes(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, wall) })
+		s.expect(pipeline.Request{Topic: "socket pool", Scope: pipeline.Deep}, pipeline.StatusUnreachable, "the reply is not the page")
+	}
+}
+
 func TestARefreshJudgesEachSourceByItself(t *testing.T) {
 	const second = "# Retry policy in workers\n\nA worker's retry policy puts a job back at the end of its queue, and the job that failed five times goes to the shelf of dead letters.\n"
 	texts := map[string]string{"/a": guide("retry policy", "a deadline"), "/b": second}
@@ -198,6 +212,14 @@ func TestDeepTakesAPageThatHonestlyShrank(t *testing.T) {
 			t.Error(entry.Body)
 		}
 	}
+}
+
+func TestARefreshThatHasJustFetchedGivesTheTrueCause(t *testing.T) {
+	s := newShelf(t)
+	s.expect(from("retry policy", s.publish("/a.md", guide("retry policy"))), pipeline.StatusCollected, "")
+	s.publish("/a.md", guide("socket pool"))
+	s.wait(100)
+	s.expect(from("retry policy"), pipeline.StatusNotFound, "its sources no longer cover it")
 }
 
 func TestARefreshKeepsTheBudget(t *testing.T) {

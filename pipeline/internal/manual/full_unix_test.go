@@ -3,6 +3,8 @@
 package manual
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,6 +14,14 @@ import (
 )
 
 func TestAWriteThatFailsHalfwayLeavesTheOlderManual(t *testing.T) {
+	if os.Getenv("WITH_SMALL_FILES") == "" { // The limit would also hit the log that `go test` keeps.
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "WITH_SMALL_FILES=1")
+		if output, err := child.CombinedOutput(); err != nil {
+			t.Errorf("%v: %s", err, output)
+		}
+		return
+	}
 	b := newBench(t)
 	dir := b.folder("amber")
 	b.expect(b.cache(), dir, "amber")

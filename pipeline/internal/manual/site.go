@@ -149,7 +149,7 @@ func (g *growth) stale(ranking *rank.Ranking) (targets []site.Target) {
 func (g *growth) grow(ctx context.Context) error {
 	g.crawl.Scope = site.Scope(g.Address)
 	if g.Check || g.Read.Before(g.since) || g.Question == nil {
-		if err := g.survey(); err != nil {
+		if err := g.survey(ctx); err != nil {
 			return err
 		}
 	}
@@ -159,7 +159,7 @@ func (g *growth) grow(ctx context.Context) error {
 		if len(targets) == 0 {
 			break
 		}
-		if err := g.fetch(targets); err != nil {
+		if err := g.fetch(ctx, targets); err != nil {
 			return err
 		}
 		g.Progress(g.Name, len(g.pages), len(g.pages)+g.Unread)
@@ -168,7 +168,7 @@ func (g *growth) grow(ctx context.Context) error {
 	return nil
 }
 
-func (g *growth) survey() error {
+func (g *growth) survey(ctx context.Context) error {
 	g.crawl.Scope = ""
 	survey, err := g.crawl.Survey(g.Root)
 	if err != nil {
@@ -181,7 +181,7 @@ func (g *growth) survey() error {
 	g.Name = cmp.Or(g.Pin.Package, name)
 	title := ""
 	for _, page := range survey.Pages {
-		g.take(page.URL, page)
+		g.take(ctx, page.URL, page)
 		title = cmp.Or(title, page.Title)
 	}
 	g.learn()
@@ -231,14 +231,14 @@ func (g *growth) everything(unread []*unreadPage) (targets []site.Target) {
 }
 
 // fetch reads a round's pages. It fails if the site has gone down, which is not "not found".
-func (g *growth) fetch(targets []site.Target) error {
+func (g *growth) fetch(ctx context.Context, targets []site.Target) error {
 	silent := 0
 	for _, v := range g.crawl.Read(targets...) {
 		switch kind := fetch.KindOf(v.Err); {
 		case errors.Is(v.Err, site.ErrSpent):
 			continue
 		case v.Page != nil:
-			g.take(v.URL, v.Page)
+			g.take(ctx, v.URL, v.Page)
 		case kind == fetch.NotFound:
 			g.pages = slices.DeleteFunc(g.pages, func(page *index.Analysis) bool { return page.URL == v.URL })
 		case kind == fetch.Unreachable:
@@ -270,7 +270,7 @@ func (g *growth) learn() {
 }
 
 // take puts a page that was asked for at an address into the manual, in place of its older text.
-func (g *growth) take(asked string, page *read.Page) {
+func (g *growth) take(ctx context.Context, asked string, page *read.Page) {
 	at := slices.IndexFunc(g.pages, func(old *index.Analysis) bool { return old.URL == asked || old.URL == page.URL })
 	if g.asked[page.URL] = true; page.Rendered {
 		g.rendered++
@@ -282,7 +282,7 @@ func (g *growth) take(asked string, page *read.Page) {
 	analysis := analyze(g.dictionary, page, g.Pin)
 	switch {
 	case at >= 0:
-		if err := page.Displaces(asked, g.pages[at].Markdown, g.Insist); err != nil {
+		if err := g.reader.Displaces(ctx, asked, page, g.pages[at].Markdown, g.Insist); err != nil {
 			g.Failures = append(g.Failures, err)
 		} else {
 			g.pages[at] = analysis

@@ -26,6 +26,7 @@ const (
 	manyAddresses = 3
 	// impossibleName is asked for, to see what a site says of a page that it does not have.
 	impossibleName = "no-such-page-5f0c2a9e71"
+	sameAsMissing  = "an address that cannot exist gives the same text"
 	// wallMemory is how long what was seen of a site is believed.
 	wallMemory = 10 * time.Minute
 )
@@ -72,7 +73,7 @@ func (r *Reader) ReadScreened(ctx context.Context, request fetch.Request) (*Page
 // Call [Reader.Repeated] too, when the pages that are read together have all been screened.
 func (r *Reader) Screen(ctx context.Context, request fetch.Request, p *Page) error {
 	asked, err := url.Parse(request.URL)
-	if err != nil || !strings.HasPrefix(p.URL, "http") || p.NotModified || p.Note != "" || p.Converter != "" {
+	if err != nil || !strings.HasPrefix(p.URL, "http") || p.NotModified || p.Converter != "" {
 		return nil
 	}
 	text := p.Prose()
@@ -84,7 +85,7 @@ func (r *Reader) Screen(ctx context.Context, request fetch.Request, p *Page) err
 		return fetch.WallAt(request.URL, "it asks for a password")
 	case isShort && len(text) < fewLines && wallPhrases.CountIn(lower) > 0:
 		return fetch.WallAt(request.URL, "it is a bot check, a call to log in or a \"not found\"")
-	case !isShort && !led, !p.isHTML && len(text) > fewLines/2:
+	case p.Note != "", !isShort && !led, !p.isHTML && len(text) > fewLines/2:
 		return nil
 	}
 	if text != "" {
@@ -102,7 +103,7 @@ func (r *Reader) Screen(ctx context.Context, request fetch.Request, p *Page) err
 	if !led && (leadsOn || index.PageKey(missing.URL) == index.PageKey(request.URL)) {
 		return nil
 	}
-	return fetch.WallAt(request.URL, "an address that cannot exist gives the same text")
+	return fetch.WallAt(request.URL, sameAsMissing)
 }
 
 // Repeated returns an error of the kind fetch.Wall if many screened pages have had this one's text.
@@ -114,17 +115,27 @@ func (r *Reader) Repeated(asked string, p *Page) error {
 }
 
 // Displaces returns an error of the kind fetch.Wall if a remote page has nothing in common with its stored text.
-// With insist, the user wants the page as it is now, and only one that a passing redirect led to is refused.
-func (p *Page) Displaces(asked, stored string, insist bool) error {
-	detour := p.MovedFrom == "" && index.PageKey(p.URL) != index.PageKey(asked)
-	if !strings.HasPrefix(p.URL, "http") || p.NotModified || insist && !detour || !words.Displaces(p.Prose(), markdown.Unlink(markdown.StripAnchors(stored), nil)) {
+// With insist, the user wants the page as it is now, and it takes a second sign to refuse it.
+func (r *Reader) Displaces(ctx context.Context, asked string, p *Page, stored string, insist bool) error {
+	address, err := url.Parse(asked)
+	if err != nil || stored == "" || !strings.HasPrefix(p.URL, "http") || p.NotModified {
 		return nil
 	}
-	if detour {
+	switch {
+	case p.Note != "":
+		return fetch.WallAt(asked, p.Note)
+	case !words.Displaces(p.Prose(), markdown.Unlink(markdown.StripAnchors(stored), nil)):
+		return nil
+	case p.MovedFrom == "" && index.PageKey(p.URL) != index.PageKey(asked):
 		return fetch.WallAt(asked, "it redirects to a page that has next to nothing in common with the stored text")
+	case !insist:
+		return fetch.WallAt(asked, "it has next to nothing in common with the stored text").
+			Suggest("look at it with `refshelf fetch`; if the page has really changed so, --scope deep takes it")
 	}
-	return fetch.WallAt(asked, "it has next to nothing in common with the stored text").
-		Suggest("look at it with `refshelf fetch`; if the page has really changed so, --scope deep takes it")
+	if missing := r.probe(ctx, fetch.Request{}, address); missing != nil && isSameText(p, missing, asked) {
+		return fetch.WallAt(asked, sameAsMissing)
+	}
+	return nil
 }
 
 // Prose returns the page's text without addresses and anchors.
