@@ -55,12 +55,15 @@ func TestRuleFilesAsEditorsSaveThem(t *testing.T) {
 		files["little.yaml"].Data = binary.LittleEndian.AppendUint16(files["little.yaml"].Data, unit)
 		files["big.yaml"].Data = binary.BigEndian.AppendUint16(files["big.yaml"].Data, unit)
 	}
-	files["latin1.yaml"] = &fstest.MapFile{Data: []byte("pattern: 'un caf\xe9'\n")}
 	files["pasted.yaml"] = &fstest.MapFile{Data: []byte("pattern:\u00a0'un\u00a0cafe\u0301'\n")}
 	for name := range files {
 		if rule, err := rules.ReadFile(files, name); err != nil || rule.Pattern != "un café" {
 			t.Errorf("%s: %+v, %v", name, rule, err)
 		}
+	}
+	files["latin1.yaml"] = &fstest.MapFile{Data: []byte("pattern: 'un caf\xe9'\n")}
+	if _, err := rules.ReadFile(files, "latin1.yaml"); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+		t.Errorf("Latin-1 gives %v", err)
 	}
 }
 

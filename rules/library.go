@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -10,11 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/refshelf/refshelf/internal/text"
 )
 
 // Folder is where a library keeps its own rules, as <domain>/<stage>/<id>.yaml.
@@ -113,9 +113,12 @@ func parse(data []byte, defaultID string) (Rule, error) {
 		NoMatch                                           []string `yaml:"no_match"`
 	}{ID: defaultID, Action: "remove", Risk: "high", Source: "library", Enabled: true}
 	// A pattern pasted from a page may bring no-break spaces and split accents, and would then never match.
-	typed := norm.NFC.String(strings.ReplaceAll(text.Decode(data), "\u00a0", " "))
-	if err := yaml.Unmarshal([]byte(typed), &file); err != nil {
-		return Rule{}, fmt.Errorf("not valid YAML (put the pattern in single quotes): %w", err)
+	if utf8.Valid(data) {
+		data = norm.NFC.Bytes(bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")))
+	}
+	// YAML itself provides for byte order marks, UTF-16 and CRLF.
+	if err := yaml.Unmarshal(data, &file); err != nil {
+		return Rule{}, fmt.Errorf("not valid YAML (save it as UTF-8, and put the pattern in single quotes): %w", err)
 	}
 	// Other tools use category for a free word, which says nothing to us.
 	category, err := strconv.Atoi(file.Category)
