@@ -33,6 +33,28 @@ func (c collector) request(topic string, public bool) pipeline.Request {
 	return request
 }
 
+func (c collector) requests(choices []choice) (requests []pipeline.Request) {
+	for _, each := range choices {
+		requests = append(requests, c.request(each.topic, each.public))
+	}
+	return requests
+}
+
+// unservedProducts returns the technologies none of whose concepts was found. Where "systemd job
+// scheduling" finds nothing, systemd must not go unresearched, though it does not cover that topic.
+func unservedProducts(choices []choice, results []pipeline.TopicResult) (products []choice) {
+	done := map[string]bool{"": true}
+	for i, each := range choices {
+		done[each.product] = done[each.product] || results[i].Status != pipeline.StatusNotFound
+	}
+	for _, each := range choices {
+		if !done[each.product] {
+			products, done[each.product] = append(products, choice{topic: each.product, why: "nothing was found on " + each.topic}), true
+		}
+	}
+	return products
+}
+
 // collect researches the choices. One that is found only in other words takes those as its topic.
 func (c collector) collect(ctx context.Context, choices []choice) error {
 	if c.Caller == Plan && c.Notebook.IsUnplanned() {
@@ -43,14 +65,10 @@ func (c collector) collect(ctx context.Context, choices []choice) error {
 		c.report.Outcome = "the task's files name no topic for this phase; give one to look up"
 		return nil
 	}
-	var requests []pipeline.Request
-	for _, each := range choices {
-		requests = append(requests, c.request(each.topic, each.public))
-	}
-	results, err := c.research(ctx, requests)
+	results, err := c.research(ctx, c.requests(choices))
 	for round := 0; err == nil && !c.DryRun; round++ {
 		var places []int
-		requests = nil
+		var requests []pipeline.Request
 		for i, each := range choices {
 			if round < len(each.fallbacks) && results[i].Status == pipeline.StatusNotFound {
 				requests, places = append(requests, c.request(each.fallbacks[round], each.public)), append(places, i)
@@ -66,6 +84,12 @@ func (c collector) collect(ctx context.Context, choices []choice) error {
 				results[places[i]], choices[places[i]].topic = result, result.Topic
 			}
 		}
+	}
+	if err == nil && c.Caller != Target {
+		var more []pipeline.TopicResult
+		products := unservedProducts(choices, results)
+		more, err = c.research(ctx, c.requests(products))
+		choices, results = slices.Concat(choices, products), append(results, more...)
 	}
 	for i, result := range results {
 		// The nearest passages help whoever worded the topic, unless a brief has them.

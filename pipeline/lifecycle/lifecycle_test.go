@@ -129,6 +129,12 @@ func TestSufficientMeansThatEveryTopicIsCovered(t *testing.T) {
 	if got := f.run(Options{Caller: Exec, Topics: []string{"token bucket", "Cassandra"}}).Result; got != pipeline.ResultPartial {
 		t.Errorf("one not found: %s", got)
 	}
+	f = &fixture{t: t, root: f.root, library: f.library, dir: filepath.Join(f.root, "other"), now: f.now, config: f.config}
+	f.save(notebook.StatusFile, `{"status": "executing"}`)
+	f.save(notebook.TargetFile, "Keep a Merkle tree in Redis.")
+	if report := f.run(gap(Exec)); !slices.Equal(topicsOf(report), []string{"Redis Merkle tree", "Redis"}) || report.Topics[0].Status != pipeline.StatusNotFound {
+		t.Errorf("a technology does not stand in for its concept: %+v", report.Topics)
+	}
 }
 
 func TestAProfileIsTheTasksOwn(t *testing.T) {

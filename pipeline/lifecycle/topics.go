@@ -21,6 +21,8 @@ type choice struct {
 	topic, why string
 	// fallbacks are tried in turn where the topic finds nothing.
 	fallbacks []string
+	// product is the technology that the topic is a concept of, if any.
+	product string
 	// public marks words that a caller gave or that are refshelf's own. All others may hold a private name.
 	public bool
 	given  bool
@@ -42,7 +44,7 @@ func textsOf(choices []choice) (topics []string) {
 
 func choicesOf(topics []topic.Topic) (choices []choice) {
 	for _, t := range topics {
-		choices = append(choices, choice{topic: t.Text, why: fmt.Sprintf("%s names “%s”", t.File, t.Wording), fallbacks: t.Fallbacks})
+		choices = append(choices, choice{topic: t.Text, why: fmt.Sprintf("%s names “%s”", t.File, t.Wording), fallbacks: t.Fallbacks, product: t.Product})
 	}
 	return choices
 }
@@ -117,13 +119,6 @@ func (c chooser) named() []choice {
 		return c.tested()
 	}
 	topics := slices.DeleteFunc(slices.Clone(c.found().Topics), func(t topic.Topic) bool { return c.Caller != Exec && t.Kind == topic.TestTool })
-	for i, t := range topics {
-		// Where "systemd job scheduling" finds nothing, systemd must not go unresearched.
-		sharesProduct := func(other topic.Topic) bool { return other.Product == t.Product && other.Text != t.Text }
-		if t.Product != "" && c.Caller != Target && !slices.ContainsFunc(topics, sharesProduct) {
-			topics[i].Fallbacks = append(slices.Clone(t.Fallbacks), t.Product)
-		}
-	}
 	isFirst := func(t topic.Topic) bool {
 		return c.Caller == Check && t.Kind == topic.Standard || c.Caller == Exec && t.File == notebook.PlanFile
 	}
@@ -139,7 +134,7 @@ func (c chooser) tested() []choice {
 		if t.Kind == topic.TestTool {
 			named = append(named, t)
 		} else if t.Kind == topic.Concept && !question.IsIdentifier(t.Wording) && len(concepts) < mostConcepts && c.typing.Type.Includes(software) {
-			t.Text, t.Fallbacks = t.Text+" "+testingTopic, slices.Clone(t.Fallbacks)
+			t.Text, t.Product, t.Fallbacks = t.Text+" "+testingTopic, "", slices.Clone(t.Fallbacks)
 			for i := range t.Fallbacks {
 				t.Fallbacks[i] += " " + testingTopic
 			}
