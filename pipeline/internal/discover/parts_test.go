@@ -134,6 +134,18 @@ func TestASourcesCommentGoesToItsOwnDeclaration(t *testing.T) {
 	}), "function host(): Schema\n´´´", "´´´ts\nconst host: RegExp\n´´´\n\nTakes a final dot.\n", "!old", "!Hosts")
 }
 
+func TestWellDocumentedFilesComeFirst(t *testing.T) {
+	parts := manualOf(deps.NPM, map[string]string{
+		"package.json": `{"exports":"./index.js"}`,
+		"index.d.ts":   "export * from './alias.js'\nexport * from './query.js'",
+		"alias.d.ts":   "export declare class Alias {}",
+		"query.d.ts":   "export interface Query {\n" + strings.Repeat("/** Narrows. */\nwhere(): this\n", 8) + "}",
+	}).Parts()
+	if !strings.HasSuffix(parts[0].URL, "query.d.ts") {
+		t.Errorf("%s is first", parts[0].URL)
+	}
+}
+
 func TestAnAnnotatedAttributeKeepsItsName(t *testing.T) {
 	wantText(t, manualOf(deps.PyPI, map[string]string{
 		"kit-4.1.0.dist-info/METADATA": "Name: kit\nVersion: 4.1.0\n",

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -144,6 +145,15 @@ func (s *Symbol) IsDocumented() bool {
 	return s.Doc != "" || len(s.Parameters) > 0
 }
 
+func countDocumented(symbols []*Symbol) (count int) {
+	for _, s := range symbols {
+		if count += countDocumented(s.Members); s.Doc != "" {
+			count++
+		}
+	}
+	return count
+}
+
 // Page is one document of a package.
 type Page struct {
 	Package     *Package
@@ -154,11 +164,18 @@ type Page struct {
 // Pages writes each module's symbols, and then its messages. Whatever an earlier module said is not said again.
 func Pages(modules []*Module) (pages []Page) {
 	w := writer{said: map[uint64]string{}, seed: maphash.MakeSeed()}
+	documented := map[string]int{}
 	for _, m := range modules {
 		if body := w.module(m); body != "" {
 			pages = append(pages, Page{m.Package, m.File, m.Title, body})
+			if m.Package == modules[0].Package {
+				documented[m.File] = countDocumented(m.Symbols)
+			}
 		}
 	}
+	// A package is introduced by its first pages, so its own well-documented files lead.
+	const few = 8
+	slices.SortStableFunc(pages, func(a, b Page) int { return documented[b.File]/few - documented[a.File]/few })
 	for _, m := range modules {
 		title := index.MessagesTitle + strings.TrimSuffix(m.Title+" ("+path.Base(m.File)+")", " ()")
 		if body := w.messages(m, title); body != "" {

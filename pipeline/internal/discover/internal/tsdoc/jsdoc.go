@@ -17,7 +17,7 @@ var syntax = sync.OnceValue(func() patterns {
 	return patterns{
 		link:      regexp.MustCompile(`(?:\[([^\[\]]+)\])?\{@(?:link\w*|code|inheritDoc|see)\s+([^\s|}]+)[\s|]*([^}]*)\}`),
 		lateTag:   regexp.MustCompile(` (@(?:default\w*|deprecated|internal|private|param|returns?)\b)`),
-		directive: regexp.MustCompile(`(?m)^\s*(?:eslint|prettier|tslint|biome|istanbul|c8|@ts-|@__|#|(?:end)?region|TODO|FIXME|<reference|[-=/*]{3}).*$|^.*(?:[/=*-]{6}|[)\]/];|[({])\s*$`),
+		directive: regexp.MustCompile(`(?m)^\s*(?:eslint|prettier|tslint|biome|istanbul|c8|@ts-|@__|#|(?:end)?region|TODO|FIXME|<reference|[-=/*]{3}).*$|^.*(?:[/=*-]{6}|[)\]/];|[({=])\s*$`),
 		caption:   regexp.MustCompile(`^\s*<caption>(.*)</caption>`),
 	}
 })
