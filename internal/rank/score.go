@@ -274,6 +274,12 @@ func (r *Ranking) standings(source int) func(page int) float64 {
 		}
 	}
 	shape, own := r.Sources[source].Shape(), cmp.Or(r.Sources[source].Standing, 1)
+	// Uses order a source's own pages, and are no reason to put it above a source that does not count them.
+	mostUses := 0
+	for page := range shape.Pages {
+		mostUses = max(mostUses, shape.Page(page).Uses)
+	}
+	own /= 1 + usedPage*math.Log2(1+float64(mostUses))
 	known := make([]float64, shape.Pages)
 	return func(page int) float64 {
 		if known[page] == 0 {
