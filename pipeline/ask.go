@@ -249,7 +249,14 @@ func (g *gathering) openLikely(ctx context.Context, wordings []string) (err erro
 				others[i].Official = false
 			}
 		}
-		g.follow(ctx, others, nil)
+		near, guessed := g.rankByWords(ctx).Confidence == Weak, len(g.manuals)
+		// Among many manuals every word is rarer, and the passages that were near must not be lost for that.
+		if g.follow(ctx, others, nil); near && g.rankByWords(ctx).Confidence == None && len(g.manuals) > guessed {
+			for _, m := range g.manuals[guessed:] {
+				m.Close()
+			}
+			g.manuals, g.ranking = g.manuals[:guessed], nil
+		}
 	}
 	if !g.config.Confined {
 		g.openCached(ctx, g.cache.List(manual.Site), func(m manual.Listed) bool {
