@@ -37,14 +37,14 @@ func (r *Reader) Graph(ctx context.Context, limit int) (Graph, error) {
 				return graph, err
 			}
 			entry := in.Entry(doc)
-			edges := in.edges(doc, entry, limit)
+			edges := linkage{in}.edges(doc, entry, limit)
 			if len(edges) == 0 {
 				continue
 			}
 			node := GraphNode{Match: in.match(entry), Out: []Edge{}, Degree: len(edges)}
 			for _, link := range edges {
 				if !link.inward {
-					node.Out = append(node.Out, in.shownEdge(scrub, link))
+					node.Out = append(node.Out, linkage{in}.shownEdge(scrub, link))
 				}
 			}
 			graph.Nodes = append(graph.Nodes, node)

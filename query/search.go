@@ -207,7 +207,7 @@ func (r reading) search(request SearchRequest) SearchResult {
 			result.Suggestion = "The ladder matches literal text, and no entry has exactly this. The relevance ranking finds entries with these words."
 		}
 	} else if !request.NoRecommend {
-		result.Related = r.nearby(found, r.admits(Filter{MaxRisk: request.Filter.MaxRisk}))
+		result.Related = linkage{r}.nearby(found, r.admits(Filter{MaxRisk: request.Filter.MaxRisk}))
 	}
 	return result
 }

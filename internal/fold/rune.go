@@ -1,6 +1,7 @@
 // Package fold undoes the ways in which one text can be spelled differently:
 // case, accents, compatibility forms, look-alike letters, entities and
 // invisible characters. Rules match the folded text; edits go to the original.
+// [View] keeps the way back from one to the other.
 package fold
 
 import (

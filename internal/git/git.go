@@ -1,4 +1,5 @@
-// Package git is the one place that runs git.
+// Package git is the one place that runs git. Start with [Repo], or with [Distrusting]
+// for a folder that may be a stranger's.
 package git
 
 import (

@@ -2,7 +2,7 @@
 //
 // Other tools write to the same files, with columns of their own. So a table is
 // addressed by the names in its header, and every line that an edit does not
-// concern stays byte for byte as it was.
+// concern stays byte for byte as it was. Start with [Layout.Rows] and [Layout.Apply].
 package mdtable
 
 import (

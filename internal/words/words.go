@@ -12,7 +12,7 @@
 //	异步任务            异步 步任 任务
 //
 // Scripts written without spaces give overlapping pairs of characters, which
-// finds any stretch of a sentence without a dictionary.
+// finds any stretch of a sentence without a dictionary. Start with [Terms], or [Scan] for positions.
 package words
 
 // Role says how a token relates to the text it came from.

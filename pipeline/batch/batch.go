@@ -12,6 +12,9 @@
 //
 // A step may run twice, when a process dies in it. Nothing is stored twice,
 // because Store looks for the topic again under the library's lock.
+//
+// Inside, worker.go decides which batches are worked, stages.go holds the three steps,
+// turnstile.go shares the fetches among hosts, and groups.go gathers the writes.
 package batch
 
 import (

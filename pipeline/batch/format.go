@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/batch/internal/queue"
@@ -36,18 +35,10 @@ func readable(job queue.Job) error {
 	return nil
 }
 
-// compressors saves a megabyte of tables for each hand-off.
-var compressors = sync.Pool{New: func() any {
-	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // It fails only for an unknown level.
-	return compressor
-}}
-
 // pack also keeps the text out of PostgreSQL's JSON, which indexes every value and cannot hold a NUL.
 func pack[Handoff pipeline.Plan | pipeline.Collected](handoff Handoff) ([]byte, error) {
 	var packed bytes.Buffer
-	compressor := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(compressor)
-	compressor.Reset(&packed)
+	compressor, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // It fails only for an unknown level.
 	if err := json.NewEncoder(compressor).Encode(handoff); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@
 // The browser has no network of its own: it can resolve no name or address.
 // Each request that a page makes is paused and answered by the fetch client,
 // under its tiers, address guard and limits. What can't be paused, such as a
-// WebSocket, fails.
+// WebSocket, fails. Start with [Browser.Render].
 package browser
 
 import (

@@ -1,5 +1,6 @@
 // Package convert turns binary documents into HTML or Markdown that the extract
 // package reads. PDF is built in; office formats need a program on PATH.
+// Start with [Converter.Convert].
 package convert
 
 import (
