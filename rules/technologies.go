@@ -140,16 +140,7 @@ func IsOfficialHost(host string) bool {
 	return strings.Contains(technologiesYAML, `"https://`+host+"/") || strings.Contains(technologiesYAML, `"https://`+host+`"`)
 }
 
-// FindTechnologies returns the technologies that a topic or a longer text names, in its order.
-func FindTechnologies(text string) []Technology {
-	var found []Technology
-	for _, mention := range FindMentions(text) {
-		found = append(found, mention.Technology)
-	}
-	return found
-}
-
-// FindMentions is FindTechnologies with the words that named each one.
+// FindMentions returns the technologies that a topic or a longer text names, in its order, each with the words that named it.
 func FindMentions(text string) []Mention {
 	tokens, lower := nameTokens(text), lowerTokens(text)
 	byStart := spellingsIn(lower)

@@ -26,7 +26,7 @@ func TestTechnologyTable(t *testing.T) {
 			}
 		}
 		for _, name := range slices.Concat([]string{technology.Name}, technology.Aliases, technology.Signs) {
-			found := FindTechnologies("a longer text that is written about " + name + " today")
+			found := FindMentions("a longer text that is written about " + name + " today")
 			if slices.Contains(technology.Words, name) {
 				continue
 			}
@@ -77,7 +77,7 @@ func TestFindMentions(t *testing.T) {
 
 func TestDocumentsFor(t *testing.T) {
 	for topic, want := range map[string]string{"OAuth 2.0 PKCE flow": "rfc7636", "OAuth device flow": "rfc8628", "HTTP cookies": "rfc6265", "HTTP缓存": "rfc9111"} {
-		specific, general := FindTechnologies(topic)[0].DocumentsFor(topic)
+		specific, general := FindMentions(topic)[0].DocumentsFor(topic)
 		if len(specific) != 1 || !strings.Contains(specific[0].URL, want) || len(general) != 1 {
 			t.Errorf("%s: got %v and %v", topic, specific, general)
 		}

@@ -55,7 +55,6 @@ type Document struct {
 type Link struct {
 	URL  string
 	Text string
-	Nav  bool // outside the page's content
 }
 
 var (

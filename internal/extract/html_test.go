@@ -92,7 +92,7 @@ func TestLinks(t *testing.T) {
 	if doc.Markdown != want {
 		t.Errorf("got  %q\nwant %q", doc.Markdown, want)
 	}
-	if len(doc.Links) != 5 || doc.Links[0] != (extract.Link{URL: "https://docs.example/v2/index.html", Text: "Start", Nav: true}) || doc.Links[1].Nav {
+	if len(doc.Links) != 5 || doc.Links[0] != (extract.Link{URL: "https://docs.example/v2/index.html", Text: "Start"}) {
 		t.Errorf("links: %+v", doc.Links)
 	}
 }

@@ -322,7 +322,7 @@ func endingMarks(line []byte) int {
 }
 
 func (r *renderer) link(n *html.Node) {
-	address := r.links.use(n)
+	address := r.links.addressOf(n)
 	if address != "" && r.isPermalink(n) {
 		return
 	}
@@ -375,7 +375,7 @@ func (r *renderer) inlineCode(n *html.Node) {
 		return
 	}
 	if only := content(n.FirstChild); only != nil && only.DataAtom == atom.A && content(only.NextSibling) == nil && !r.inline.noLinks && !r.inline.inLink {
-		if address := r.links.use(only); address != "" && hasText(only) {
+		if address := r.links.addressOf(only); address != "" && hasText(only) {
 			r.opensLink()
 			r.raw("[")
 			r.codeSpan(textOf(only))

@@ -67,27 +67,21 @@ func (t *linkTable) add(n *html.Node, href, text string) {
 	if absolute := t.resolve(href); absolute != "" {
 		t.size += len(absolute)
 		t.byNode[n] = len(t.list)
-		t.list = append(t.list, Link{URL: absolute, Text: text, Nav: true})
+		t.list = append(t.list, Link{URL: absolute, Text: text})
 	}
 }
 
-// use returns the address of a link that is part of the content.
-func (t *linkTable) use(n *html.Node) string {
-	i, ok := t.byNode[n]
-	if !ok {
-		return ""
+// addressOf returns where a link leads, or "" if it must not be followed.
+func (t *linkTable) addressOf(n *html.Node) string {
+	if i, ok := t.byNode[n]; ok {
+		return t.list[i].URL
 	}
-	t.list[i].Nav = false
-	return t.list[i].URL
+	return ""
 }
 
 // fragmentOf returns the anchor that a link names on its own page, or "".
 func (t *linkTable) fragmentOf(n *html.Node) string {
-	i, ok := t.byNode[n]
-	if !ok {
-		return ""
-	}
-	target, fragment, _ := strings.Cut(t.list[i].URL, "#")
+	target, fragment, _ := strings.Cut(t.addressOf(n), "#")
 	if target != t.page && (!strings.HasSuffix(t.page, "/") || target != t.page+"index.html") {
 		return ""
 	}
