@@ -45,14 +45,13 @@ func (r *Researcher) noteNamed(source string) {
 }
 
 // WasNamedHere reports whether a source that a library or its queue names may be read: it is remote, it has been
-// named on this machine, or the project or one of the folders offers it, by the rule for local files.
+// named on this machine, or one of the folders offers it, by the rule for local files.
 func (r *Researcher) WasNamedHere(ctx context.Context, source string, folders ...string) bool {
 	path, local := fetch.LocalPath(source)
 	if _, named := r.memory.age(factNamedHere, source); named || !local {
 		return true
 	}
-	offers := func(folder string) bool { return folder != "" && fetch.NewFolder(folder).Offers(ctx, path) == nil }
-	return offers(r.config.ProjectDir) || slices.ContainsFunc(folders, offers)
+	return slices.ContainsFunc(folders, func(folder string) bool { return fetch.NewFolder(folder).Offers(ctx, path) == nil })
 }
 
 // mayReadAgain keeps a stranger's library from naming a private file as a source, which a refresh would then copy into it.

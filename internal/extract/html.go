@@ -106,6 +106,9 @@ func looksLikeShell(root *html.Node) bool {
 	if strings.Contains(text, "loading") || strings.Contains(text, "javascript") || len(text) < 20 {
 		return true
 	}
+	if findTag(root, atom.H1) != nil && findTag(root, atom.A) != nil { // a picture or a stub, with its title and where to go next
+		return false
+	}
 	return find(root, func(n *html.Node) bool {
 		return (n.DataAtom == atom.P || n.DataAtom == atom.Li || n.DataAtom == atom.Td || n.DataAtom == atom.Dt) && hasText(n)
 	}) == nil

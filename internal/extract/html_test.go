@@ -160,12 +160,13 @@ func TestSmallPageCannotMakeHugeMarkdown(t *testing.T) {
 func TestNeedsScript(t *testing.T) {
 	for page, want := range map[string]bool{
 		`<p>` + strings.Repeat("Please wait. ", 30) + `</p><div hidden id="S:0"><p>The guide that a script will show.</div><script>go()</script>`: true,
-		`<div id="root"></div><script src="app.js"></script>`:                                                               true,
-		`<nav><a href="/">Home</a></nav><main>Loading…</main><script type="module">go()</script>`:                           true,
-		`<noscript>You need to enable JavaScript to run this app.</noscript><script src="a.js"></script>`:                   true,
-		`<h1>Moved</h1><p>This short page says all there is to say.</p><script src="stats.js"></script>`:                    false,
-		`<div id="root"></div><script type="application/ld+json">{}</script>`:                                               false,
-		`<noscript><h1>Guide</h1><p>` + strings.Repeat("Real text. ", 50) + `</p></noscript><script src="app.js"></script>`: false,
+		`<div id="root"></div><script src="app.js"></script>`:                                                                  true,
+		`<nav><a href="/">Home</a></nav><main>Loading…</main><script type="module">go()</script>`:                              true,
+		`<noscript>You need to enable JavaScript to run this app.</noscript><script src="a.js"></script>`:                      true,
+		`<h1>Moved</h1><p>This short page says all there is to say.</p><script src="stats.js"></script>`:                       false,
+		`<main><h1>The shape of a filter clause</h1><svg></svg>Used by: <a href="e.html">expr</a></main><script>go()</script>`: false,
+		`<div id="root"></div><script type="application/ld+json">{}</script>`:                                                  false,
+		`<noscript><h1>Guide</h1><p>` + strings.Repeat("Real text. ", 50) + `</p></noscript><script src="app.js"></script>`:    false,
 	} {
 		if doc := read(t, "page.html", "", page); doc.NeedsScript != want || strings.Contains(page, "Real") != strings.Contains(doc.Markdown, "Real") {
 			t.Errorf("%.80s: NeedsScript %t, Markdown %.40q", page, doc.NeedsScript, doc.Markdown)

@@ -237,8 +237,16 @@ func (r *Ranking) Coverage(hit Hit) float64 {
 	return r.coverage(&hit)
 }
 
-// Focus returns how much of a heading the question is.
-func (r *Ranking) Focus(heading string) float64 { return focusOf(newRereader(r.Question), heading) }
+// Focus returns how much of a source's heading the question is, less the name of the source itself.
+func (r *Ranking) Focus(source int, heading string) float64 {
+	own := &question.Question{}
+	for _, t := range r.terms {
+		if !t.implied[source] {
+			own.Terms = append(own.Terms, t.Term)
+		}
+	}
+	return focusOf(newRereader(own), heading)
+}
 
 // Holds returns how much of the question a text has.
 func (r *Ranking) Holds(text string) float64 {

@@ -66,7 +66,7 @@ func (s *selection) aptness(opening, leader rank.Hit, opensPage bool) float64 {
 	focus := 0.0
 	for i, heading := range opening.Headings {
 		if opensPage || i == len(opening.Headings)-1 {
-			focus = max(focus, s.Focus(heading))
+			focus = max(focus, s.Focus(opening.Source, heading))
 		}
 	}
 	if opening.Section == leader.Section {
