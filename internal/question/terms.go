@@ -175,7 +175,9 @@ func (r *termReader) add(term Term, stem string) int {
 }
 
 func (r *termReader) addForm(term int, weight float64, stems ...string) {
-	if term < 0 || len(stems) == 0 {
+	// One word of a passage must not stand for two of the question.
+	isTyped := func(t Term) bool { return t.Needed && slices.Equal(t.Forms[0].Stems, stems) }
+	if term < 0 || len(stems) == 0 || weight < 1 && slices.ContainsFunc(r.terms, isTyped) {
 		return
 	}
 	t := &r.terms[term]
