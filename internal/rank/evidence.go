@@ -21,7 +21,7 @@ type evidence struct {
 	literal, symbol bool
 	// own is its first score, less what its source's subject gave it.
 	own float64
-	// plainShare is how much of its score is not owed to that, or to an unusual standing.
+	// plainShare turns its score into one without that, and with a standing like any manual's.
 	plainShare float64
 	// pairs is the share of the question's neighbouring words that are neighbours in it too.
 	// phrase counts only those that are as they were typed.
@@ -39,7 +39,7 @@ func (r *Ranking) evidenceOf(c candidate) (e evidence) {
 	page := shape.Section(top)
 	pageEnd := shape.Section(page.Below - 1).End
 	e.own = c.words - r.impliedScore(c.source)
-	e.plainShare = e.own / c.words / max(1, c.standing/1.5)
+	e.plainShare = e.own / c.words * min(1.5, c.standing*r.bestUse[c.source]) / c.standing
 	for number, term := range r.terms {
 		bit := uint64(1) << number
 		for _, form := range term.forms {

@@ -75,6 +75,8 @@ type Ranking struct {
 	// passages is how many the sources have that hold any term.
 	passages int
 	admit    func(*Hit) bool
+	// bestUse holds what each source's standings were divided by.
+	bestUse []float64
 	// pageSubjects holds what the titles of the hits' pages name.
 	pageSubjects map[*index.Page][]string
 }

@@ -34,6 +34,7 @@ func bestOf(all []candidate, count int) []candidate {
 // candidates returns the passages with the best first scores, best first.
 func (r *Ranking) candidates(most int) (all []candidate) {
 	r.bindTerms()
+	r.bestUse = make([]float64, len(r.Sources))
 	shortlists := make([]shortlist, r.workers())
 	r.eachSource(func(worker, s int) {
 		list := &shortlists[worker]
@@ -274,12 +275,8 @@ func (r *Ranking) standings(source int) func(page int) float64 {
 		}
 	}
 	shape, own := r.Sources[source].Shape(), cmp.Or(r.Sources[source].Standing, 1)
-	// Uses order a source's own pages, and are no reason to put it above a source that does not count them.
-	mostUses := 0
-	for page := range shape.Pages {
-		mostUses = max(mostUses, shape.Page(page).Uses)
-	}
-	own /= 1 + usedPage*math.Log2(1+float64(mostUses))
+	r.bestUse[source] = bestUse(shape)
+	own /= r.bestUse[source]
 	known := make([]float64, shape.Pages)
 	return func(page int) float64 {
 		if known[page] == 0 {
@@ -288,6 +285,16 @@ func (r *Ranking) standings(source int) func(page int) float64 {
 		}
 		return known[page]
 	}
+}
+
+// bestUse returns what a source's most used page gains. Uses order a source's
+// own pages, and are no reason to put it above a source that does not count them.
+func bestUse(shape *index.Shape) float64 {
+	most := 0
+	for page := range shape.Pages {
+		most = max(most, shape.Page(page).Uses)
+	}
+	return 1 + usedPage*math.Log2(1+float64(most))
 }
 
 // introductions ranks a source for a question that only names it: its first

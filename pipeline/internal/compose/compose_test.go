@@ -60,7 +60,7 @@ func TestEveryBudgetKeepsPassagesWhole(t *testing.T) {
 				t.Fatalf("budget %d: only part of %q in:\n%s", budget, pair, draft.Markdown)
 			}
 		}
-		if _, leftOut, _ := strings.Cut(draft.Markdown, "Left out"); strings.Contains(leftOut, "Dead letters") {
+		if _, leftOut, _ := strings.Cut(draft.Markdown, "not quoted"); strings.Contains(leftOut, "Dead letters") {
 			named++
 		}
 	}
