@@ -57,7 +57,7 @@ func classifyBuiltin(host string, u *url.URL, ownRepos []string) Verdict {
 		case "raw":
 			return classifyRaw(segments, ownRepos)
 		case "shortener":
-			return Verdict{Tier: Normal, Reason: group.Reason, Listed: true, Shortener: true}
+			return Verdict{Tier: Normal, Reason: group.Reason, Listed: true}
 		case "user":
 			if name == host {
 				return listed(Normal, "a hosting service's own site")

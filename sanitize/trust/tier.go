@@ -57,6 +57,4 @@ type Verdict struct {
 	Reason string
 	// Listed is set where a list or the address's form decided, so the domain's age is not needed.
 	Listed bool
-	// Shortener is set for a link shortener, which is judged by where it leads.
-	Shortener bool
 }

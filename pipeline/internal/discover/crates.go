@@ -12,9 +12,9 @@ import (
 
 type crateRecord struct {
 	Crate struct {
-		Name, Description, Documentation, Repository string
-		Stable                                       string `json:"max_stable_version"`
-		Newest                                       string `json:"max_version"`
+		Description, Documentation, Repository string
+		Stable                                 string `json:"max_stable_version"`
+		Newest                                 string `json:"max_version"`
 	}
 	Versions []struct {
 		Num    string

@@ -54,8 +54,6 @@ type Options struct {
 	Converters map[string]string
 	// Timeout bounds the parsing of one page, which always gets a second.
 	Timeout time.Duration
-	// ConvertTimeout bounds the conversion of one file.
-	ConvertTimeout time.Duration
 	// Chromium is the browser's path or name. Empty looks on PATH; "off" renders nothing.
 	Chromium string
 	// CacheDir keeps the compiled PDF reader. It must not lie in a library.
@@ -87,7 +85,7 @@ func NewReader(c *fetch.Client, s *sanitize.Sanitizer, o Options) *Reader {
 	if r.warn == nil {
 		r.warn = func(string) {}
 	}
-	r.converter = convert.New(convert.Options{Commands: o.Converters, CacheDir: o.CacheDir, Timeout: o.ConvertTimeout})
+	r.converter = convert.New(convert.Options{Commands: o.Converters, CacheDir: o.CacheDir})
 	return r
 }
 
