@@ -173,6 +173,44 @@ func TestALongWallOrAnEmptyShellReplacesNothing(t *testing.T) {
 	}
 }
 
+func TestALongWallIsKnownAtAFirstFetch(t *testing.T) {
+	var filler string
+	for _, plan := range strings.Fields("free team pro business enterprise school charity partner trial legacy") {
+		filler += "<p>The retry policy matters to each of our customers on the " + plan + " plan, who may read all about the retry policy and ask our engineers about it on any day.</p>"
+	}
+	const check = "<p>We must see that your connection is secure. Complete the challenge, and enable JavaScript and cookies.</p>"
+	for name, c := range map[string]struct {
+		page               string
+		everywhere, honest bool
+	}{
+		"bot check":                {page: asHTML("Retry policy", check+filler)},
+		"bot check by its markup":  {page: asHTML("Just a moment...", filler+`<script src="/captcha.js"></script>`)},
+		"login form":               {page: asHTML("Retry policy", "<p>Sign in first.</p>"+filler+`<form><input type="password"></form>`)},
+		"single sign-on":           {page: asHTML("Retry policy - Log in", filler+`<form><input type="email"></form>`)},
+		"not found":                {page: asHTML("Page not found | Acme", filler)},
+		"no sign but its sameness": {page: asHTML("Retry policy", filler), everywhere: true},
+		"plain prose":              {page: asHTML("Retry policy", filler), honest: true},
+		"a login box beside it":    {page: asHTML("Retry policy", filler+`<form><input type="password"></form>`), honest: true},
+		"a page about bot checks":  {page: asHTML("Retry policy", `<p>A reply may say "checking your browser", "unusual traffic" or "you are human".</p>`+filler), honest: true},
+	} {
+		handler := pagesOf(map[string]string{"/docs/a": c.page})
+		if c.everywhere {
+			handler = func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, c.page) }
+		}
+		page := newShelf(t).add(pipeline.AddRequest{Sources: []string{newChanging(t, handler).URL + "/docs/a"}}).Pages[0]
+		if (page.Status == pipeline.PageAdded) != c.honest || strings.Contains(page.Reason, "the reply is not the page") == c.honest {
+			t.Errorf("%s: %+v", name, page)
+		}
+	}
+}
+
+func TestDeepKeepsASourceThatNowCallsToLogIn(t *testing.T) {
+	host, s := newChanging(t, pagesOf(map[string]string{"/a": guide("retry policy")})), newShelf(t)
+	s.expect(from("retry policy", host.URL+"/a"), pipeline.StatusCollected, "")
+	host.becomes(pagesOf(map[string]string{"/a": asHTML("Acme", "<p>Your organisation requires single sign-on. Choose a provider.</p>")}))
+	s.expect(pipeline.Request{Topic: "retry policy", Scope: pipeline.Deep}, pipeline.StatusUnreachable, "a call to log in")
+}
+
 func TestARefreshJudgesEachSourceByItself(t *testing.T) {
 	const second = "# Retry policy in workers\n\nA worker's retry policy puts a job back at the end of its queue, and the job that failed five times goes to the shelf of dead letters.\n"
 	texts := map[string]string{"/a": guide("retry policy", "a deadline"), "/b": second}

@@ -23,6 +23,8 @@ type Metadata struct {
 	Assets []string
 	// PasswordField is set when the page asks for a password.
 	PasswordField bool
+	// Gated is set when it asks for a user name, loads a bot check or shuns search engines, as a page in front of the real one does.
+	Gated bool
 }
 
 // Alternate is a page in another language.
@@ -48,15 +50,19 @@ func (p *page) readHead(n *html.Node) {
 	case atom.Script:
 		if address := p.address(n, "src"); address != "" {
 			p.Assets = append(p.Assets, address)
+			p.Gated = p.Gated || strings.Contains(address, "captcha") || strings.Contains(address, "challenge")
 		}
 	case atom.Meta:
 		switch attr(n, "name") {
+		case "robots":
+			p.Gated = p.Gated || strings.Contains(strings.ToLower(attr(n, "content")), "noindex")
 		case "docsearch:version", "readthedocs-version-slug", "docusaurus_version":
 			version, _, _ := strings.Cut(attr(n, "content"), ",") // DocSearch takes a list: "2.1,latest"
 			p.Version = cmp.Or(p.Version, strings.TrimSpace(version))
 		}
 	case atom.Input:
 		p.PasswordField = p.PasswordField || strings.EqualFold(attr(n, "type"), "password")
+		p.Gated = p.Gated || strings.EqualFold(attr(n, "type"), "email") || attr(n, "autocomplete") == "username"
 	}
 }
 

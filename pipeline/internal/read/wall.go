@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,10 +23,15 @@ import (
 const (
 	// fewLines is the size, in bytes, of a page that has no room for anything but its message.
 	fewLines = 400
+	// longestWall is the size, in bytes, of a wall with all its help, offers and small print.
+	longestWall = 8 * words.Short
+	// fewLinks is fewer than a site's navigation has.
+	fewLinks = 10
 	// manyAddresses is how many pages of different names must have one text for that to be a wall.
 	manyAddresses = 3
 	// impossibleName is asked for, to see what a site says of a page that it does not have.
 	impossibleName = "no-such-page-5f0c2a9e71"
+	saysSo         = `it is a bot check, a call to log in or a "not found"`
 	sameAsMissing  = "an address that cannot exist gives the same text"
 	// wallMemory is how long what was seen of a site is believed.
 	wallMemory = 10 * time.Minute
@@ -54,7 +60,39 @@ func (s *sightings) lock() (unlock func()) {
 	return s.mutex.Unlock
 }
 
-var wallPhrases = rules.SiteWords("walls")
+var wallPhrases, wallTitles, loginWords = rules.SiteWords("walls"), rules.SiteWords("titles of walls"), rules.SiteWords("words of logging in")
+
+// spelled gives a text as the word lists spell their phrases.
+func spelled(text string) string {
+	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(text, "’", "'"))), "_")
+}
+
+var quotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[\"“`][^\"“”`\n]*[\"”`]") })
+
+// signsOfWall counts what speaks for a wall in a page of any length. A page about walls quotes their words, which do not count.
+func (p *Page) signsOfWall(text string) (signs int) {
+	title := strings.NewReplacer(" - ", "|", "...", "|").Replace(p.Title)
+	parts := strings.FieldsFunc(title, func(r rune) bool { return strings.ContainsRune("|:·–—…!", r) })
+	phrases := wallPhrases.CountIn(spelled(quotation().ReplaceAllString(p.Title+" "+text, " ")))
+	for _, sign := range []bool{
+		p.PasswordField || p.Gated,
+		slices.ContainsFunc(parts, func(part string) bool { return wallTitles.Has(spelled(part)) }),
+		phrases > 0, phrases > 2,
+		p.PasswordField && loginWords.CountIn(spelled(text)) > 0,
+	} {
+		if sign {
+			signs++
+		}
+	}
+	return signs
+}
+
+// leadsNowhere reports a page that lacks the navigation of its site.
+func (p *Page) leadsNowhere(asked *url.URL) bool {
+	return len(slices.DeleteFunc(slices.Clone(p.Links), func(l extract.Link) bool {
+		return !strings.Contains(l.URL, "://"+asked.Host+"/")
+	})) < fewLinks
+}
 
 // ReadScreened is [Reader.Read] and [Reader.Screen].
 func (r *Reader) ReadScreened(ctx context.Context, request fetch.Request) (*Page, error) {
@@ -79,13 +117,17 @@ func (r *Reader) Screen(ctx context.Context, request fetch.Request, p *Page) err
 	text := p.Prose()
 	isShort := len(text) < words.Short && !strings.Contains(text, "```")
 	led := !strings.HasPrefix(index.PageKey(p.URL), index.PageKey(request.URL))
-	lower := strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(p.Title+" "+text, "’", "'"))), "_")
+	signs, isFlat := 0, false
+	if p.isHTML && len(text) < longestWall && !strings.Contains(text, "```") {
+		signs, isFlat = p.signsOfWall(text), strings.Count(text, "\n#") < 2
+	}
 	switch {
-	case p.PasswordField && (isShort && (len(text) < 2*fewLines || len(p.Links) < 10) || led && len(text) < 3*words.Short):
+	case p.PasswordField && (isShort && (len(text) < 2*fewLines || len(p.Links) < fewLinks) || led && len(text) < 3*words.Short):
 		return fetch.WallAt(request.URL, "it asks for a password")
-	case isShort && len(text) < fewLines && wallPhrases.CountIn(lower) > 0:
-		return fetch.WallAt(request.URL, "it is a bot check, a call to log in or a \"not found\"")
-	case p.Note != "", !isShort && !led, !p.isHTML && len(text) > fewLines/2:
+	case isShort && len(text) < fewLines && wallPhrases.CountIn(spelled(p.Title+" "+text)) > 0,
+		signs > 2, signs > 1 && p.leadsNowhere(asked):
+		return fetch.WallAt(request.URL, saysSo)
+	case p.Note != "", !isShort && !led && !isFlat && signs == 0, !p.isHTML && len(text) > fewLines/2:
 		return nil
 	}
 	if text != "" {
@@ -131,6 +173,9 @@ func (r *Reader) Displaces(ctx context.Context, asked string, p *Page, stored st
 	case !insist:
 		return fetch.WallAt(asked, "it has next to nothing in common with the stored text").
 			Suggest("look at it with `refshelf fetch`; if the page has really changed so, --scope deep takes it")
+	case len(p.Prose()) < longestWall && !strings.Contains(p.Prose(), "```") &&
+		(p.signsOfWall(p.Prose()) > 0 && p.leadsNowhere(address) || len(p.Prose()) < words.Short && loginWords.CountIn(spelled(p.Title+" "+p.Prose())) > 0):
+		return fetch.WallAt(asked, saysSo)
 	}
 	if missing := r.probe(ctx, fetch.Request{}, address); missing != nil && isSameText(p, missing, asked) {
 		return fetch.WallAt(asked, sameAsMissing)
@@ -146,7 +191,7 @@ func (p *Page) Prose() string {
 // sight returns under how many names a page's text has been seen. Versions and translations of a page share its name.
 func (r *Reader) sight(p *Page, record bool) int {
 	address, err := url.Parse(p.URL)
-	if err != nil || len(p.Clean.Text.String()) > 4*words.Short {
+	if err != nil || len(p.Clean.Text.String()) > longestWall {
 		return 0
 	}
 	key, name := [2]string{address.Host, p.Prose()}, path.Base(index.PageKey(address.Path))
