@@ -159,6 +159,25 @@ func TestAWallIsNeverStoredAndReplacesNothing(t *testing.T) {
 	}
 }
 
+func TestATokenThatARedirectPutsInThePathIsNeverKept(t *testing.T) {
+	for _, secret := range []string{"b7Hq92LmXw41Zk0PqR8", "3f2a91c0-77de-4b1a-9c55-0e8d7a6b5c4f"} {
+		host := newChanging(t, func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasPrefix(r.URL.Path, "/s/") {
+				pagesOf(map[string]string{"/s/" + secret + "/a": guide("retry policy") + "\nThe retry policy has [a next page](b).\n"})(w, r)
+			} else {
+				http.Redirect(w, r, "/s/"+secret+r.URL.Path, http.StatusFound)
+			}
+		})
+		s := newShelf(t)
+		report := s.run(from("retry policy", host.URL+"/a"))
+		added := s.add(pipeline.AddRequest{Sources: []string{host.URL + "/a", host.URL + "/gone"}})
+		if report.Result != pipeline.ResultCollected || added.Pages[1].URL != host.URL+"/a" {
+			t.Errorf("%+v, %+v", report, added)
+		}
+		s.holdsNowhere(secret, report, added, s.researcher().Manuals())
+	}
+}
+
 func TestALongWallOrAnEmptyShellReplacesNothing(t *testing.T) {
 	long := "<p>Visitors from your network have lately behaved oddly, so our guard wishes to examine yours.</p>"
 	for _, step := range strings.Fields("firewall browser provider extension antivirus router clock proxy tunnel laptop tablet phone") {

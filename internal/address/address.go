@@ -79,6 +79,20 @@ func Secrets(address string) (secrets []Secret) {
 	return secrets
 }
 
+// AddedToPath returns the random texts in the path of a redirect's target that the address asked for lacks, as in /s/TOKEN/guide.
+func AddedToPath(asked string, target *url.URL) (secrets []Secret) {
+	for _, run := range longRun().FindAllString(target.EscapedPath(), -1) {
+		isRandom := strings.ContainsAny(run, "0123456789") && !isPlain(run) &&
+			(strings.Count(run, "-") == 4 && len(run) == 36 || slices.ContainsFunc(piecesOf(run), func(piece string) bool { return len(piece) >= 12 && !isPlain(piece) }))
+		if isRandom && !strings.Contains(asked, run) {
+			secrets = append(secrets, Secret{"token", run})
+		}
+	}
+	return secrets
+}
+
+var longRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w-]{16,}`) })
+
 // Scrub makes each address within a message public.
 func Scrub(message string) string {
 	return inText().ReplaceAllStringFunc(message, func(found string) string { return Of(found).text })

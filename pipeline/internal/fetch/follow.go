@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/refshelf/refshelf/internal/address"
@@ -25,6 +26,8 @@ type visit struct {
 	head int64
 	// temporary is set by a redirect that is not for good.
 	temporary bool
+	// added are the tokens that such redirects put into the path.
+	added []address.Secret
 }
 
 // shown is target as errors and logs give it.
@@ -39,7 +42,11 @@ func (v *visit) shown(target *url.URL) string {
 	if v.API {
 		shown.RawQuery = ""
 	}
-	return public(&shown)
+	text := public(&shown)
+	for _, secret := range v.added {
+		text = strings.ReplaceAll(text, secret.Value, address.Mark)
+	}
+	return text
 }
 
 // reply is one answer, of any status.
@@ -74,7 +81,14 @@ func (c *Client) follow(ctx context.Context, target *url.URL, v *visit) (*Respon
 		}
 		// What a redirect adds is for this visit alone. A later one starts from before it.
 		next := c.keys.Take(withoutUser(location))
-		if lacks := next.Lacks(); len(lacks) == 0 || slices.Equal(lacks, address.Of(v.first.String()).Lacks()) && sameServer(v.first, location) {
+		var inPath []address.Secret
+		if v.temporary && location.Scheme != "file" {
+			inPath = address.AddedToPath(cited, location)
+		}
+		if len(inPath) > 0 {
+			v.added = append(v.added, inPath...)
+			c.keys.Guard(location.Host, inPath...)
+		} else if lacks := next.Lacks(); len(lacks) == 0 || slices.Equal(lacks, address.Of(v.first.String()).Lacks()) && sameServer(v.first, location) {
 			cited = next.String()
 		}
 		if location.Scheme != "file" {
