@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -148,7 +149,7 @@ type adding struct {
 	request AddRequest
 	report  AddReport
 	seen    map[string]bool
-	// names counts the pages that have a title, or a title and a heading.
+	// names counts the pages that have a title, or a title and a heading or file name.
 	names map[string]int
 
 	waiting      []keptPage // read, and not yet written
@@ -259,6 +260,7 @@ func (a *adding) keep(ctx context.Context, p *read.Page, via string) error {
 		a.skip(p, fmt.Sprintf("%s has risk %s, above --max-risk %s", a.shownSource(p.URL), p.Risk, *limit), "See why with `refshelf fetch`, or raise --max-risk.")
 	default:
 		a.names[p.Title]++
+		a.names[p.Title+"/"+extract.Name(index.PageKey(p.URL))]++
 		a.names[p.Title+": "+ownHeading(p)]++
 		a.waiting, a.waitingBytes = append(a.waiting, keptPage{p, via}), a.waitingBytes+len(text)
 	}
@@ -324,6 +326,9 @@ func (a *adding) titleOf(p *read.Page) string {
 	own := ownHeading(p)
 	if own == "" || a.names[p.Title+": "+own] > 1 {
 		own = extract.Name(index.PageKey(p.URL))
+		if a.names[p.Title+"/"+own] > 1 {
+			own = extract.Name(path.Dir(index.PageKey(p.URL))) + "/" + own
+		}
 	}
 	if strings.EqualFold(own, p.Title) {
 		return p.Title

@@ -134,7 +134,7 @@ func (r *Researcher) assess(ctx context.Context, request Request) (Plan, error) 
 		if plan.Covered {
 			return plan, nil
 		}
-		if plan.Action != write.Create && (best == nil || plan.Action == write.Refresh && best.Action != write.Refresh) {
+		if plan.Action != write.Create && (best == nil || plan.Action == write.Refresh && (best.Action != write.Refresh || best.Stored.WholePage && !plan.Stored.WholePage)) {
 			best = &plan
 		}
 	}

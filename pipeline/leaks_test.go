@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -339,5 +340,34 @@ func TestAddNamesWhatItPassesOverAndPagesOfOneTitle(t *testing.T) {
 	}
 	if s.add(pipeline.AddRequest{Sources: []string{filepath.Join(project, "private.md")}}).Count(pipeline.PageAdded) != 1 {
 		t.Error("a file that was named itself was not added")
+	}
+}
+
+func TestAddKeepsOneEditionOfAFolder(t *testing.T) {
+	s, project := newShelf(t), t.TempDir()
+	for name := range strings.FieldsSeq("en/v1.9/api/paging en/v1.10/api/paging en/v1.10/cli/paging ja/v1.10/api/paging") {
+		path := filepath.Join(project, name+".md")
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte("# Cursors\n\nPass the cursor, says "+name), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	report := s.add(pipeline.AddRequest{Sources: []string{project}})
+	var got []string
+	for _, page := range report.Pages {
+		got = append(got, strings.TrimPrefix(page.URL, "file://"+project)+" "+filepath.Base(page.Path))
+	}
+	if want := []string{"/en/v1.10/api/paging.md cursors-api-paging.md", "/en/v1.10/cli/paging.md cursors-cli-paging.md"}; !slices.Equal(got, want) || len(report.PassedOver) != 2 {
+		t.Errorf("got %q, and passed over %v", got, report.PassedOver)
+	}
+}
+
+func TestDeepRefreshesATopicRatherThanAKeptPageOfItsName(t *testing.T) {
+	s := newShelf(t)
+	source := s.publish("/a.md", guide("retry policy"))
+	topic := s.expect(from("retry policy", source), pipeline.StatusCollected, "")
+	s.publish("/a.md", guide("retry policy", "a hook"))
+	s.add(pipeline.AddRequest{Sources: []string{source}})
+	if entry := s.expect(pipeline.Request{Topic: "retry policy", Scope: pipeline.Deep}, pipeline.StatusCollected, "version 2"); entry.Path != topic.Path {
+		t.Errorf("%s was refreshed", entry.Path)
 	}
 }

@@ -41,7 +41,17 @@ func readFolder(ctx context.Context, reader *read.Reader, root string, limit int
 	if err != nil {
 		return account, err
 	}
-	account.Skipped = skipped
+	candidates := make([]Candidate, len(addresses))
+	for i, address := range addresses {
+		candidates[i].URL = address
+	}
+	others, _ := folderScope(folder.URL()).OtherEditions(candidates, Edition{})
+	isOther := map[string]bool{}
+	for _, other := range others {
+		isOther[other.URL] = true
+	}
+	addresses = slices.DeleteFunc(addresses, func(address string) bool { return isOther[address] })
+	account.Skipped = slices.Concat(skipped, others)
 	account.Left = max(0, len(addresses)-limit)
 	texts := map[string]bool{}
 	for some := range slices.Chunk(addresses[:len(addresses)-account.Left], 2*fetch.MaxPerHost) {

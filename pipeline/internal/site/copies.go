@@ -146,12 +146,13 @@ func (s Scope) forksOf(pages []Candidate) (forks map[fork]*branches, keys map[st
 			if language := languageIn(folder); language != "" {
 				note(fork{false, place}, language, place+below, translationFolders.Has(path.Base(place)) || bestLanguage([]string{language}, page.Language) != "")
 			} else if version := versionIn(folder); version != "" && histories.CountIn(strings.ToLower(place)) == 0 {
-				note(fork{true, place}, version, place+below, version == page.Version)
+				// versioned_docs/ holds the earlier states of docs/.
+				note(fork{true, place}, version, strings.Replace(place, "/versioned_", "/", 1)+below, version == page.Version)
 			}
 			place, rest = place+folder+"/", below
 		}
-		if language := languageIn(strings.TrimPrefix(path.Ext(rest), ".")); language != "" { // guide.de.md
-			twin := s.keyOf(string(s) + strings.TrimSuffix(key[1:], path.Ext(rest)) + ".md")
+		if language, ending := languageEnding(rest); language != "" {
+			twin := s.keyOf(string(s) + strings.TrimSuffix(key[1:], ending) + ".md")
 			note(fork{false, "file " + twin}, language, twin, false)
 		}
 		if page.Family != "" && page.Language != "" {
@@ -162,6 +163,20 @@ func (s Scope) forksOf(pages []Candidate) (forks map[fork]*branches, keys map[st
 		}
 	}
 	return forks, keys
+}
+
+var plainLanguages = rules.SiteWords("languages that are no other word")
+
+// languageEnding reads guide.de, README_zh-CN and guide-ko. In user-id and root-ca, the ending is a word of the name.
+func languageEnding(name string) (language, ending string) {
+	for i := max(1, len(name)-len(".zh-hans")); i < len(name); i++ {
+		language = languageIn(name[i+1:])
+		code, _, _ := strings.Cut(language, "-")
+		if language != "" && (name[i] == '.' || (name[i] == '_' || name[i] == '-') && plainLanguages.Has(code)) {
+			return language, name[i:]
+		}
+	}
+	return "", ""
 }
 
 // evidence reports whether the branches are editions, and whether the pages outside them are one too.

@@ -43,7 +43,7 @@ var (
 	languages, smallWords = rules.SiteWords("languages"), rules.SiteWords("small words")
 	current, unreleased   = rules.SiteWords("current versions"), rules.SiteWords("unreleased versions")
 	versionName           = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:v|version-?)(\d+(?:\.(?:\d+|x))*)|(\d{1,3}(?:\.(?:\d+|x))+))(-?(?:alpha|beta|rc|dev)\.?\d*)?$`)
+		return regexp.MustCompile(`^(?:(?:[vV]-?|(?:version|release|rel|stable)[-_]?v?)(\d+(?:\.(?:\d+|x))*)|(\d{1,3}(?:\.(?:\d+|x))+))(-?(?:alpha|beta|rc|dev)\.?\d*)?$`)
 	})
 )
 

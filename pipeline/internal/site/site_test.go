@@ -173,6 +173,11 @@ func TestWhichEditionIsKept(t *testing.T) {
 		{"README.md README.zh-CN.md ch1.en.html ch1.de.html", "a", "", "README.md ch1.en.html"},
 		{"ch1.zh-cn.html ch1.zh-tw.html ch1.en.html", "如何分页", "", "ch1.zh-cn.html"},
 		{"docs/a.md i18n/fr/plugin/current/a.md", "a", "", "docs/a.md"},
+		{"README.md README_zh-CN.md a.md a-ko.md a_ja.md", "a", "", "README.md a.md"},
+		{"release-3.9/a release-3.12/a", "a", "", "release-3.12/a"},
+		{"docs/a.md versioned_docs/version-1.9/a.md versioned_docs/version-1.10/a.md", "a", "", "docs/a.md"},
+		{"docs/a.md versioned_docs/version-1.9/a.md versioned_docs/version-1.10/a.md", "a", "1.9.2", "versioned_docs/version-1.9/a.md"},
+		{"user.md user-id.md root.md root_ca.md", "a", "", ""},
 		// These only look like editions, and all are kept.
 		{"index.md overview.md hr/index.md hr/overview.md hr/leave.md hr/pay.md it/index.md it/laptops.md", "a", "", ""},
 		{"install.md dev/install.md 1/a 2/a 1.1/index.html 1.2/index.html releases/1.6/notes releases/1.7/notes", "a", "", ""},
