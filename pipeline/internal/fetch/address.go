@@ -83,6 +83,15 @@ func LocalPath(source string) (path string, ok bool) {
 	return filePath(target), true
 }
 
+// PathOf undoes [FileURL]. It is for a folder's thousands of files, where [LocalPath] costs more than the look at each.
+func PathOf(fileURL string) string {
+	parsed, err := url.Parse(fileURL)
+	if err != nil {
+		return ""
+	}
+	return filePath(parsed)
+}
+
 func fileURL(path string) *url.URL {
 	return &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 }

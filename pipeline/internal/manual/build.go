@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -141,12 +142,7 @@ func (c *Cache) Folder(ctx context.Context, folder string, pin Pin, wanted site.
 	if err != nil {
 		return nil, err
 	}
-	stamps := make([]string, len(addresses))
-	for i, address := range addresses {
-		if file, err := os.Stat(shown(address)); err == nil {
-			stamps[i] = fmt.Sprint(address, " ", file.Size(), " ", file.ModTime().UnixNano())
-		}
-	}
+	stamps := stampsOf(addresses)
 	source := Info{Key: keyOf(folder, pin.Package, pin.Version), Kind: Folder, stamp: keyOf(stamps...) + strconv.Itoa(len(skipped))}
 	defer c.lock(source)()
 	info := c.editionOf(source, wanted)
@@ -195,6 +191,23 @@ func (d *draft) frontFirst(folder string) bool {
 	}
 	slices.SortStableFunc(d.pages, func(a, b *index.Analysis) int { return depth(a) - depth(b) })
 	return depth(d.pages[0]) < 0
+}
+
+// stampsOf returns each file's address, size and time, looked up on all cores.
+func stampsOf(addresses []string) []string {
+	stamps, workers := make([]string, len(addresses)), runtime.GOMAXPROCS(0)
+	var group sync.WaitGroup
+	for worker := range workers {
+		group.Go(func() {
+			for i := worker; i < len(addresses); i += workers {
+				if file, err := os.Stat(fetch.PathOf(addresses[i])); err == nil {
+					stamps[i] = fmt.Sprint(addresses[i], " ", file.Size(), " ", file.ModTime().UnixNano())
+				}
+			}
+		})
+	}
+	group.Wait()
+	return stamps
 }
 
 // stored is a page as a manual holds it.

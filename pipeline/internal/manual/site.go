@@ -118,6 +118,9 @@ type growth struct {
 	// asked holds the addresses of this visit, so that a passing fault is not met twice.
 	asked    map[string]bool
 	rendered int
+	// places and texts find a page by its address and by its hash, while a round's pages are taken in.
+	places map[string]int
+	texts  map[string]bool
 }
 
 func (g *growth) isAnsweredBy(m *Manual) bool {
@@ -180,6 +183,7 @@ func (g *growth) survey(ctx context.Context) error {
 	_, name, _ := strings.Cut(strings.TrimSuffix(g.Address, "/"), "://")
 	g.Name = cmp.Or(g.Pin.Package, name)
 	title := ""
+	g.startRound()
 	for _, page := range survey.Pages {
 		g.take(ctx, page.URL, page)
 		title = cmp.Or(title, page.Title)
@@ -232,7 +236,8 @@ func (g *growth) everything(unread []*unreadPage) (targets []site.Target) {
 
 // fetch reads a round's pages. It fails if the site has gone down, which is not "not found".
 func (g *growth) fetch(ctx context.Context, targets []site.Target) error {
-	silent := 0
+	silent, gone := 0, map[string]bool{}
+	g.startRound()
 	for _, v := range g.crawl.Read(targets...) {
 		switch kind := fetch.KindOf(v.Err); {
 		case errors.Is(v.Err, site.ErrSpent):
@@ -240,17 +245,20 @@ func (g *growth) fetch(ctx context.Context, targets []site.Target) error {
 		case v.Page != nil:
 			g.take(ctx, v.URL, v.Page)
 		case kind == fetch.NotFound:
-			g.pages = slices.DeleteFunc(g.pages, func(page *index.Analysis) bool { return page.URL == v.URL })
+			gone[v.URL] = true
+			delete(g.places, v.URL)
 		case kind == fetch.Unreachable:
 			silent++
 		}
-		if g.asked[v.URL] = true; !slices.Contains([]fetch.Kind{fetch.Unreachable, fetch.Wall}, fetch.KindOf(v.Err)) && !g.holds(v.URL) {
+		_, held := g.places[v.URL]
+		if g.asked[v.URL] = true; !slices.Contains([]fetch.Kind{fetch.Unreachable, fetch.Wall}, fetch.KindOf(v.Err)) && !held {
 			g.siteMap.tried = append(g.siteMap.tried, v.URL)
 		}
 		if v.Err != nil && !strings.HasSuffix(v.URL, "/llms-full.txt") {
 			g.Failures = append(g.Failures, v.Err)
 		}
 	}
+	g.pages = slices.DeleteFunc(g.pages, func(page *index.Analysis) bool { return gone[page.URL] })
 	g.learn()
 	if silent > 1 && silent == len(targets) && g.Question != nil {
 		return g.Failures[len(g.Failures)-1]
@@ -271,31 +279,45 @@ func (g *growth) learn() {
 
 // take puts a page that was asked for at an address into the manual, in place of its older text.
 func (g *growth) take(ctx context.Context, asked string, page *read.Page) {
-	at := slices.IndexFunc(g.pages, func(old *index.Analysis) bool { return old.URL == asked || old.URL == page.URL })
+	at, held := g.places[page.URL]
+	if !held {
+		at, held = g.places[asked]
+	}
 	if g.asked[page.URL] = true; page.Rendered {
 		g.rendered++
 	}
-	if page.NotModified && at >= 0 {
+	if page.NotModified && held {
 		g.pages[at].FetchedAt = page.FetchedAt
 		return
 	}
 	analysis := analyze(g.dictionary, page, g.Pin)
 	switch {
-	case at >= 0:
+	case held:
 		if err := g.reader.Displaces(ctx, asked, page, g.pages[at].Markdown, g.Insist); err != nil {
 			g.Failures = append(g.Failures, err)
 		} else {
+			delete(g.places, g.pages[at].URL)
+			delete(g.texts, g.pages[at].SanitizedHash)
 			g.pages[at] = analysis
+			g.place(at)
 		}
-	case slices.ContainsFunc(g.pages, func(old *index.Analysis) bool { return old.SanitizedHash == analysis.SanitizedHash }):
+	case g.texts[analysis.SanitizedHash]:
 		g.skipped[page.URL] = site.SameText
 	default:
 		g.pages = append(g.pages, analysis)
+		g.place(len(g.pages) - 1)
 	}
 }
 
-func (g *growth) holds(address string) bool {
-	return slices.ContainsFunc(g.pages, func(page *index.Analysis) bool { return page.URL == address })
+func (g *growth) startRound() {
+	g.places, g.texts = make(map[string]int, len(g.pages)), make(map[string]bool, len(g.pages))
+	for at := range g.pages {
+		g.place(at)
+	}
+}
+
+func (g *growth) place(at int) {
+	g.places[g.pages[at].URL], g.texts[g.pages[at].SanitizedHash] = at, true
 }
 
 func (g *growth) finish() {
