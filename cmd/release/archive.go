@@ -22,7 +22,7 @@ type member struct {
 // readManual returns the files that ship beside the program.
 func readManual(checkout fs.FS) ([]member, error) {
 	var members []member
-	for _, top := range []string{"LICENSE", "README.md", "docs"} {
+	for _, top := range []string{"CHANGELOG.md", "LICENSE", "README.md", "docs"} {
 		err := fs.WalkDir(checkout, top, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err

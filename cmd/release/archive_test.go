@@ -33,7 +33,7 @@ func TestUnixArchiveKeepsTheProgramExecutable(t *testing.T) {
 
 func TestWindowsArchiveHoldsTheManual(t *testing.T) {
 	manual, err := readManual(fstest.MapFS{
-		"LICENSE": {}, "README.md": {}, "docs/search.md": {Data: []byte("# Search")}, "go.mod": {},
+		"CHANGELOG.md": {}, "LICENSE": {}, "README.md": {}, "docs/search.md": {Data: []byte("# Search")}, "go.mod": {},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -47,7 +47,7 @@ func TestWindowsArchiveHoldsTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	content, err := fs.ReadFile(files, "r/docs/search.md")
-	if err != nil || string(content) != "# Search" || len(files.File) != 3 {
+	if err != nil || string(content) != "# Search" || len(files.File) != 4 {
 		t.Errorf("got %q, %v in %d files", content, err, len(files.File))
 	}
 }

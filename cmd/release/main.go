@@ -19,6 +19,10 @@ const versionVariable = "github.com/refshelf/refshelf/cmd/internal/cli.releaseVe
 func main() {
 	version := flag.String("version", "", "the release's `name` (default: what git describes)")
 	out := flag.String("out", "dist", "`folder` for the archives")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "Usage: go run ./cmd/release [flags] [OS/ARCH...]\nName a platform, such as linux/amd64, to build only its archive.")
+		flag.PrintDefaults()
+	}
 	flag.Parse()
 	platforms := flag.Args()
 	if len(platforms) == 0 {
