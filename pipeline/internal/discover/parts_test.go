@@ -134,6 +134,23 @@ func TestASourcesCommentGoesToItsOwnDeclaration(t *testing.T) {
 	}), "function host(): Schema\n´´´", "´´´ts\nconst host: RegExp\n´´´\n\nTakes a final dot.\n", "!old", "!Hosts")
 }
 
+func TestAModuleExportedWholeNamesItsSymbols(t *testing.T) {
+	wantSymbols(t, manualOf(deps.NPM, map[string]string{
+		"package.json": `{"exports":"./index.js"}`,
+		"index.d.ts":   "import * as k from './all.js'\nexport * from './all.js'\nexport { k }",
+		"all.d.ts":     "export declare function size(): Strict\nexport * as loose from './loose.js'",
+		"loose.d.ts":   "export declare function size(): Loose",
+	}), "kit size", "kit loose.size")
+}
+
+func TestAGuideInADocstringKeepsItsSections(t *testing.T) {
+	wantText(t, manualOf(deps.PyPI, map[string]string{
+		"kit-4.1.0.dist-info/METADATA": "Name: kit\nVersion: 4.1.0\n",
+		"kit/__init__.py": "'''A store.\n\nUpserts\n-------\nOne row.\n\nTargets\n^^^^^^^\nAn index.\n\nDates\n-----\nAs text.\n'''\n" +
+			"def put():\n    '''Stores.\n\n    Notes\n    -----\n    Slow.\n    '''\n",
+	}), "\n## Upserts\n\nOne row.", "\n### Targets\n", "\n## Dates\n", "Stores.\n\nNotes:\n\nSlow.")
+}
+
 func TestWellDocumentedFilesComeFirst(t *testing.T) {
 	parts := manualOf(deps.NPM, map[string]string{
 		"package.json": `{"exports":"./index.js"}`,

@@ -29,7 +29,7 @@ const DefaultLimit = 2 << 30
 
 const (
 	// revision must rise with any change to Info, or to what a reader makes of a source.
-	revision = 3
+	revision = 4
 	// memoryLimit bounds the manuals that could not be written.
 	memoryLimit = 256 << 20
 	// addedMark ends the name of an empty file beside a manual that the user asked to have.

@@ -36,9 +36,17 @@ func docstring(text string) (doc string, parameters []*apidoc.Symbol) {
 	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
 	lines = append([]string{strings.TrimSpace(lines[0])}, markdown.Dedent(lines[1:])...)
 	var out strings.Builder
+	underlines := "" // A heading's level is the order in which its underline was first used.
 	for len(lines) > 0 {
 		found, used := parametersAt(lines)
-		if parameters = append(parameters, found...); used == 0 {
+		if parameters = append(parameters, found...); used == 0 && isHeading(lines) {
+			mark := lines[1][:1]
+			if !strings.Contains(underlines, mark) {
+				underlines += mark
+			}
+			out.WriteString(strings.Repeat("#", 1+strings.Index(underlines, mark)) + " " + inline(lines[0]) + "\n\n")
+			used = 2
+		} else if used == 0 {
 			var block string
 			block, used = nextBlock(lines, 0)
 			out.WriteString(block)
@@ -115,6 +123,11 @@ func runOn(lines []string) int {
 
 func isUnderlined(lines []string) bool {
 	return len(lines) > 1 && len(lines[1]) >= 3 && strings.Trim(lines[1], "-=~^") == ""
+}
+
+// isHeading tells a title from the first row of a table, which has columns.
+func isHeading(lines []string) bool {
+	return isUnderlined(lines) && lines[0] != "" && markdown.Indent(lines[0]) == 0 && !strings.Contains(lines[0], "  ")
 }
 
 func blocks(lines []string, depth int) string {
@@ -220,19 +233,20 @@ func directive(match, body []string, depth int) string {
 		return ""
 	}
 	name, argument := strings.ToLower(match[1]), match[2]
+	version, remark, _ := strings.Cut(argument, " ")
 	switch name {
 	case "code-block", "code", "sourcecode", "doctest", "testcode", "math":
 		return fenced(argument, body[span(body, func(l string) bool { return strings.HasPrefix(l, ":") }):])
 	case "versionadded":
-		argument = "Added in version " + argument + "."
+		argument = "Added in version " + version + ". " + remark
 	case "versionchanged":
-		argument = "Changed in version " + argument + ":"
+		argument = "Changed in version " + version + ": " + remark
 	case "seealso":
 		argument = "See also: " + argument
 	case "deprecated":
-		name, argument = "warning", "Deprecated since "+argument+":"
+		name, argument = "warning", "Deprecated since "+version+": "+remark
 	}
-	text := blocks(append([]string{argument}, body...), depth+1)
+	text := blocks(append([]string{strings.TrimSpace(argument)}, body...), depth+1)
 	label := map[string]string{"warning": "Warning", "caution": "Warning", "danger": "Warning", "note": "Note", "important": "Note"}[name]
 	if first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n\n"); label != "" && !strings.HasPrefix(first, "```") {
 		return "> **" + label + ":** " + first + "\n\n" + strings.TrimLeft(rest+"\n\n", "\n")

@@ -30,6 +30,8 @@ type declaration struct {
 	ambient, marked, public bool
 	// enclosed is set in a function or an object, where no export tells whether it is public.
 	enclosed bool
+	// within is the name under which its whole module is exported, if that is the only way to it.
+	within string
 }
 
 // module is one file, parsed.

@@ -61,6 +61,9 @@ func Read(p *apidoc.Package, find Finder) (modules []*apidoc.Module) {
 	}
 	for _, m := range r.modules {
 		for _, d := range m.declarations {
+			if d.public && d.within != "" {
+				d.Name = d.within + "." + d.Name
+			}
 			if d.public {
 				m.Symbols = append(m.Symbols, d.Symbol)
 			}
@@ -239,6 +242,7 @@ func (r *reader) publishEntry(root *module, title string) {
 	}
 	isCopy := repeated >= fronted && repeated > fresh
 	queue, visited := []meaning{{namespace: root}}, map[*module]bool{}
+	exportedAs := map[*module]string{root: ""}
 	publish := func(d *declaration) {
 		if documented, known := r.names[d.Name]; d.public || isTranslation(d.module.File) || known && !d.ambient && !d.module.shows(d.Name) && (isCopy || documented && !d.IsDocumented()) {
 			return
@@ -269,10 +273,16 @@ func (r *reader) publishEntry(root *module, title string) {
 						if d.module.listed && !d.module.exported && !d.ambient {
 							d.module.Title = title
 						}
-						d.module.exported = true
+						if d.module.exported = true; !d.public && m.whole == "" && isTypeScript(m.File) {
+							d.within = exportedAs[m]
+						}
 						publish(d)
 					}
-					queue = append(queue, meaning{namespace: offered.meanings[name].namespace})
+					inner := offered.meanings[name].namespace
+					if _, known := exportedAs[inner]; !known && name != "default" && name != "exports" {
+						exportedAs[inner] = name
+					}
+					queue = append(queue, meaning{namespace: inner})
 				}
 			}
 		}
