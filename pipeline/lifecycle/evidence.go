@@ -108,6 +108,9 @@ func cite(p pipeline.Passage, sites []string) string {
 	case library.IsNote(p.Text):
 		return "an unverified note in the library, “" + p.Heading + "”"
 	case err == nil && parsed.Host != "" && !local:
+		if p.Path != "" && p.Heading == library.SectionOverview { // The reference's own heading, which its source does not have.
+			p.Heading = cmp.Or(anchor, strings.Trim(parsed.Path, "/"))
+		}
 		return markdown.LinkTo(cmp.Or(p.Heading, parsed.Host), p.Source)
 	case address == "":
 		address = p.Path

@@ -71,14 +71,14 @@ type checker struct {
 func (c checker) check(ctx context.Context, insights Insights) (d draft, faults []string) {
 	d.points = map[heading][]point{}
 	for i, p := range insights.Points[:min(len(insights.Points), mostPoints)] {
-		h, err := c.headingOf(p)
-		var made point
-		if err == nil {
-			made, err = c.point(ctx, p)
+		h, misplaced := c.headingOf(p)
+		made, unsound := c.point(ctx, p)
+		for _, err := range []error{misplaced, unsound} {
+			if err != nil {
+				faults = append(faults, c.line(fmt.Sprintf("point %d %v", i+1, err)))
+			}
 		}
-		if err != nil {
-			faults = append(faults, c.line(fmt.Sprintf("point %d %v", i+1, err)))
-		} else if !slices.Contains(d.points[h], made) {
+		if misplaced == nil && unsound == nil && !slices.Contains(d.points[h], made) {
 			d.points[h] = append(d.points[h], made)
 		}
 	}
@@ -89,8 +89,9 @@ func shown(s string) string { return "“" + text.Shorten(s, 60) + "”" }
 
 func (c checker) headingOf(p Point) (heading, error) {
 	var titles []string
+	given := strings.ReplaceAll(wording(strings.TrimPrefix(p.Heading, proposed)), " and ", " ")
 	for _, h := range c.form.headings() {
-		if titles = append(titles, h.title); wording(strings.TrimPrefix(p.Heading, proposed)) == wording(h.title) {
+		if titles = append(titles, h.title); given == wording(h.title) {
 			return h, nil
 		}
 	}

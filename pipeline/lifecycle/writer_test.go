@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/internal/question"
+	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/pipeline/lifecycle/internal/notebook"
 )
@@ -126,7 +128,7 @@ func TestTheCallerWritesFromABrief(t *testing.T) {
 	good := []Point{
 		{Heading: "terminology", Text: "Each key has a bucket [" + counter + "], kept in " + f.root + "/limiter/buckets.", Cites: []string{counter}, Quote: "A token bucket is a counter … drained by requests"},
 		{Heading: "[PROPOSED] Acceptance Criteria", Text: "A load test shows\n5 ms at p99.", Cites: []string{latency, counter}},
-		{Heading: "Scope Boundary", Text: "Are internal callers limited too?"},
+		{Heading: "Risks and limitations", Text: "Are internal callers limited too?"},
 	}
 	for fault, bad := range map[string]Point{
 		"cites “P99”, which the brief did not give": {Heading: "Terminology", Text: "Invented.", Cites: []string{"P99"}},
@@ -144,6 +146,8 @@ func TestTheCallerWritesFromABrief(t *testing.T) {
 			t.Errorf("want %q and nothing written, got %v", fault, err)
 		}
 	}
+	_, err := f.try(answer(Point{Heading: "Verdict", Text: "Invented.", Cites: []string{"P99"}}))
+	wantAll(t, fmt.Sprint(err), "point 1 has the heading", "point 1 cites “P99”")
 	dry := answer(good...)
 	dry.DryRun = true
 	f.runChangingNothing(dry)
@@ -253,4 +257,13 @@ func TestTheLibraryIsEvidenceButItsProfilesAreNot(t *testing.T) {
 	f.save(inLibrary("craft/narrators.md"), "# Unreliable narrator\n\nAn unreliable narrator tells a version of events that the reader learns to doubt, by gaps and small contradictions.\n")
 	wantAll(t, f.run(Options{Caller: Target, Brief: true}).Brief.Text, "learns to doubt", "craft/narrators.md", "!Research:", "!"+f.root)
 	wantAll(t, f.read(f.run(Options{Caller: Test}).Written[0]), "!Research:", "!``")
+}
+
+func TestAnOverviewIsCitedByItsSource(t *testing.T) {
+	for source, want := range map[string]string{"https://docs.test/locks#Acquire": "Acquire", "https://docs.test/locks/": "locks", "https://docs.test/": "docs.test"} {
+		got := cite(pipeline.Passage{Path: ".memory/.references/locks.md", Heading: library.SectionOverview, Source: source}, nil)
+		if got != "["+want+"]("+source+")" {
+			t.Errorf("%s is cited as %s", source, got)
+		}
+	}
 }
