@@ -28,8 +28,12 @@ func (r *Researcher) preview(plan Plan) TopicResult {
 	if plan.Stored != nil {
 		named := 0
 		for _, source := range plan.Stored.Sources {
-			if addresses = append(addresses, source.URL); source.Via != "" {
+			if source.Via != "" {
 				named++
+			}
+			// As in a refresh, the others are found anew: an installed package is only cited at its web page.
+			if source.Via != "" || plan.Stored.WholePage || !lacksValidator(source) {
+				addresses = append(addresses, source.URL)
 			}
 		}
 		discovers = discovers && (named == 0 || named < len(plan.Stored.Sources))
