@@ -116,7 +116,7 @@ func stillOpen(unanswered []finding) []point {
 	if len(names) == 0 {
 		return nil
 	}
-	return []point{openQuestion("Nothing is quoted here on " + strings.Join(names, ", ") + ". Which route meets each?")}
+	return []point{openQuestion("Nothing is quoted here on " + strings.Join(names, ", ") + ". How will that be met?")}
 }
 
 // limitsOf returns what the target itself leaves out.
