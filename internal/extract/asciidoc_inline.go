@@ -13,10 +13,12 @@ import (
 var (
 	adocReference = lazy.Pattern(`\\?\{[\w-]+\}`)
 	// adocMarkup matches, by group: an escape; code, in two forms; text to pass as it is, in two forms; a macro, its target and its text;
-	// a cross-reference; an anchor; strong text and emphasis, each in two forms; raised or lowered text; an address.
+	// a cross-reference; an anchor; strong text and emphasis, each in two forms; raised or lowered text; an address;
+	// a role, and what it styles.
 	adocMarkup = lazy.Pattern(strings.ReplaceAll(`(?s)\\([*_'+<^~\[])|''([^']+)''|\B'([^'\s](?:[^']*[^'\s])?)'\B|\+\+\+?(\S[^+]*?)\+?\+\+|\B\+([^+\s](?:[^+]*[^+\s])?)\+\B|`+
 		`\b([a-z]+):([^\s\[:]?[^\s\[]*)\[((?:\\\]|[^\]\[]|\[[^\]\[]*\])*)\]|<<([^\s<>][^<>]*)>>|(\[\[[\w:.-]+(?:,[^\]\[]*)?\]\])|\*\*([^*]+)\*\*|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|`+
-		`__([^_]+)__|\b_([^\s_](?:[^_]*[^\s_])?)_\b|(\^[^\s^]+\^|~[^\s~]+~)|(https?://[^\s<>'\[]*[^\s<>'.,;:)\[])`, "'", "`"))
+		`__([^_]+)__|\b_([^\s_](?:[^_]*[^\s_])?)_\b|(\^[^\s^]+\^|~[^\s~]+~)|(https?://[^\s<>'\[]*[^\s<>'.,;:)\[])|`+
+		`\B\[\.([a-z][\w.-]*)\](##?[^#]+##?|__?[^_]+__?|\*\*?[^*]+\*\*?|''?[^']+''?)`, "'", "`"))
 	adocCellHead = lazy.Pattern(`(?:^|\s)((\d*)(?:\.(\d+))?[+*])?[<^>]?(?:\.[<^>])?[adehlmsv]?$`)
 )
 
@@ -64,6 +66,10 @@ func adocInline(text string, depth int) string {
 			return "<i>" + adocInline(group(13)+group(14), depth+1) + "</i>"
 		case group(15) != "":
 			return tagged(map[byte]string{'^': "sup", '~': "sub"}[group(15)[0]], strings.Trim(group(15), "^~"))
+		case group(17) == "line-through":
+			return "<del>" + adocInline(strings.Trim(group(18), "#"), depth+1) + "</del>"
+		case group(17) != "":
+			return adocInline(strings.Trim(group(18), "#"), depth+1)
 		default:
 			return linkAddresses(group(1) + group(4) + group(5) + group(16))
 		}

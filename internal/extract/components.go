@@ -202,6 +202,11 @@ func (d *dialect) data(key string, members []prop, margin string) {
 			d.depth++
 			d.element(tag{syntax: jsx, props: inner}, "", margin)
 			d.depth--
+		} else if !member.script && (slices.Contains(codeProps, key) || member.template && strings.Contains(member.value, "\n") && member.key != "description") {
+			if member.key != "" {
+				d.emit(margin, "<summary>"+titleHTML(member.key)+"</summary>")
+			}
+			d.emit(margin, markdown.Fence("", dedented(member.value)))
 		} else {
 			words = append(words, strings.TrimPrefix(member.key+": ", ": ")+member.value)
 		}

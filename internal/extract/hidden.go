@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -61,6 +62,15 @@ func (p *page) sift(n *html.Node, inLink bool) {
 	}
 }
 
+// keepsLabel makes a visible control in the middle of a sentence its label.
+func (p *page) keepsLabel(n *html.Node, label string) bool {
+	if inSentence(n) < 2 || p.conceals(n, unseen.of(n)) {
+		return false
+	}
+	becomeText(n, label)
+	return true
+}
+
 func (p *page) siftElement(n *html.Node, inLink bool) (keep bool) {
 	switch n.DataAtom {
 	case atom.Script:
@@ -79,9 +89,16 @@ func (p *page) siftElement(n *html.Node, inLink bool) (keep bool) {
 	case atom.Frame, atom.Iframe:
 		p.links.add(n, attr(n, "src"), attr(n, "title"))
 		return false
-	case atom.Style, atom.Title, atom.Link, atom.Select, atom.Datalist, atom.Canvas, atom.Embed, atom.Noembed, atom.Noframes, atom.Rp:
+	case atom.Select:
+		// "Choose Admin and press Apply" needs the words of its controls.
+		chosen := cmp.Or(find(n, func(option *html.Node) bool { return hasAttr(option, "selected") }), findTag(n, atom.Option))
+		return chosen != nil && p.keepsLabel(n, collapse(textOf(chosen)))
+	case atom.Style, atom.Title, atom.Link, atom.Datalist, atom.Canvas, atom.Embed, atom.Noembed, atom.Noframes, atom.Rp:
 		return false
 	case atom.Input:
+		if kind := attr(n, "type"); (kind == "submit" || kind == "button" || kind == "reset") && p.keepsLabel(n, attr(n, "value")) {
+			return true
+		}
 		p.hidden.add(attr(n, "value"))
 		return attr(n, "type") == "checkbox" && hasAttr(n, "disabled") || attr(n, "type") == "checkbox" && n.Parent.DataAtom == atom.Li
 	}

@@ -218,6 +218,7 @@ func TestWhatAPageSaysSurvives(t *testing.T) {
 		{"icons in cells", `<table><tr><th>a<th>b<th>c<tr><td><svg aria-label="Yes"><path/></svg><td><i aria-hidden="true">×</i><span class="sr-only">No</span><td><i class="fa fa-check"></i></table>`,
 			"| a | b | c |\n| --- | --- | --- |\n| Yes | No | ✓ |"},
 		{"controls in a sentence", `<p>click <button>Save</button> and <svg aria-label="Close"></svg>.</p><p>make <button>Copy</button></p>`, "click Save and Close.\n\nmake"},
+		{"form controls in a sentence", `<p>Choose <select><option>User<option selected>Admin</select> and press <input type="submit" value="Apply"> once <input type="button" value="x" hidden>.</p><p>Version <select><option>1</select></p>`, "Choose Admin and press Apply once .\n\nVersion"},
 		{"a link after an exclamation", `<p>It works!<a href="/a">Read more</a>`, `It works\![Read more](https://docs.example/a)`},
 		{"emphasis that Markdown could not close", `<p><b>注意：</b>这是 and a<i>(b)</i>`, "注意：这是 and a(b)"},
 		{"streamed content", `<main><!--$?--><template id="B:0"></template><p>Loading the guide</p><!--/$--></main><div hidden id="S:0"><p>One <template id="P:1"></template></div><div hidden id="S:1">two.</div>`, "One two."},

@@ -292,6 +292,11 @@ func (w *apiWriter) operation(call string, operation, shared *value) {
 		}
 		w.field(0, status, schema, response.textOf("description"))
 		w.fields(schema, 1, 2, false)
+		for name, header := range response.get("headers").all() {
+			if header = w.resolve(header); w.spend(1) {
+				w.field(1, name, cmp.Or(header.get("schema"), header), header.textOf("description"), "in header")
+			}
+		}
 	})
 }
 
