@@ -306,6 +306,8 @@ func (g *gathering) suggest(answer Answer, excerpt rank.Excerpt) string {
 		return ""
 	case slices.ContainsFunc(g.problems, func(p problem) bool { return p.outcome == OutcomeTooRisky }):
 		return "The best passages are riskier than --max-risk allows."
+	case slices.ContainsFunc(g.manuals, (*opened).hasRejectedHit):
+		return "Passages were left out, as their host is private or blocked. If it is yours, give --allow-host, or add it to `allow_hosts` in your settings."
 	case len(g.notes()) > 0:
 		return g.notes()[0] + ". " + missingProgramHint
 	case answer.Confidence == Weak:

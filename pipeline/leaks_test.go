@@ -194,9 +194,10 @@ func TestALongWallOrAnEmptyShellReplacesNothing(t *testing.T) {
 }
 
 func TestALongWallIsKnownAtAFirstFetch(t *testing.T) {
-	var filler string
+	var filler, menu string
 	for _, plan := range strings.Fields("free team pro business enterprise school charity partner trial legacy") {
 		filler += "<p>The retry policy matters to each of our customers on the " + plan + " plan, who may read all about the retry policy and ask our engineers about it on any day.</p>"
+		menu += `<a href="/` + plan + `">` + plan + "</a>"
 	}
 	const check = "<p>We must see that your connection is secure. Complete the challenge, and enable JavaScript and cookies.</p>"
 	for name, c := range map[string]struct {
@@ -211,6 +212,7 @@ func TestALongWallIsKnownAtAFirstFetch(t *testing.T) {
 		"no sign but its sameness": {page: asHTML("Retry policy", filler), everywhere: true},
 		"plain prose":              {page: asHTML("Retry policy", filler), honest: true},
 		"a login box beside it":    {page: asHTML("Retry policy", filler+`<form><input type="password"></form>`), honest: true},
+		"a guide to logging in":    {page: asHTML("Retry policy", "<h2>Start</h2><p>Sign in with your company's account.</p><h2>Plans</h2>"+filler+"<h2>End</h2><p>That is all.</p>") + "<nav>" + menu + `<input type="password"></nav>`, honest: true},
 		"a page about bot checks":  {page: asHTML("Retry policy", `<p>A reply may say "checking your browser", "unusual traffic" or "you are human".</p>`+filler), honest: true},
 	} {
 		handler := pagesOf(map[string]string{"/docs/a": c.page})
@@ -369,5 +371,17 @@ func TestDeepRefreshesATopicRatherThanAKeptPageOfItsName(t *testing.T) {
 	s.add(pipeline.AddRequest{Sources: []string{source}})
 	if entry := s.expect(pipeline.Request{Topic: "retry policy", Scope: pipeline.Deep}, pipeline.StatusCollected, "version 2"); entry.Path != topic.Path {
 		t.Errorf("%s was refreshed", entry.Path)
+	}
+}
+
+func TestAManualOfAHostThatIsNoLongerAllowedGivesThatCause(t *testing.T) {
+	host, s := newChanging(t, pagesOf(map[string]string{"/docs/": guide("retry policy")})), newShelf(t)
+	if _, err := s.researcher().Ask(t.Context(), pipeline.AskRequest{Question: "retry policy", Sites: []string{host.URL + "/docs/"}}); err != nil {
+		t.Fatal(err)
+	}
+	s.config.AllowHosts = nil
+	answer, err := s.researcher().Ask(t.Context(), pipeline.AskRequest{Question: "retry policy", In: []string{s.researcher().Manuals()[0].Name}})
+	if err != nil || len(answer.Passages) > 0 || !strings.Contains(answer.Suggestion, "--allow-host") {
+		t.Errorf("%+v, %v", answer, err)
 	}
 }

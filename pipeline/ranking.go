@@ -130,6 +130,15 @@ func (g *gathering) admit(ctx context.Context, hit *rank.Hit, maxRisk *sanitize.
 	return g.judge(ctx, m, *hit).tier != trust.Reject && (maxRisk == nil || risk <= *maxRisk)
 }
 
+func (m *opened) hasRejectedHit() bool {
+	for _, j := range m.judged {
+		if j.tier == trust.Reject {
+			return true
+		}
+	}
+	return false
+}
+
 func (g *gathering) sources() []rank.Source {
 	sources := slices.Clone(g.shelf.Sources)
 	official := slices.ContainsFunc(g.manuals, func(m *opened) bool { return m.official })

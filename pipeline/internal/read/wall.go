@@ -125,7 +125,7 @@ func (r *Reader) Screen(ctx context.Context, request fetch.Request, p *Page) err
 	case p.PasswordField && (isShort && (len(text) < 2*fewLines || len(p.Links) < fewLinks) || led && len(text) < 3*words.Short):
 		return fetch.WallAt(request.URL, "it asks for a password")
 	case isShort && len(text) < fewLines && wallPhrases.CountIn(spelled(p.Title+" "+text)) > 0,
-		signs > 2, signs > 1 && p.leadsNowhere(asked):
+		signs > 2 && isFlat, signs > 1 && p.leadsNowhere(asked):
 		return fetch.WallAt(request.URL, saysSo)
 	case p.Note != "", !isShort && !led && !isFlat && signs == 0, !p.isHTML && len(text) > fewLines/2:
 		return nil
