@@ -161,12 +161,12 @@ func TestAWallIsNeverStoredAndReplacesNothing(t *testing.T) {
 }
 
 func TestATokenThatARedirectPutsInThePathIsNeverKept(t *testing.T) {
-	for _, secret := range []string{"b7Hq92LmXw41Zk0PqR8", "3f2a91c0-77de-4b1a-9c55-0e8d7a6b5c4f"} {
+	for secret, status := range map[string]int{"b7Hq92LmXw41Zk0PqR8": http.StatusMovedPermanently, "3f2a91c0-77de-4b1a-9c55-0e8d7a6b5c4f": http.StatusFound} {
 		host := newChanging(t, func(w http.ResponseWriter, r *http.Request) {
 			if strings.HasPrefix(r.URL.Path, "/s/") {
 				pagesOf(map[string]string{"/s/" + secret + "/a": guide("retry policy") + "\nThe retry policy has [a next page](b).\n"})(w, r)
 			} else {
-				http.Redirect(w, r, "/s/"+secret+r.URL.Path, http.StatusFound)
+				http.Redirect(w, r, "/s/"+secret+r.URL.Path, status)
 			}
 		})
 		s := newShelf(t)

@@ -26,7 +26,7 @@ type visit struct {
 	head int64
 	// temporary is set by a redirect that is not for good.
 	temporary bool
-	// added are the tokens that such redirects put into the path.
+	// added are the tokens that redirects put into the path.
 	added []address.Secret
 }
 
@@ -82,7 +82,7 @@ func (c *Client) follow(ctx context.Context, target *url.URL, v *visit) (*Respon
 		// What a redirect adds is for this visit alone. A later one starts from before it.
 		next := c.keys.Take(withoutUser(location))
 		var inPath []address.Secret
-		if v.temporary && location.Scheme != "file" {
+		if location.Scheme != "file" {
 			inPath = address.AddedToPath(cited, location)
 		}
 		if len(inPath) > 0 {
