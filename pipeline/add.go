@@ -260,7 +260,9 @@ func (a *adding) keep(ctx context.Context, p *read.Page, via string) error {
 		a.skip(p, fmt.Sprintf("%s has risk %s, above --max-risk %s", a.shownSource(p.URL), p.Risk, *limit), "See why with `refshelf fetch`, or raise --max-risk.")
 	default:
 		a.names[p.Title]++
-		a.names[p.Title+"/"+extract.Name(index.PageKey(p.URL))]++
+		for _, name := range pathNames(p.URL) {
+			a.names[p.Title+"/"+name]++
+		}
 		a.names[p.Title+": "+ownHeading(p)]++
 		a.waiting, a.waitingBytes = append(a.waiting, keptPage{p, via}), a.waitingBytes+len(text)
 	}
@@ -325,15 +327,20 @@ func (a *adding) titleOf(p *read.Page) string {
 	}
 	own := ownHeading(p)
 	if own == "" || a.names[p.Title+": "+own] > 1 {
-		own = extract.Name(index.PageKey(p.URL))
-		if a.names[p.Title+"/"+own] > 1 {
-			own = extract.Name(path.Dir(index.PageKey(p.URL))) + "/" + own
-		}
+		names := pathNames(p.URL)
+		own = names[max(0, slices.IndexFunc(names, func(name string) bool { return a.names[p.Title+"/"+name] < 2 }))]
 	}
 	if strings.EqualFold(own, p.Title) {
 		return p.Title
 	}
 	return strings.TrimPrefix(p.Title+": "+own, ": ")
+}
+
+// pathNames are what an address may be called: by its file, with its folder, or with its query.
+func pathNames(address string) []string {
+	page, query, _ := strings.Cut(index.PageKey(address), "?")
+	name := extract.Name(page)
+	return []string{name, extract.Name(path.Dir(page)) + "/" + name, name + " " + strings.NewReplacer("=", " ", "&", " ").Replace(query)}
 }
 
 // ownHeading returns a page's first heading that is not its title.

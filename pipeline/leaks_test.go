@@ -385,3 +385,20 @@ func TestAManualOfAHostThatIsNoLongerAllowedGivesThatCause(t *testing.T) {
 		t.Errorf("%+v, %v", answer, err)
 	}
 }
+
+func TestPagesThatDifferByTheirQueryAreNamedByIt(t *testing.T) {
+	host := newChanging(t, pagesOf(map[string]string{"/d/p": "# Cursors\n\nPass the cursor.\n"}))
+	pages := newShelf(t).add(pipeline.AddRequest{Sources: []string{host.URL + "/d/p?version=2", host.URL + "/d/p?version=3"}}).Pages
+	if got := filepath.Base(pages[1].Path); got != "cursors-p-version-3.md" {
+		t.Error(got)
+	}
+}
+
+func TestAPageThatIsReachedTwiceIsNotCalledPassedOver(t *testing.T) {
+	host := newChanging(t, pagesOf(map[string]string{
+		"/docs/": asHTML("Home", `<p>See <a href="a">this</a> and <a href="b">that</a>.</p>`), "/docs/a": guide("retry policy"), "/docs/b": "301 /docs/a",
+	}))
+	if report := newShelf(t).add(pipeline.AddRequest{Sources: []string{host.URL + "/docs/"}, Crawl: true}); len(report.Pages) != 2 || len(report.PassedOver) > 0 {
+		t.Errorf("%+v", report)
+	}
+}

@@ -217,7 +217,7 @@ type Account struct {
 // All calls visit with the pages that Survey has read, and then with every page that
 // is linked to, nearest to the root first, up to limit pages. Other versions and languages are left out. Its error is visit's or the context's.
 func (c *Crawl) All(pages []*read.Page, limit int, visit func(*read.Page) error) (account Account, err error) {
-	known, texts := map[string]bool{}, map[string]bool{}
+	known, texts := map[string]bool{}, map[string]string{}
 	var waiting []Target
 	var candidates []Candidate
 	for {
@@ -249,11 +249,13 @@ func (c *Crawl) All(pages []*read.Page, limit int, visit func(*read.Page) error)
 		}
 		waiting = slices.DeleteFunc(waiting, func(t Target) bool { return skips(t.URL) })
 		for _, page := range pages {
-			if page.Note == "" && texts[page.Clean.SanitizedHash] {
+			if first := texts[page.Clean.SanitizedHash]; first == page.URL {
+				continue // A redirect has led to it again.
+			} else if page.Note == "" && first != "" {
 				reasons[page.URL] = SameText
 			}
 			if limit > 0 && !skips(page.URL) {
-				texts[page.Clean.SanitizedHash] = true
+				texts[page.Clean.SanitizedHash] = page.URL
 				limit--
 				if err := visit(page); err != nil {
 					return account, err
