@@ -51,7 +51,8 @@ func readHTML(source string, base *url.URL) (Document, error) {
 	}
 	doc := p.document(root)
 	doc.Metadata = p.Metadata
-	doc.NeedsScript = p.scripts && (p.waiting || size.prose+size.linked < shellText && looksLikeShell(root))
+	// A site's search page is as empty with its scripts as without.
+	doc.NeedsScript = p.scripts && (p.waiting || size.prose+size.linked < shellText && looksLikeShell(root) && !strings.Contains(source, `search-results"`))
 	if doc.NeedsScript {
 		return p.withoutScripts(doc, base)
 	}

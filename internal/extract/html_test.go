@@ -165,6 +165,7 @@ func TestNeedsScript(t *testing.T) {
 		`<noscript>You need to enable JavaScript to run this app.</noscript><script src="a.js"></script>`:                      true,
 		`<h1>Moved</h1><p>This short page says all there is to say.</p><script src="stats.js"></script>`:                       false,
 		`<main><h1>The shape of a filter clause</h1><svg></svg>Used by: <a href="e.html">expr</a></main><script>go()</script>`: false,
+		`<h1>Search</h1><div id="search-results"></div><script src="search.js"></script>`:                                      false,
 		`<div id="root"></div><script type="application/ld+json">{}</script>`:                                                  false,
 		`<noscript><h1>Guide</h1><p>` + strings.Repeat("Real text. ", 50) + `</p></noscript><script src="app.js"></script>`:    false,
 	} {

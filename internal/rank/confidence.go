@@ -124,7 +124,7 @@ type signs struct {
 	headed bool
 	// aside is true if the best hit is in release notes or the like.
 	aside bool
-	// inPassing is true for a short topic that no section is about: a word that a passage or two
+	// inPassing is true for a short topic that no section is about: words that a passage or two
 	// mention, or two words in the entry for something else, as "unit testing" is in matlab_add_unit_test.
 	inPassing bool
 }
@@ -142,7 +142,9 @@ func (r *Ranking) signs() (s signs) {
 	s.score, s.strength = best.Score*best.evidence.plainShare, min(1.2, best.evidence.own/worth/1.5)
 	s.depth = r.Hits[min(19, len(r.Hits)-1)].Score / best.Score
 	s.aside = best.kind != index.Ordinary && !best.evidence.literal
-	s.inPassing = s.words == 2 && best.Symbol != "" || s.words == 1 && len(r.Question.Symbols) == 0 && len(r.Hits) < leaders
+	isAlone := len(r.Hits) < 2 || r.coverage(&r.Hits[1]) < 0.75
+	s.inPassing = s.words == 2 && (best.Symbol != "" || isAlone && best.evidence.named|best.evidence.above == 0) ||
+		s.words == 1 && len(r.Question.Symbols) == 0 && len(r.Hits) < leaders
 	for i := range r.Hits[:min(leaders, len(r.Hits))] {
 		hit := &r.Hits[i]
 		covered := r.coverage(hit)
@@ -162,9 +164,9 @@ func (r *Ranking) odds(s signs) float64 {
 	size := math.Log(float64(r.passages))
 	brief := min(1, max(0, float64(5-s.words)/3)) * min(1, size/9)
 	odds := -8.8 + 3.4*math.Log(s.score) + 1.6*s.strength + 2.3*s.covered + 2.4*s.depth -
-		2*math.Log(1+float64(s.words)) - 1.5*brief - 0.1*(size-7) - 0.7*max(0, size-7) - 1.4*r.Sources[r.Hits[0].Source].Unread
+		2*math.Log(1+float64(s.words)) - 1.8*brief - 0.1*(size-7) - 0.7*max(0, size-7) - 1.9*r.Sources[r.Hits[0].Source].Unread
 	if s.words <= 1 && !s.inPassing {
-		odds += 2.1
+		odds += 2.2
 	}
 	if s.aside {
 		odds--
@@ -172,7 +174,7 @@ func (r *Ranking) odds(s signs) float64 {
 	if s.headed {
 		odds += 1.2
 	} else if s.inPassing {
-		odds -= 2
+		odds -= 2.3
 	}
 	return odds
 }
@@ -193,7 +195,7 @@ func (r *Ranking) judge() {
 	r.Support = 1 / (1 + math.Exp(-odds))
 	elsewhere, unheardOf := r.isElsewhere(&r.Hits[0])
 	// A manual is asked because it may know. A library is silent on most things, and a manual may stand behind it.
-	least, enough := -2.8, 0.55
+	least, enough := -3.4, 0.1
 	if r.Sources[r.Hits[0].Source].Excerpts {
 		least, enough = -1.3, 1.2
 	}
