@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -161,5 +162,9 @@ func (b *briefing) passages(found []finding) string {
 	if len(out) == 0 {
 		return "None was found. Ask for the brief again with topics or a site, or write from the target alone."
 	}
-	return sanitize.Wrap("passages", risk, strings.Join(out, "\n\n"))
+	wrapped := sanitize.Wrap("passages", risk, strings.Join(out, "\n\n"))
+	if slices.ContainsFunc(found, func(f finding) bool { return !f.strong }) {
+		wrapped += "\n\nWhere a match is weak or missing, ask for the brief again with topics in the documentation's own words."
+	}
+	return wrapped
 }

@@ -120,6 +120,7 @@ func TestTheCallerWritesFromABrief(t *testing.T) {
 		t.Fatalf("got %+v", report)
 	}
 	counter, latency := numberOf(t, report.Brief, "A token bucket is a counter"), numberOf(t, report.Brief, "Adds at most 5 ms")
+	wantAll(t, report.Brief.Text, "</external-reference>\n\nWhere a match is weak or missing, ask for the brief again")
 	later := f.run(Options{Caller: Target, Brief: true, Topics: []string{"exponential backoff"}}).Brief
 	if numberOf(t, later, "is a retry policy") == counter {
 		t.Error("a later brief gave a number a new meaning")
