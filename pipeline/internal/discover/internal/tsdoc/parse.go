@@ -99,7 +99,7 @@ func parse(pkg *apidoc.Package, file string) *module {
 		}
 	}
 	if !p.typesOnly {
-		m.Messages = p.File.Messages()
+		m.Messages = p.Messages()
 	}
 	return m
 }
