@@ -40,7 +40,7 @@ type passageTable string
 // newPassageTable copies the passages of the one manual in a cache.
 func newPassageTable(ctx context.Context, cache string) (passageTable, error) {
 	files, err := filepath.Glob(filepath.Join(cache, "manuals", "*"))
-	if files = slices.DeleteFunc(files, func(file string) bool { return filepath.Ext(file) == ".added" }); len(files) != 1 {
+	if files = slices.DeleteFunc(files, func(file string) bool { return filepath.Ext(file) == ".added" || filepath.Ext(file) == ".vectors" }); len(files) != 1 {
 		return "", cmp.Or(err, fmt.Errorf("%s has %d manuals, not one", cache, len(files)))
 	}
 	content, err := os.ReadFile(files[0])

@@ -102,7 +102,7 @@ func measureAsking(ctx context.Context, b *bench, name string, questions []label
 	for _, site := range append(b.sites.names(), goSite) {
 		asked := slices.DeleteFunc(slices.Clone(questions), func(q labelledQuestion) bool { return q.Site != site })
 		cache := filepath.Join(b.workDir, "cache-"+site)
-		if err := askAll(ctx, b, asked, pipeline.Config{Offline: true, CacheDir: cache, Embeddings: pipeline.Embeddings{URL: embeddings}}, &ours); err != nil {
+		if err := askAll(ctx, b, asked, pipeline.Config{Offline: true, CacheDir: cache, ProjectDir: b.workDir, Embeddings: pipeline.Embeddings{URL: embeddings}}, &ours); err != nil {
 			return err
 		}
 		if _, err := exec.LookPath("sqlite3"); err != nil || len(asked) == 0 {
@@ -174,7 +174,7 @@ func researchQuestion(ctx context.Context, b *bench, q labelledQuestion) (text s
 		return "", false, 0, err
 	}
 	request := pipeline.Request{Topic: q.Question}
-	config := pipeline.Config{Offline: true, CacheDir: filepath.Join(b.workDir, "cache-"+goSite)}
+	config := pipeline.Config{Offline: true, CacheDir: filepath.Join(b.workDir, "cache-"+goSite), ProjectDir: b.workDir}
 	site := serveSite(b.sites[q.Site], 0)
 	defer site.Close()
 	if q.Site != goSite {

@@ -162,9 +162,11 @@ func (r *Ranking) signs() (s signs) {
 // A high score says less for many words, in a large manual, and for a brief question there, which many passages fill.
 func (r *Ranking) odds(s signs) float64 {
 	size := math.Log(float64(r.passages))
-	brief := min(1, max(0, float64(5-s.words)/3)) * min(1, size/9)
+	brief := min(1, max(0, float64(5-s.words)/3))
+	// A site's map leads a few words of its own to the right page, and a question in other words less surely.
+	unread := r.Sources[r.Hits[0].Source].Unread * (1 - 0.45*brief*s.covered)
 	odds := -8.8 + 3.4*math.Log(s.score) + 1.6*s.strength + 2.3*s.covered + 2.4*s.depth -
-		2*math.Log(1+float64(s.words)) - 1.8*brief - 0.1*(size-7) - 0.7*max(0, size-7) - 1.9*r.Sources[r.Hits[0].Source].Unread
+		2*math.Log(1+float64(s.words)) - 1.8*brief*min(1, size/9) - 0.1*(size-7) - 0.7*max(0, size-7) - 2*unread
 	if s.words <= 1 && !s.inPassing {
 		odds += 2.2
 	}
