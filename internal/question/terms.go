@@ -79,8 +79,8 @@ func termsOf(q *Question) []Term {
 		term := Term{Text: word, Weight: 1, Needed: token.Role == words.Word}
 		switch {
 		case token.Role == words.Part:
-			if term.Weight = partsWeight / float64(partsAround(tokens, i)); token.IsStop() {
-				continue
+			if term.Weight = partsWeight / float64(partsAround(tokens, i)); token.IsStop() || isNumber(word) {
+				continue // The 5 of FTS5 would find every release 3.5.
 			}
 		case token.Role == words.Whole:
 			term.Text = words.Fold(typed)
