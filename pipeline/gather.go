@@ -196,7 +196,6 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) (v vis
 	case t.isSite && fetch.IsFolder(t.request.URL):
 		v.manual, v.err = g.cache.Folder(ctx, t.request.URL, pin, site.EditionFor(g.question.Text, pin.Version))
 	case t.isSite:
-		g.progress("searching " + g.shown(t.request.URL))
 		var effort manual.Effort
 		asked := g.question
 		if g.whole {
@@ -204,6 +203,7 @@ func (g *gathering) visit(ctx context.Context, t target, maxRequests int) (v vis
 		}
 		v.manual, effort, v.err = g.cache.Site(ctx, manual.Visit{
 			Root: t.request.URL, Pin: pin, Named: strings.Fields(t.subject), Question: asked, Requests: maxRequests,
+			Begin: func() { g.progress("searching " + g.shown(t.request.URL)) },
 			Check: g.fresh, Insist: g.request.rewrites(), MaxAge: time.Duration(min(g.request.TTLDays, maxAgeDays)) * 24 * time.Hour,
 		})
 		v.requests, v.partErrs = effort.Spent, effort.Failures

@@ -29,7 +29,7 @@ const DefaultLimit = 2 << 30
 
 const (
 	// revision must rise with any change to Info, or to what a reader makes of a source.
-	revision = 4
+	revision = 5
 	// memoryLimit bounds the manuals that could not be written.
 	memoryLimit = 256 << 20
 	// addedMark ends the name of an empty file beside a manual that the user asked to have.
@@ -96,6 +96,7 @@ func (i Info) encode() string {
 	out.Int(i.Pages)
 	out.Int(i.Unread)
 	out.Time(i.Read)
+	out.Time(i.oldest)
 	out.Uint(uint64(i.rules))
 	return string(out)
 }
@@ -106,7 +107,7 @@ func opened(file io.ReaderAt, size int64) *Manual {
 	in := index.NewDecoder(m.Meta("info"))
 	in.Require(in.Int() == revision && in.Int() == index.Revision)
 	in.Into(&m.Key, (*string)(&m.Kind), &m.Name, &m.Version, &m.Address, &m.Edition, &m.stamp)
-	m.Subject, m.Problems, m.Pages, m.Unread, m.Read, m.rules = in.Strings(), in.Strings(), in.Int(), in.Int(), in.Time(), uint32(in.Uint())
+	m.Subject, m.Problems, m.Pages, m.Unread, m.Read, m.oldest, m.rules = in.Strings(), in.Strings(), in.Int(), in.Int(), in.Time(), in.Time(), uint32(in.Uint())
 	if in.Err() != nil || m.Err() != nil {
 		return nil
 	}
@@ -177,7 +178,12 @@ func newDraft(info Info) *draft {
 }
 
 func (c *Cache) write(out io.Writer, d *draft) error {
-	d.Pages, d.rules = len(d.pages), c.rules()
+	d.Pages, d.rules, d.oldest = len(d.pages), c.rules(), d.Read
+	for _, page := range d.pages {
+		if page.FetchedAt.Before(d.oldest) {
+			d.oldest = page.FetchedAt
+		}
+	}
 	d.meta["info"], d.meta["skipped"] = d.encode(), d.encodeSkipped()
 	return index.Write(out, d.dictionary, d.pages, d.named, d.meta)
 }

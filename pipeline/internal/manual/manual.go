@@ -55,8 +55,9 @@ type Info struct {
 	// Problems say which of its files could not be read.
 	Problems []string
 
-	stamp string // of its source, when it was read
-	rules uint32 // of the sanitizer
+	oldest time.Time // when the page was fetched that has gone longest unchecked
+	stamp  string    // of its source, when it was read
+	rules  uint32    // of the sanitizer
 }
 
 // Manual is an open manual. It is not safe for concurrent use: each caller opens its own.

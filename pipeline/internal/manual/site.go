@@ -32,6 +32,8 @@ const (
 // Visit asks for a site's manual, grown as far as a question needs.
 type Visit struct {
 	Root string
+	// Begin, if set, is called when the cache will not do.
+	Begin func()
 	Pin
 	// Named holds what the question calls the site's subject.
 	Named []string
@@ -70,6 +72,9 @@ func (c *Cache) Site(ctx context.Context, v Visit) (*Manual, Effort, error) {
 	}
 	if m != nil && v.Question != nil && (v.Requests == 0 || c.reader.Client().Offline() || g.isAnsweredBy(m)) && m.Err() == nil {
 		return m, Effort{}, nil
+	}
+	if v.Begin != nil {
+		v.Begin()
 	}
 	if m != nil {
 		defer m.Close()
@@ -126,6 +131,9 @@ type growth struct {
 func (g *growth) isAnsweredBy(m *Manual) bool {
 	if g.Check || m.Read.Before(g.since) {
 		return false
+	}
+	if m.Unread == 0 && !m.oldest.Before(g.since) {
+		return true
 	}
 	ranking, err := g.rank(m)
 	return err == nil && len(g.stale(ranking)) == 0 && (ranking.Confidence == rank.Strong || m.Unread == 0)
@@ -221,7 +229,7 @@ func (g *growth) next(round, width int) []site.Target {
 
 // everything returns the next of all pages: those that are out of date, and those not yet read.
 func (g *growth) everything(unread []*unreadPage) (targets []site.Target) {
-	const batch = 256
+	batch := max(256, len(g.pages)/4) // Each round goes over the whole map.
 	for _, page := range g.pages {
 		if g.isStale(page.Origin) {
 			targets = append(targets, site.Target{URL: page.URL, ETag: page.ETag, LastModified: page.LastModified})
