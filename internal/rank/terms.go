@@ -157,7 +157,7 @@ func (c *postingCache) get(x *index.Passages, stems []string) (holders []index.H
 			continue
 		}
 		holders = intersect(holders, c.holders[stem], func(h index.Holder) int32 { return h.Passage }, func(a, b index.Holder) index.Holder {
-			return index.Holder{Passage: a.Passage, Counts: a.Counts.Least(b.Counts)}
+			return index.Holder{Passage: a.Passage, Counts: a.Least(b.Counts)}
 		})
 		named = intersect(named, c.named[stem], func(n index.Named) int32 { return n.Section }, func(a, b index.Named) index.Named {
 			a.Naming = index.Naming{Heading: a.Heading && b.Heading, Label: min(a.Label, b.Label), Context: min(a.Context, b.Context)}
