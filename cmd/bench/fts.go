@@ -37,13 +37,16 @@ func runSQL(ctx context.Context, database, sql string) (string, error) {
 // passageTable is a database in which FTS5 has a manual's passages: plain BM25, with the headings counted twice.
 type passageTable string
 
-// newPassageTable copies the passages of the one manual in a cache.
+// newPassageTable copies the passages of the largest manual in a cache. A question on Go may have brought in a module too.
 func newPassageTable(ctx context.Context, cache string) (passageTable, error) {
 	files, err := filepath.Glob(filepath.Join(cache, "manuals", "*"))
-	if files = slices.DeleteFunc(files, func(file string) bool { return filepath.Ext(file) == ".added" || filepath.Ext(file) == ".vectors" }); len(files) != 1 {
-		return "", cmp.Or(err, fmt.Errorf("%s has %d manuals, not one", cache, len(files)))
+	var content []byte
+	for _, file := range files {
+		other, readErr := os.ReadFile(file)
+		if err = cmp.Or(err, readErr); len(other) > len(content) && filepath.Ext(file) != ".vectors" {
+			content = other
+		}
 	}
-	content, err := os.ReadFile(files[0])
 	if err != nil {
 		return "", err
 	}
