@@ -80,8 +80,11 @@ func (r *Researcher) Gap(ctx context.Context, request Request) (Plan, error) {
 // coverByKeptPages calls a topic covered that the pages kept with [Researcher.Add] answer strongly, whatever their titles.
 func (r *Researcher) coverByKeptPages(ctx context.Context, plan Plan) (Plan, error) {
 	request := plan.Request
+	if request.Package != nil {
+		return plan, nil
+	}
 	shelf, err := r.query.KeptPages(ctx, request.Topic, request.MaxRisk)
-	if err != nil || len(shelf.Sources) == 0 || request.Package != nil {
+	if err != nil || len(shelf.Sources) == 0 {
 		return plan, err
 	}
 	ranking, err := rank.Rank(question.Parse(request.Topic), shelf.Sources, rank.Options{Admit: shelf.Admit})

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Shorten cuts text to at most limit characters, the last of them "…".
 func Shorten(text string, limit int) string {
@@ -20,3 +23,6 @@ const BytesPerToken = 4
 
 // Tokens returns the size of text in tokens.
 func Tokens(text string) int { return (len(text) + BytesPerToken - 1) / BytesPerToken }
+
+// Megabytes writes a file's size. A small one is 0.1 MB, so that it does not look empty.
+func Megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", max(0.1, float64(bytes)/(1<<20))) }

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/pipeline"
 )
 
@@ -107,7 +107,7 @@ func withManuals(a *app, config pipeline.Config, verb string, work func(*pipelin
 		}
 		for _, m := range result.Manuals {
 			if verb != "" {
-				out.Printf("%s %s: %s, %s\n", verb, printable(strings.TrimSuffix(m.Name+"@"+m.Version, "@")), term.Count(m.Pages, "page", "pages"), megabytes(m.Bytes))
+				out.Printf("%s %s: %s, %s\n", verb, printable(strings.TrimSuffix(m.Name+"@"+m.Version, "@")), term.Count(m.Pages, "page", "pages"), text.Megabytes(m.Bytes))
 			}
 			if verb == "Added" || verb == "" && a.verbose {
 				printPassedOver(a.console, out, m.PassedOver)
@@ -131,9 +131,7 @@ func printManuals(out *term.Stream, manuals []pipeline.Manual) {
 		if m.Added {
 			m.Kind += ", added"
 		}
-		rows = append(rows, []string{printable(m.Name), cmp.Or(m.Edition, m.Version), m.Kind, pages, strconv.Itoa(len(m.PassedOver)), megabytes(m.Bytes), dayOf(m.Read)})
+		rows = append(rows, []string{printable(m.Name), cmp.Or(m.Edition, m.Version), m.Kind, pages, strconv.Itoa(len(m.PassedOver)), text.Megabytes(m.Bytes), dayOf(m.Read)})
 	}
 	out.Table([]term.Column{{Title: "Name", Keep: true}, {Title: "Version"}, {Title: "Kind"}, {Title: "Pages", Right: true}, {Title: "Passed over", Right: true}, {Title: "Size", Right: true}, {Title: "Read"}}, rows)
 }
-
-func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", max(0.1, float64(bytes)/(1<<20))) }

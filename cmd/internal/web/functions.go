@@ -1,7 +1,6 @@
 package web
 
 import (
-	"fmt"
 	"html/template"
 	"net/url"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/refshelf/refshelf/cmd/internal/term"
+	"github.com/refshelf/refshelf/internal/text"
 	"github.com/refshelf/refshelf/library"
 	"github.com/refshelf/refshelf/pipeline"
 	"github.com/refshelf/refshelf/query"
@@ -29,7 +29,7 @@ func templateFunctions(project string) template.FuncMap {
 		"recordedIn": func(provenance string) string {
 			return map[string]string{query.FromFrontMatter: "the front matter", query.FromLink: "a link in the text", query.FromTask: "a task's use", query.FromRelations: "the relations file"}[provenance]
 		},
-		"megabytes": func(size int64) string { return fmt.Sprintf("%.1f MB", max(0.1, float64(size)/(1<<20))) },
+		"megabytes": text.Megabytes,
 		"isMap":     func(v query.Value) bool { return v.Shape == query.Mapping },
 		"isList":    func(v query.Value) bool { return v.Shape == query.Sequence },
 	}

@@ -89,8 +89,7 @@ func isHTML(opening []byte) bool {
 }
 
 func openingOf(address string) []byte {
-	name, _ := fetch.LocalPath(address)
-	file, err := os.Open(name)
+	file, err := os.Open(fetch.PathOf(address))
 	if err != nil {
 		return nil
 	}
